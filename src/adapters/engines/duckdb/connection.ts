@@ -1,0 +1,109 @@
+import { type DuckDBConnection, DuckDBInstance, type DuckDBPreparedStatement, StatementType } from '@duckdb/node-api';
+import type { EngineOptions, Row } from '../../../api/engine.js';
+import { FluidError } from '../../../core/diagnostics/errors.js';
+import type { Storage } from '../../../core/model/storage.js';
+import { duckdbDialect, SCRIPT_SEARCH, ZONE_NAMES } from '../../../core/sql/duckdb/dialect.js';
+import { translateError } from './errors.js';
+import { scriptSearch } from './script-search.js';
+import { storageOf } from './storage.js';
+
+const PROGRESS_MILLISECONDS = 100;
+
+/** One in-memory DuckDB. It takes statements as text, one at a time, and raises only our own errors. */
+export class Connection {
+  readonly #instance: DuckDBInstance;
+  readonly #connection: DuckDBConnection;
+  readonly #options: EngineOptions;
+  #hasScriptSearch = false;
+  #hasZoneNames = false;
+
+  private constructor(instance: DuckDBInstance, connection: DuckDBConnection, options: EngineOptions) {
+    this.#instance = instance;
+    this.#connection = connection;
+    this.#options = options;
+  }
+
+  static async open(spillFolder: string, options: EngineOptions): Promise<Connection> {
+    const instance = await DuckDBInstance.create(':memory:', {
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      temp_directory: spillFolder,
+      // The cache would keep Parquet pages that a check never reads again.
+      enable_external_file_cache: 'false',
+      ...(options.memoryLimit !== undefined && { memory_limit: options.memoryLimit }),
+    });
+    const connection = await instance.connect();
+    const progress = options.onProgress ? 'SET enable_progress_bar = true; SET enable_progress_bar_print = false;' : '';
+    // The in_clause optimiser turns a long IN into a join, after which rows are stored in any order.
+    await connection.run(`SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET max_expression_depth = 10000;
+      SET disabled_optimizers = 'in_clause'; ${progress}`);
+    return new Connection(instance, connection, options);
+  }
+
+  /** From here on, only these files and this folder can be opened, and no setting can be changed. */
+  async confineTo(paths: readonly string[], folder: string): Promise<void> {
+    const list = (items: readonly string[]): string => `[${items.map(duckdbDialect.quoteText).join(', ')}]`;
+    await this.#watched(() =>
+      this.#connection.run(`SET allowed_paths = ${list(paths)}; SET allowed_directories = ${list([folder])};
+        SET enable_external_access = false; SET lock_configuration = true`),
+    );
+  }
+
+  rows(statement: string, type = StatementType.SELECT): Promise<Row[]> {
+    return this.#prepared(statement, type, async (prepared) => (await prepared.runAndReadAll()).getRowsJson());
+  }
+
+  create(statement: string): Promise<Row[]> {
+    return this.rows(statement, StatementType.CREATE);
+  }
+
+  describe(query: string): Promise<{ name: string; storage: Storage }[]> {
+    return this.#prepared(query, StatementType.SELECT, async (prepared) =>
+      Array.from({ length: prepared.columnCount }, (_, index) => ({ name: prepared.columnName(index), storage: storageOf(prepared.columnType(index)) })),
+    );
+  }
+
+  close(): void {
+    this.#connection.closeSync();
+    this.#instance.closeSync();
+  }
+
+  /** Text with a second statement in it is refused before any of it runs. */
+  #prepared<T>(text: string, type: StatementType, use: (statement: DuckDBPreparedStatement) => Promise<T>): Promise<T> {
+    if (!this.#hasScriptSearch && text.includes(SCRIPT_SEARCH)) {
+      this.#connection.registerScalarFunction(scriptSearch());
+      this.#hasScriptSearch = true;
+    }
+    return this.#watched(async () => {
+      if (!this.#hasZoneNames && text.includes(ZONE_NAMES)) {
+        await this.#connection.run(`SET VARIABLE ${ZONE_NAMES} = (SELECT list(name) FROM pg_timezone_names())`);
+        this.#hasZoneNames = true;
+      }
+      const statements = await this.#connection.extractStatements(text);
+      const statement = statements.count === 1 ? await statements.prepare(0) : undefined;
+      try {
+        if (statement?.statementType !== type) throw new FluidError('query-failed', 'The SQL must be one SELECT statement.');
+        return await use(statement);
+      } finally {
+        statement?.destroySync();
+      }
+    });
+  }
+
+  /** Reports progress and passes on an interruption. One that comes too early is lost, hence the repeating. */
+  async #watched<T>(work: () => Promise<T>): Promise<T> {
+    const { signal, onProgress } = this.#options;
+    if (signal?.aborted) throw new FluidError('interrupted', 'Interrupted.');
+    const timer = setInterval(() => {
+      if (signal?.aborted) this.#connection.interrupt();
+      else onProgress?.(Math.max(0, this.#connection.progress.percentage) / 100);
+    }, PROGRESS_MILLISECONDS);
+    try {
+      return await work();
+    } catch (error) {
+      throw translateError(error);
+    } finally {
+      clearInterval(timer);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import type { Readable } from 'node:stream';
+import type { Engine, EngineOptions, Row } from '../../../api/engine.js';
+import { duckdbDialect } from '../../../core/sql/duckdb/dialect.js';
+import { printSql } from '../../../core/sql/printer.js';
+import { name, type Sql, sql } from '../../../core/sql/sql.js';
+import { Connection } from './connection.js';
+import { IrregularText } from './errors.js';
+import { type FileSource, openFileSource } from './file-source.js';
+import { createScratch } from './scratch.js';
+
+const BATCH_ROWS = 16_384;
+
+/** The embedded engine, which reads local files. `stdin` is called only if the data is to come from there. */
+export async function openDuckDb(options: EngineOptions, stdin: () => Readable): Promise<Engine> {
+  const scratch = await createScratch();
+  const connection = await Connection.open(scratch.folder, options).catch(async (error: unknown) => {
+    await scratch.remove();
+    throw error;
+  });
+  const sources: FileSource[] = [];
+  let tables = 0;
+  const print = (query: Sql): string => printSql(query, duckdbDialect);
+
+  /** Files are read as they are until one proves irregular. Those that the statement reads are then mended. */
+  async function mending<T>(statement: string, run: (statement: string) => Promise<T>): Promise<T> {
+    try {
+      return await run(statement);
+    } catch (error) {
+      if (!(error instanceof IrregularText)) throw error;
+      let hasMended = false;
+      for (const source of sources.filter((each) => statement.includes(print(each.relation)))) hasMended = (await source.mend()) || hasMended;
+      if (!hasMended) throw error;
+      return run(statement);
+    }
+  }
+
+  const engine: Engine = {
+    async open(requests) {
+      for (const request of requests) {
+        sources.push(await openFileSource(request, `_fluid_source${sources.length}`, { connection, scratch, stdin, signal: options.signal }));
+      }
+      await connection.confineTo(sources.flatMap((source) => source.paths), scratch.folder);
+      return sources;
+    },
+    rows: (query) => mending(print(query), (statement) => connection.rows(statement)),
+    describe: async (query) => (await connection.describe(print(query))).map((column) => column.storage),
+    async store(query, ordinal) {
+      const table = name(`_fluid_stored${tables++}`);
+      const [[count] = []] = await mending(print(sql`CREATE TEMP TABLE ${table} AS ${query}`), (statement) => connection.create(statement));
+      // A new table keeps its query's order even when filled in parallel, so rowid counts the rows.
+      return { relation: ordinal ? sql`(SELECT rowid AS ${ordinal}, * FROM ${table})` : table, count: Number(count) };
+    },
+    // DuckDB's own streams end without an error when their query fails midway, which would lose rows silently.
+    async *stream(query): AsyncIterable<Row[]> {
+      const { relation, count } = await engine.store(query);
+      for (let start = 0; start < count; start += BATCH_ROWS) {
+        yield await engine.rows(sql`SELECT * FROM ${relation} WHERE rowid >= ${start} AND rowid < ${start + BATCH_ROWS}`);
+      }
+    },
+    async close() {
+      connection.close();
+      await scratch.remove();
+    },
+  };
+  return engine;
+}

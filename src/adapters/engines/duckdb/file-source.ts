@@ -1,0 +1,146 @@
+import type { SourceRequest } from '../../../api/engine.js';
+import { FluidError } from '../../../core/diagnostics/errors.js';
+import { explainFileError } from '../../../core/diagnostics/system-errors.js';
+import { matchNames } from '../../../core/model/names.js';
+import type { Warning } from '../../../core/model/results.js';
+import { isNested, type Storage } from '../../../core/model/storage.js';
+import { listed } from '../../../core/model/wording.js';
+import type { Source, SourceColumn } from '../../../core/sql/source.js';
+import { name } from '../../../core/sql/sql.js';
+import { openCsv } from './readers/csv.js';
+import { openJson } from './readers/json.js';
+import { openParquet } from './readers/parquet.js';
+import { globFor, type Part, type PartColumn, quoteText, type Reader, type ReaderContext, type StagedFile } from './readers/reader.js';
+import { stageFile } from './readers/staging.js';
+
+const MAX_COLUMNS = 10_000;
+
+/** Several files, of any formats, as one view. */
+export interface FileSource extends Source {
+  /** What DuckDB must be allowed to open. */
+  readonly paths: readonly string[];
+  /** Rewrites the text files that are still read as delivered. False when there are none. */
+  mend(): Promise<boolean>;
+}
+
+export async function openFileSource(request: SourceRequest, view: string, context: ReaderContext): Promise<FileSource> {
+  const staged: StagedFile[] = [];
+  for (const file of request.files) {
+    staged.push(await stageFile(file, staged.length, request, context).catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label))));
+  }
+  const having = (...formats: readonly string[]): StagedFile[] => staged.filter(({ format }) => formats.includes(format));
+  const readers: Reader[] = [
+    await openCsv(having('csv', 'tsv', 'xlsx'), request, context),
+    await openJson(having('json', 'jsonl'), request, context),
+    await openParquet(having('parquet'), context),
+  ];
+
+  const nameParts = (): NamedPart[] => readers.flatMap((reader) => reader.parts()).map((part) => nameColumns(part, request));
+  const parts = nameParts();
+  const columns = unifyColumns(parts);
+  const hasRowNumbers = parts.every((part) => part.row !== undefined);
+  const define = (current: readonly NamedPart[]): Promise<unknown> =>
+    context.connection.create(`CREATE OR REPLACE TEMP VIEW ${view} AS ${current.map((part) => select(part, columns, hasRowNumbers)).join(' UNION ALL ')}`);
+  await define(parts);
+
+  return {
+    relation: name(view),
+    columns,
+    files: staged.map(({ label, format }) => ({ path: label, format })),
+    file: name('_fluid_file'),
+    row: hasRowNumbers ? name('_fluid_row') : undefined,
+    malformed: parts.some((part) => part.malformed !== undefined) ? name('_fluid_malformed') : undefined,
+    hasHeader: parts.some((part) => part.hasHeader),
+    paths: staged.flatMap(({ path }) => [path, globFor(path)]),
+    warnings: () => [...readers.flatMap((reader) => reader.warnings()), ...gaps(parts, request)].map((warning) => ({ ...warning, dataset: request.names[0] ?? null })),
+    async mend() {
+      let hasMended = false;
+      for (const reader of readers) hasMended = ((await reader.mend?.()) ?? false) || hasMended;
+      if (hasMended) await define(nameParts());
+      return hasMended;
+    },
+  };
+}
+
+interface NamedPart extends Part {
+  /** By the contract's name where it declares the column. */
+  readonly named: ReadonlyMap<string, PartColumn & { readonly isPartition?: boolean }>;
+}
+
+function nameColumns(part: Part, { columns: declared }: SourceRequest): NamedPart {
+  const named = new Map<string, PartColumn & { isPartition?: boolean }>();
+  for (const columns of [part.columns, partitionColumns(part)]) {
+    const isPartition = columns !== part.columns;
+    const matches = matchNames(declared, columns.map((column) => column.name));
+    const declaredAs = new Map(matches.flatMap((indexes, wanted) => indexes.map((index) => [index, declared[wanted]] as const)));
+    columns.forEach((column, index) => {
+      const wanted = declaredAs.get(index);
+      const key = wanted ?? column.name;
+      if (!named.has(key)) named.set(key, { ...column, isPartition });
+      else if (isPartition) return;
+      else if (wanted === undefined) named.set(`${key} (column ${index + 1})`, column);
+      else throw new FluidError('ambiguous-input', `${part.files[0]?.label} has two columns that could be "${wanted}". Rename or remove one.`);
+    });
+  }
+  return { ...part, named };
+}
+
+/** One value for each of a part's files, picked by the file that a row came from. */
+function perFile(part: Part, values: readonly string[]): string {
+  return new Set(values).size === 1 ? (values[0] ?? 'NULL') : `[${values.join(', ')}][CAST(${part.fileIndex} AS BIGINT) + 1]`;
+}
+
+function partitionColumns(part: Part): PartColumn[] {
+  const keys = new Set(part.files.flatMap((file) => [...file.partitions.keys()]));
+  return [...keys].map((key) => {
+    const values = part.files.map((file) => file.partitions.get(key) ?? null).map((value) => (value === null ? 'NULL' : quoteText(value)));
+    return { name: key, sql: `CAST(${perFile(part, values)} AS VARCHAR)`, storage: { kind: 'text', origin: 'string' } };
+  });
+}
+
+/** Where files hold one column in different ways, it becomes text or JSON, which loses nothing. */
+function commonStorage(storages: readonly Storage[]): Storage {
+  const [first] = storages;
+  if (first && storages.every((storage) => JSON.stringify(storage) === JSON.stringify(first))) return first;
+  if (storages.some((storage) => storage.kind === 'json' || isNested(storage))) return { kind: 'json' };
+  return { kind: 'text', origin: 'sheet' };
+}
+
+function unifyColumns(parts: readonly NamedPart[]): SourceColumn[] {
+  const names = [...new Set(parts.flatMap((part) => [...part.named.keys()]))];
+  if (names.length > MAX_COLUMNS) throw new FluidError('limit-exceeded', `The data has more than ${MAX_COLUMNS} columns.`);
+  return names.map((each, index) => {
+    const held = parts.flatMap((part) => part.named.get(each) ?? []);
+    return { name: each, sql: name(`_fluid_c${index}`), storage: commonStorage(held.map(({ storage }) => storage)), isPartition: held.every((column) => column.isPartition) };
+  });
+}
+
+function convert({ sql, storage: from }: PartColumn, to: Storage): string {
+  if (to.kind === 'json' && from.kind === 'text' && from.origin === 'delimited') {
+    return `CASE WHEN left(${sql}, 1) IN ('{', '[') AND json_valid(${sql}) THEN CAST(${sql} AS JSON) ELSE to_json(${sql}) END`;
+  }
+  if (to.kind === from.kind) return sql;
+  return to.kind === 'json' ? `to_json(${sql})` : `CAST(${sql} AS VARCHAR)`;
+}
+
+function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers: boolean): string {
+  const values = columns.map((column, index) => {
+    const held = part.named.get(column.name);
+    return `${held ? convert(held, column.storage) : 'NULL'} AS _fluid_c${index}`;
+  });
+  return `SELECT ${[
+    `${perFile(part, part.files.map((file) => String(file.index)))} AS _fluid_file`,
+    `${hasRowNumbers ? part.row : 'NULL'} AS _fluid_row`,
+    `CAST(${part.malformed ?? 'NULL'} AS VARCHAR) AS _fluid_malformed`,
+    ...values,
+  ].join(', ')} FROM ${part.from}`;
+}
+
+/** The declared columns that some files have and others lack. */
+function gaps(parts: readonly NamedPart[], { columns }: SourceRequest): Omit<Warning, 'dataset'>[] {
+  return columns.flatMap((column) => {
+    const lacking = parts.filter((part) => part.hasHeader && !part.named.has(column)).flatMap((part) => part.files.map(({ label }) => label));
+    const isPartial = lacking.length > 0 && parts.some((part) => part.named.has(column));
+    return isPartial ? [{ code: 'absent-column', message: `${column} is not in ${listed(lacking, 3)}, so it is null there.` } as const] : [];
+  });
+}

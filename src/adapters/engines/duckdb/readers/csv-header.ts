@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer';
+import { FluidError } from '../../../../core/diagnostics/errors.js';
+import { foldName } from '../../../../core/model/names.js';
+import { type CsvRecord, fieldsOf, isBlank, scanRecord } from './csv-records.js';
+import { notUtf8 } from './reader.js';
+
+/** The header is sought within this many bytes and this many lines that are not blank. */
+export const HEADER_BYTES = 2 ** 20;
+const HEADER_LINES = 50;
+
+export interface Header {
+  readonly delimiter: string;
+  /** Empty when the file holds nothing but blank lines. */
+  readonly names: readonly string[];
+  /** How many of them the contract declares. */
+  readonly matches: number;
+  /** The offset and the line number at which the rows begin. */
+  readonly bodyStart: number;
+  readonly bodyLine: number;
+  /** The lines above it that hold text. */
+  readonly titleLines: number;
+  /** Whether it is simply the file's first line, which DuckDB can skip by itself. */
+  readonly isPlain: boolean;
+}
+
+/** The contract says which line is the header, and which delimiter splits it: the one that names most of its columns. */
+export function findHeader(bytes: Buffer, isWhole: boolean, declared: readonly string[], delimiters: readonly string[], label: string): Header {
+  const wanted = new Set(declared.map(foldName));
+  let best: Header | undefined;
+  for (const delimiter of delimiters) {
+    for (const candidate of candidates(bytes, isWhole, delimiter, wanted)) {
+      if (best === undefined || isBetter(candidate, best)) best = candidate;
+      if (candidate.matches === wanted.size && candidate.names.length > 1) break;
+    }
+  }
+  if (best === undefined && (!isWhole || /[^\s,;|"\ufeff]/.test(bytes.toString()))) {
+    throw new FluidError('unreadable-file', `${label} has no header line that can be read: a quote is broken, or the line is longer than 1 MB.`);
+  }
+  if (best && !isUtf8(bytes.subarray(0, best.bodyStart))) throw notUtf8(label);
+  return best ?? { delimiter: ',', names: [], matches: 0, bodyStart: bytes.length, bodyLine: 1, titleLines: 0, isPlain: true };
+}
+
+function isBetter(candidate: Header, best: Header): boolean {
+  if (candidate.matches !== best.matches) return candidate.matches > best.matches;
+  return candidate.names.length > best.names.length;
+}
+
+function* candidates(bytes: Buffer, isWhole: boolean, delimiter: string, wanted: ReadonlySet<string>): Iterable<Header> {
+  const code = delimiter.charCodeAt(0);
+  const first = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+  let record: CsvRecord | undefined;
+  let line = 1;
+  let titleLines = 0;
+  let widestAbove = 0;
+  for (let at = first; at < bytes.length && titleLines < HEADER_LINES; at = record.next) {
+    record = scanRecord(bytes, at, code, isWhole);
+    if (record === undefined) return;
+    line += record.lines;
+    if (isBlank(bytes, record, code, 0)) continue;
+    const fields = record.fault ? [] : fieldsOf(bytes, record, code).map((field) => field ?? '');
+    const matches = new Set(fields.map(foldName).filter((name) => wanted.has(name))).size;
+    const filled = fields.filter((field) => field.trim() !== '').length;
+    // A row that happens to hold one column's name must not turn the rows above it into a title.
+    const isCredible = titleLines === 0 || matches > 1 || (matches === 1 && (filled > widestAbove || filled === 1 && wanted.size === 1));
+    if (isCredible && !record.fault) {
+      const names = fields.map((field, index) => (field.trim() === '' ? `(column ${index + 1})` : field));
+      const isPlain = at === first && record.lines === 1 && !record.isPadded && fields.at(-1)?.trim() !== '';
+      yield { delimiter, names, matches, bodyStart: record.next, bodyLine: line, titleLines, isPlain };
+    }
+    titleLines += 1;
+    widestAbove = Math.max(widestAbove, filled);
+  }
+}

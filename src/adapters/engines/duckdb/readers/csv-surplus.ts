@@ -1,0 +1,41 @@
+import { open } from 'node:fs/promises';
+import type { Header } from './csv-header.js';
+import { scanRecord } from './csv-records.js';
+
+const CHUNK_BYTES = 2 ** 20;
+
+/**
+ * DuckDB lets a surplus empty field pass without a word, though it is the only trace of an unquoted
+ * delimiter in a row whose last value is null. False when the file cannot have one; true in any doubt.
+ */
+export async function mayHideSurplusField(path: string, { delimiter, names, bodyStart }: Header): Promise<boolean> {
+  const code = delimiter.charCodeAt(0);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const file = await open(path);
+  try {
+    for (let position = bodyStart; ; ) {
+      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, position);
+      const isLast = bytesRead < CHUNK_BYTES;
+      const end = isLast ? bytesRead : buffer.lastIndexOf('\n') + 1;
+      const lines = buffer.subarray(0, end);
+      // Searching backwards lets Node hop from line end to line end, 10 times faster than counting fields.
+      const endsInDelimiter = lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
+      if (endsInDelimiter && !allHaveWidth(lines, code, names.length)) return true;
+      if (isLast || end === 0) return !isLast;
+      position += end;
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+function allHaveWidth(lines: Buffer, delimiter: number, width: number): boolean {
+  for (let at = 0; at < lines.length; ) {
+    const record = scanRecord(lines, at, delimiter, true);
+    if (record === undefined || (record.fields !== width && record.end > at)) return false;
+    // An odd number of quotes means that the chunk may have begun inside a quoted field.
+    if (at === 0 && lines.toString('latin1', 0, record.end).split('"').length % 2 === 0) return false;
+    at = record.next;
+  }
+  return true;
+}

@@ -1,0 +1,112 @@
+import type { SourceRequest } from '../../../../api/engine.js';
+import { FluidError } from '../../../../core/diagnostics/errors.js';
+import { explainFileError } from '../../../../core/diagnostics/system-errors.js';
+import { foldName } from '../../../../core/model/names.js';
+import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
+import { IrregularText } from '../errors.js';
+import { checkUtf8, numberLines } from './json-lines.js';
+import { groupBy, MAX_ROW_BYTES, type Part, pathList, quoteText, type Reader, type ReaderContext, type StagedFile } from './reader.js';
+import { readStart } from './staging.js';
+
+/** DuckDB's names for one record a line, one array of records, and records that span lines. */
+type Layout = 'newline_delimited' | 'array' | 'unstructured';
+
+const MAX_KEYS = 10_000;
+const OPTIONS = "hive_partitioning = false, compression = 'uncompressed'";
+
+const CAUSE = `CASE WHEN NOT json_valid(text) THEN 'is not valid JSON, as when a line is cut off'
+  WHEN NOT starts_with(ltrim(text, ${quoteText(' \t')}), '{') THEN 'is not a JSON object'
+  WHEN len(json_keys(text)) <> list_unique(json_keys(text)) THEN 'has the same key twice' END`;
+
+/** Reads each record as JSON text, so that no value is cast to a type guessed from the others. */
+export async function openJson(files: readonly StagedFile[], request: SourceRequest, context: ReaderContext): Promise<Reader> {
+  const laidOut = [];
+  for (const file of files) laidOut.push({ file, layout: await layoutOf(file) });
+  const parts: Part[] = [];
+  for (const group of groupBy(laidOut, ({ layout }) => layout)) {
+    parts.push(await openPart(group.map(({ file }) => file), group[0].layout, request, context));
+  }
+  return { parts: () => parts, warnings: () => [] };
+}
+
+async function layoutOf({ path, format }: StagedFile): Promise<Layout> {
+  if (format === 'jsonl') return 'newline_delimited';
+  const start = (await readStart(path, 65_536)).toString().trimStart();
+  if (start.startsWith('[')) return 'array';
+  // A record that is spread over lines leaves its first one open, and does not start its second anew.
+  return /^\{([^\n]*[{[,:])?\s*\n(?!\{)/.test(start) ? 'unstructured' : 'newline_delimited';
+}
+
+async function openPart(files: readonly StagedFile[], layout: Layout, request: SourceRequest, context: ReaderContext): Promise<Part> {
+  const { connection, scratch, signal } = context;
+  const asDelivered = (some: readonly StagedFile[]): string =>
+    `(SELECT file_index, NULL AS line, CAST(json AS VARCHAR) AS text FROM read_json_objects(${pathList(some.map(({ path }) => path))}, format = '${layout}', ${OPTIONS}))`;
+
+  /** Every key of any record, and whether all records are objects without a repeated key. */
+  async function survey(records: string): Promise<{ keys: string[]; isRegular: boolean }> {
+    const shapes = `SELECT DISTINCT json_keys(text) AS keys, starts_with(ltrim(text), '{') AS is_object FROM ${records}`;
+    const rows = await connection.rows(`SELECT key, bool_and(is_regular), min(place) FROM (
+      SELECT unnest(keys || [NULL]) AS key, unnest(range(len(keys) + 1)) AS place, is_object AND len(keys) = list_unique(keys) AS is_regular FROM (${shapes})
+    ) GROUP BY key ORDER BY 3, 1 LIMIT ${MAX_KEYS + 2}`);
+    const keys = rows.flatMap(([key]) => (typeof key === 'string' ? [key] : []));
+    if (keys.length > MAX_KEYS) throw new FluidError('limit-exceeded', `The records of ${files[0]?.label} have more than ${MAX_KEYS} different keys.`);
+    return { keys, isRegular: rows.every(([, isRegular]) => isRegular === true) };
+  }
+  const surveyIfReadable = (some: readonly StagedFile[]): Promise<Awaited<ReturnType<typeof survey>> | IrregularText> =>
+    survey(asDelivered(some)).catch((error: unknown) => (error instanceof IrregularText ? error : Promise.reject(error)));
+  const reading = <T>(file: StagedFile, work: Promise<T>): Promise<T> => work.catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label)));
+
+  const found = await surveyIfReadable(files);
+  if (!(found instanceof IrregularText) && found.isRegular) {
+    return toPart(files, `(SELECT *, NULL AS cause FROM ${asDelivered(files)})`, found.keys, request);
+  }
+
+  let records = asDelivered(files);
+  if (layout === 'newline_delimited') {
+    const paths = [];
+    for (const file of files) paths.push(await reading(file, numberLines(file, scratch.newPath(), signal)));
+    const columns = "columns = {line: 'BIGINT', text: 'VARCHAR'}";
+    records = `(SELECT file_index, line, text FROM read_ndjson(${pathList(paths)}, ${columns}, maximum_object_size = ${3 * MAX_ROW_BYTES}, ${OPTIONS}))`;
+  } else if (found instanceof IrregularText) {
+    for (const file of files) {
+      const own = await surveyIfReadable([file]);
+      if (!(own instanceof IrregularText)) continue;
+      await reading(file, checkUtf8(file));
+      const why = own.message.replace(/^.*Malformed JSON in file ".*?",? ?/, '');
+      throw new FluidError('unreadable-file', `${file.label} is not a whole JSON document: ${why}`.trim(), { cause: own });
+    }
+  }
+  const judged = `(SELECT *, ${CAUSE} AS cause FROM ${records})`;
+  const { keys } = await survey(`(SELECT CASE WHEN cause IS NULL THEN text ELSE '{}' END AS text FROM ${judged})`);
+  return toPart(files, judged, keys, request);
+}
+
+/** The keys of each column. Records may spell a declared name differently from one another. */
+function spellings(keys: readonly string[], declared: readonly string[]): Map<string, string[]> {
+  const columns = new Map<string, string[]>();
+  const folded = new Map(declared.map((name) => [foldName(name), name]));
+  for (const key of keys) {
+    const name = declared.includes(key) ? key : (folded.get(foldName(key)) ?? key);
+    const others = columns.get(name) ?? [];
+    columns.set(name, key === name ? [key, ...others] : [...others, key]);
+  }
+  return columns;
+}
+
+function toPart(files: readonly StagedFile[], records: string, keys: readonly string[], request: SourceRequest): Part {
+  const pointers = keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
+  const values = keys.length === 0 ? 'NULL' : `CASE WHEN cause IS NULL THEN json_extract(${duckdbDialect.functions.parseJson('text')}, [${pointers.join(', ')}]) END`;
+  const places = new Map(keys.map((key, index) => [key, index + 1]));
+  return {
+    files,
+    from: `(SELECT *, ${values} AS vals FROM ${records})`,
+    fileIndex: 'file_index',
+    malformed: `CASE WHEN cause IS NOT NULL THEN json_object('line', line, 'cause', cause, 'text', text) END`,
+    columns: [...spellings(keys, request.columns)].map(([name, spelled]) => ({
+      name,
+      sql: `nullif(coalesce(${spelled.map((key) => `vals[${places.get(key)}]`).join(', ')}), 'null')`,
+      storage: { kind: 'json' },
+    })),
+    hasHeader: false,
+  };
+}

@@ -1,0 +1,84 @@
+import type { Readable } from 'node:stream';
+import type { DataFile } from '../../../../api/files.js';
+import { FluidError } from '../../../../core/diagnostics/errors.js';
+import type { FileFormat } from '../../../../core/model/file-format.js';
+import type { Warning } from '../../../../core/model/results.js';
+import type { Storage } from '../../../../core/model/storage.js';
+import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
+import type { Connection } from '../connection.js';
+import type { Scratch } from '../scratch.js';
+
+export const { quoteName, quoteText } = duckdbDialect;
+
+/** The longest CSV row or JSON record. */
+export const MAX_ROW_BYTES = 16 * 2 ** 20;
+
+export interface ReaderContext {
+  readonly connection: Connection;
+  readonly scratch: Scratch;
+  readonly stdin: () => Readable;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** A file that can be read more than once: unpacked and, if text, in UTF-8. A sheet has become CSV. */
+export interface StagedFile extends DataFile {
+  /** Its place among the dataset's files. */
+  readonly index: number;
+  readonly format: FileFormat;
+  readonly warnings: readonly ReaderWarning[];
+}
+
+export type ReaderWarning = Omit<Warning, 'dataset'>;
+
+/** Files of one layout, read by one table function. The strings are DuckDB's SQL. */
+export interface Part {
+  readonly files: readonly StagedFile[];
+  readonly from: string;
+  /** A row's index in `files`. */
+  readonly fileIndex: string;
+  readonly row?: string | undefined;
+  readonly malformed?: string;
+  readonly columns: readonly PartColumn[];
+  readonly hasHeader: boolean;
+}
+
+export interface PartColumn {
+  readonly name: string;
+  readonly sql: string;
+  readonly storage: Storage;
+}
+
+/** The files of one format. */
+export interface Reader {
+  parts(): Part[];
+  warnings(): ReaderWarning[];
+  /** Rewrites the files that are still read as delivered. False when there are none. */
+  mend?(): Promise<boolean>;
+}
+
+/** DuckDB takes every path as a glob. */
+export function globFor(path: string): string {
+  return path.replace(/[*?[]/g, '[$&]');
+}
+
+export function pathList(paths: readonly string[]): string {
+  return `[${paths.map((path) => quoteText(globFor(path))).join(', ')}]`;
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+export function notUtf8(label: string, line?: number): FluidError {
+  const where = line === undefined ? label : `Line ${line} of ${label}`;
+  return new FluidError('wrong-encoding', `${where} is not UTF-8 text. Name its encoding with --encoding, such as --encoding windows-1252 or --encoding utf-16.`);
+}
+
+export function rowTooLong(label: string, line: number): FluidError {
+  return new FluidError('limit-exceeded', `Line ${line} of ${label} is longer than ${MAX_ROW_BYTES / 2 ** 20} MB, the limit for one row.`);
+}

@@ -1,0 +1,75 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import type { SourceRequest } from '../../../../api/engine.js';
+import { type DataFile, STDIN } from '../../../../api/files.js';
+import { FluidError } from '../../../../core/diagnostics/errors.js';
+import { type FileFormat, formatNamed, formatOfPath } from '../../../../core/model/file-format.js';
+import { notUtf8, type ReaderContext, type StagedFile } from './reader.js';
+
+const BOM = '\xef\xbb\xbf';
+
+/** The first bytes of formats that we do not read, so that none is mistaken for CSV. */
+const FOREIGN: readonly (readonly [magic: string, advice: string])[] = [
+  ['\xd0\xcf\x11\xe0', 'is an old .xls workbook, or one with a password. Save it as .xlsx without one.'],
+  ['Obj\x01', 'is Avro. Deliver it as Parquet, CSV or JSON.'],
+  ['\x28\xb5\x2f\xfd', 'is compressed with zstd. Unpack it, or use gzip.'],
+  ['\xfd7zXZ', 'is compressed with xz. Unpack it, or use gzip.'],
+];
+
+export async function readStart(path: string, length: number): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes a delivered file into one that DuckDB can read, copying it only when it has to. */
+export async function stageFile(file: DataFile, index: number, request: SourceRequest, context: ReaderContext): Promise<StagedFile> {
+  async function copy(source: NodeJS.ReadableStream, ...transforms: NodeJS.ReadWriteStream[]): Promise<string> {
+    const target = context.scratch.newPath();
+    await pipeline([source, ...transforms, createWriteStream(target)], { signal: context.signal });
+    return target;
+  }
+  const startOf = async (path: string): Promise<string> => (await readStart(path, 4096)).toString('latin1');
+
+  let { path } = file;
+  if (path === STDIN) path = await copy(context.stdin());
+  else if (!(await stat(path)).isFile()) path = await copy(createReadStream(path));
+  let start = await startOf(path);
+  if (start.startsWith('\x1f\x8b')) {
+    // zlib notices a cut-off file, and DuckDB reads the unpacked one in parallel.
+    path = await copy(createReadStream(path), (await import('node:zlib')).createGunzip({ chunkSize: 2 ** 20 }));
+    start = await startOf(path);
+  }
+
+  const { format: named, encoding } = request.settings;
+  const foreign = FOREIGN.find(([magic]) => start.startsWith(magic));
+  if (foreign) throw new FluidError('unsupported-source', `${file.label} ${foreign[1]}`);
+  const stated = named === undefined ? (binaryFormat(start) ?? formatOfPath(file.path)) : formatNamed(named);
+  const known = stated ?? (request.fallbackFormat === undefined ? undefined : formatNamed(request.fallbackFormat));
+  if (known === 'parquet') return { ...file, path, index, format: known, warnings: [] };
+  if (known === 'xlsx') {
+    const { sheetToCsv } = await import('./xlsx.js');
+    return { ...file, index, format: known, ...(await sheetToCsv({ ...file, path }, request, context.scratch.newPath())) };
+  }
+
+  if (encoding !== undefined && !/^utf-?8(-sig)?$/i.test(encoding)) {
+    const { default: iconv } = await import('iconv-lite');
+    if (!iconv.encodingExists(encoding)) throw new FluidError('usage', `"${encoding}" is not an encoding. Examples are utf-16, latin1, windows-1252 and shift_jis.`);
+    path = await copy(createReadStream(path), iconv.decodeStream(encoding));
+    start = await startOf(path);
+  }
+  if (start.slice(0, 8).includes('\0') || /^(\xff\xfe|\xfe\xff)/.test(start)) throw notUtf8(file.label);
+  const format = known ?? (/^(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])/.test(start) ? 'json' : 'csv');
+  if (format.startsWith('json') && start.startsWith(BOM)) path = await copy(createReadStream(path, { start: BOM.length }));
+  return { ...file, path, index, format, warnings: [] };
+}
+
+function binaryFormat(start: string): FileFormat | undefined {
+  if (start.startsWith('PAR1\x15')) return 'parquet';
+  return start.startsWith('PK\x03\x04') ? 'xlsx' : undefined;
+}

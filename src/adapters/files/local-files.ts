@@ -1,0 +1,59 @@
+import { createWriteStream } from 'node:fs';
+import { mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Files } from '../../api/files.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import { explainFileError, systemCode } from '../../core/diagnostics/system-errors.js';
+import { findData, statIfThere } from './find-data.js';
+
+const MAX_TEXT_MEGABYTES = 16;
+
+export function createLocalFiles(cwd: string): Files {
+  function label(path: string): string {
+    const fromHere = relative(cwd, resolve(cwd, path));
+    return fromHere.startsWith('..') || isAbsolute(fromHere) ? resolve(cwd, path) : fromHere || '.';
+  }
+
+  const explaining = <T>(action: 'read' | 'write', path: string, work: Promise<T>): Promise<T> =>
+    work.catch((error: unknown) => Promise.reject(explainFileError(error, action, label(path))));
+
+  async function readText(path: string): Promise<string> {
+    if ((await stat(resolve(cwd, path))).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
+      throw new FluidError('limit-exceeded', `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract. The contract comes before the data.`);
+    }
+    try {
+      return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(resolve(cwd, path)));
+    } catch (error) {
+      if (systemCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+      throw new FluidError('wrong-encoding', `${label(path)} is not UTF-8 text. Save the contract as UTF-8.`);
+    }
+  }
+
+  return {
+    label,
+    beside: (file, other) => resolve(cwd, dirname(file), other),
+    async isSame(path, other) {
+      const [a, b] = await Promise.all([path, other].map((each) => explaining('read', each, statIfThere(resolve(cwd, each)))));
+      return a !== undefined && a.isFile() && a.dev === b?.dev && a.ino === b.ino;
+    },
+    readText: (path) => explaining('read', path, readText(path)),
+    find: (path, { besideFile, format }) => explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
+    write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),
+  };
+}
+
+async function replaceFile(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void> {
+  const existing = await statIfThere(path);
+  // A device or a pipe, such as /dev/null, is written to and never replaced.
+  if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(path));
+  const target = existing ? await realpath(path) : path;
+  const draft = `${target}.${Math.random().toString(36).slice(2)}.tmp`;
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await pipeline(chunks, createWriteStream(draft, { flags: 'wx', mode: existing?.mode ?? 0o666 }));
+    await rename(draft, target);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

@@ -1,0 +1,34 @@
+/** The path that stands for standard input. */
+export const STDIN = '-';
+
+export interface DataFile {
+  /** Absolute, or `STDIN`. */
+  readonly path: string;
+  /** As reports name it. */
+  readonly label: string;
+  /** The `key=value` folders on its path. A null is Hive's default partition. */
+  readonly partitions: ReadonlyMap<string, string | null>;
+}
+
+export interface FoundFiles {
+  readonly files: readonly DataFile[];
+  /** The labels of files in a folder that do not look like data. */
+  readonly skipped: readonly string[];
+}
+
+/** The file system. Relative paths start at the working folder. */
+export interface Files {
+  /** The path of `relative` as seen from the folder that holds `file`. */
+  beside(file: string, relative: string): string;
+  /** A path as reports name it. */
+  label(path: string): string;
+  isSame(path: string, other: string): Promise<boolean>;
+  readText(path: string): Promise<string>;
+  /**
+   * The data at a file, folder or glob, in name order; no files where there is none. `besideFile`
+   * makes the path relative to that file's folder. In a folder, `format` picks the files.
+   */
+  find(path: string, options: { readonly besideFile?: string | undefined; readonly format?: string | undefined }): Promise<FoundFiles>;
+  /** Replaces a file only once all of its new text is written. */
+  write(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void>;
+}

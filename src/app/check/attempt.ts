@@ -1,0 +1,33 @@
+import { OUTGROWN } from '../../core/checks/values/number.js';
+import type { Frame } from '../../core/checks/frame.js';
+import { MASK } from '../../core/checks/samples.js';
+import type { Verdict } from '../../core/checks/verdict.js';
+import { type FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import { holdsSensitive } from '../../core/model/contract.js';
+
+/** Whether a query stopped because a number needs more digits than were guessed. */
+export function isOutgrown(error: unknown): boolean {
+  return hasCode(error, 'query-failed') && error.cause instanceof Error && error.cause.message.startsWith(`Invalid Input Error: ${OUTGROWN}`);
+}
+
+/** The result of work done for one rule, or the error that spoils that rule alone. */
+export async function attempt<T>(work: () => Promise<T>): Promise<T | FluidError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (hasCode(error, 'query-failed', 'out-of-resources') && !isOutgrown(error)) return error;
+    throw error;
+  }
+}
+
+/** An engine's error about a value quotes that value, so beside sensitive columns only its kind is kept. */
+export function withoutValues(error: FluidError, frames: readonly Frame[]): string {
+  const kind = /^(Conversion|Invalid Input|Out of Range|Not implemented) Error/.exec(error.message)?.[0];
+  const isAboutRule = /is not a (date|time|timestamp)\.$|ran past its time limit/.test(error.message);
+  if (isAboutRule) return error.message.replace(/^Invalid Input Error: /, '');
+  return kind && frames.some(({ dataset }) => dataset.columns.some(holdsSensitive)) ? `${kind}: ${MASK}` : error.message;
+}
+
+export function erroredBy(error: FluidError, frames: readonly Frame[]): Verdict {
+  return { status: 'errored', violations: 0, reason: withoutValues(error, frames), fault: error.fault };
+}

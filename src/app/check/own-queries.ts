@@ -1,0 +1,65 @@
+// Runs the rules that are written in SQL and that give one answer for the whole dataset.
+import type { Engine } from '../../api/engine.js';
+import type { Frame } from '../../core/checks/frame.js';
+import { enclose, mentions, withTables, wordsOf } from '../../core/checks/own-sql.js';
+import { judgeAnswer, type Verdict } from '../../core/checks/verdict.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import { holdsSensitive } from '../../core/model/contract.js';
+import { decimal } from '../../core/model/decimal.js';
+import type { Rule, Threshold } from '../../core/model/rule.js';
+import { cast, name, type Sql, sql } from '../../core/sql/sql.js';
+import { attempt } from './attempt.js';
+
+const IS_TRUE: Threshold = { is: 'comparison', comparison: '=', limit: decimal(1n) };
+
+interface Scope {
+  readonly engine: Engine;
+  readonly frame: Frame;
+  /** The frames that the SQL may name. */
+  readonly frames: readonly Frame[];
+}
+
+function refuse(message: string): never {
+  throw new FluidError('query-failed', message);
+}
+
+function isSelect(source: string): boolean {
+  return /^(\s|--.*|\/\*[\s\S]*?\*\/)*(select|with|from)\b/i.test(source);
+}
+
+/** Throws unless the expression is a boolean of each row. */
+export async function checkPredicate({ engine, frame, frames }: Scope, source: string, rule?: Rule): Promise<void> {
+  const words = wordsOf(source);
+  if (words.has('unnest') && !words.has('select')) refuse('unnest would turn one row into several. Use it in a subquery, or use a list function.');
+  const query = sql`SELECT ${enclose(source, frame.dataset, rule?.columns[0])} FROM ${name(frame.dataset.physicalName)}`;
+  const [type, ...others] = await engine.describe(withTables(query, [source], frame, frames));
+  if (type?.kind !== 'boolean' || others.length > 0) refuse('The expression must be true or false.');
+}
+
+/** The verdict of a SQL rule; undefined for a row predicate, which belongs in the shared scan. */
+export async function runOwnQuery(scope: Scope, rule: Rule, source: string): Promise<Verdict | undefined> {
+  const { engine, frame, frames } = scope;
+  const visible = (query: Sql): Sql => withTables(query, [source], frame, frames);
+  let query = enclose(source, frame.dataset, rule.columns[0]);
+
+  if (rule.demand.is === 'expression' && !isSelect(source)) {
+    const table = name(frame.dataset.physicalName);
+    await checkPredicate(scope, source, rule);
+    // Only an expression about all the rows can stand beside an aggregate.
+    const aggregate = sql`(SELECT verdict FROM (SELECT ${query} AS verdict, count(*) FROM ${table}) AS aggregated)`;
+    if ((await attempt(() => engine.describe(visible(sql`SELECT * FROM ${aggregate}`)))) instanceof FluidError) return undefined;
+    query = aggregate;
+  }
+
+  const [type, ...others] = await engine.describe(visible(sql`SELECT * FROM ${query} AS answer`));
+  if (others.length > 0) refuse(`The query gives ${others.length + 1} columns. It must give one value.`);
+  if (rule.demand.is === 'expression' && type?.kind !== 'boolean') refuse('The query must give true or false.');
+  const threshold = rule.demand.is === 'query' ? rule.demand.threshold : IS_TRUE;
+  const rows = await engine.rows(visible(sql`SELECT ${cast(sql`value`, 'text')} FROM ${query} AS answer(value) LIMIT 2`));
+  if (rows.length !== 1) refuse(`The query gives ${rows.length === 0 ? 'no row' : 'several rows'}. It must give one value, such as a count(*).`);
+
+  const answer = rows[0]?.[0];
+  const readsSensitive = [...rule.columns, ...frames.flatMap(({ dataset }) => dataset.columns.filter((column) => mentions(source, column)))].some(holdsSensitive);
+  const isCount = /^\s*select\s+count(_if)?\s*\(/i.test(source) && type?.kind === 'integer';
+  return judgeAnswer(rule, typeof answer === 'string' ? answer : null, threshold, readsSensitive && !isCount);
+}

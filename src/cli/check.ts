@@ -1,0 +1,111 @@
+// `check`, and `test` and `verify`, which are the same check under other flags and keys.
+import { type CheckRequest, check, checkWithoutData } from '../app/check/check.js';
+import type { CheckOptions } from '../app/check/request.js';
+import { loadContract } from '../app/load-contract.js';
+import { FluidError } from '../core/diagnostics/errors.js';
+import type { Contract } from '../core/model/contract.js';
+import type { CheckResult } from '../core/model/results.js';
+import { renderGithub } from '../report/github.js';
+import { renderHtml } from '../report/html.js';
+import { renderJson } from '../report/json.js';
+import { renderJunit } from '../report/junit.js';
+import { testDocument, verifyDocument } from '../report/reference-json.js';
+import { rejectsFormat } from '../report/rejects.js';
+import { renderSarif } from '../report/sarif.js';
+import { renderText } from '../report/text.js';
+import type { Host } from './host.js';
+import { withProgress } from './progress.js';
+
+type Format = 'text' | 'json' | 'junit' | 'sarif' | 'github' | 'html';
+
+interface CommonFlags extends Pick<CheckOptions, 'env' | 'server' | 'strict' | 'allowNotRun' | 'memoryLimit'> {
+  readonly json?: boolean;
+}
+
+interface CheckFlags extends CommonFlags, Omit<CheckOptions, 'data' | 'datasets' | 'nullValues'> {
+  readonly dataset?: readonly string[];
+  readonly nullValue?: readonly string[];
+  readonly format?: Format;
+  readonly output?: string;
+}
+
+interface TestFlags extends CommonFlags {
+  readonly output?: Format;
+  readonly outputFile?: string;
+  readonly data: boolean;
+}
+
+interface VerifyFlags extends CommonFlags {
+  readonly expose?: readonly string[];
+  readonly out?: string;
+}
+
+interface Job {
+  readonly path: string;
+  readonly request: CheckRequest;
+  readonly readsData?: boolean;
+  readonly json: boolean | undefined;
+  readonly format: Format | undefined;
+  readonly file: string | undefined;
+  document(result: CheckResult, contract: Contract): unknown;
+}
+
+const EXTENSIONS: readonly (readonly [RegExp, Format])[] = [
+  [/\.sarif(\.json)?$/i, 'sarif'],
+  [/\.json$/i, 'json'],
+  [/\.xml$/i, 'junit'],
+  [/\.html?$/i, 'html'],
+];
+
+export function runCheck(path: string, data: readonly string[], flags: CheckFlags, host: Host): Promise<number> {
+  const { dataset, nullValue, rejects, json, format, output, ...options } = flags;
+  const request = { ...options, data, datasets: dataset, nullValues: nullValue, rejects: rejects === undefined ? undefined : { file: rejects, format: rejectsFormat(rejects) } };
+  return run({ path, request, json, format, file: output, document: (result) => result }, host);
+}
+
+export function runTest(path: string, { json, output, outputFile, data, ...request }: TestFlags, host: Host): Promise<number> {
+  return run({ path, request, readsData: data, json, format: output, file: outputFile, document: testDocument }, host);
+}
+
+export function runVerify(path: string, { json, expose, out, ...options }: VerifyFlags, host: Host): Promise<number> {
+  return run({ path, request: { ...options, datasets: expose }, json, format: out === undefined ? undefined : 'json', file: out, document: verifyDocument }, host);
+}
+
+/** With a file, the chosen format goes there, and stdout still gets the text or, under `--json`, the JSON. */
+async function run(job: Job, host: Host): Promise<number> {
+  const { file, json, request } = job;
+  const shown = json ? 'json' : 'text';
+  if (json && file === undefined && (job.format ?? 'json') !== 'json') {
+    throw new FluidError('usage', `--json and the format ${job.format} cannot both go to standard output. Write one of them to a file.`);
+  }
+  const services = await host.services();
+  const contract = await loadContract(job.path, request.env, services);
+  const outputs = file === undefined ? [] : [file];
+  const result =
+    job.readsData === false
+      ? await checkWithoutData(contract, { ...request, outputs }, services)
+      : await withProgress(host.stderr, (onProgress) => check(contract, { ...request, outputs, onProgress, signal: host.signal }, services));
+
+  function render(format: Format, colour: boolean): string {
+    switch (format) {
+      case 'text':
+        return renderText(result, colour);
+      case 'json':
+        return renderJson(job.document(result, contract));
+      case 'junit':
+        return renderJunit(result);
+      case 'sarif':
+        return renderSarif(result, host.version);
+      case 'github':
+        return renderGithub(result);
+      case 'html':
+        return renderHtml(result);
+    }
+  }
+
+  if (file !== undefined) {
+    await services.files.write(file, [render(job.format ?? EXTENSIONS.find(([name]) => name.test(file))?.[1] ?? shown, false)]);
+  }
+  host.stdout.stream.write(render(file === undefined ? (job.format ?? shown) : shown, host.allowsColour && host.stdout.isInteractive));
+  return result.exitCode;
+}

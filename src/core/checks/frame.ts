@@ -1,0 +1,80 @@
+import type { Digits } from '../model/column-type.js';
+import type { Column, Dataset } from '../model/contract.js';
+import type { ReadSettings } from '../model/server.js';
+import { createLayers, type Layers } from '../sql/layers.js';
+import type { Source } from '../sql/source.js';
+import { cast, NULL, type Sql } from '../sql/sql.js';
+import { type Reach, reachOf, reachOfChild } from './reach.js';
+import { orUnrunnable, Unrunnable } from './unrunnable.js';
+import { type Cell, cellText, type ReadContext } from './values/value.js';
+
+/** A dataset and the data that was found for it. */
+export interface Delivery {
+  readonly dataset: Dataset;
+  readonly source: Source;
+  readonly settings: ReadSettings;
+  /** A SQL predicate that picks the rows to check. */
+  readonly where?: string | undefined;
+}
+
+export type Sizes = ReadonlyMap<Column, Digits | 'double'>;
+
+/** A delivery read through its contract: what every rule's SQL is built from. */
+export interface Frame extends Delivery {
+  readonly layers: Layers;
+  reach(column: Column): Reach;
+  /** Whether the data lacks this top-level column, which then reads as null. */
+  lacks(column: Column): boolean;
+  /** The columns as a contract's own SQL sees them: typed, under their physical and logical names. */
+  namedColumns(): readonly NamedColumn[];
+}
+
+export interface NamedColumn {
+  readonly name: string;
+  readonly sql: Sql;
+  readonly column?: Column;
+}
+
+const ABSENT: Cell = { sql: cast(NULL, 'text'), storage: { kind: 'text', origin: 'printed' } };
+
+export function createFrame(delivery: Delivery, sizes: Sizes = new Map()): Frame {
+  const { dataset, source, settings } = delivery;
+  const layers = createLayers();
+  const cells = new Map(source.columns.map((column) => [column.name, column]));
+  const parents = new Map<Column, Column>();
+  const adopt = (parent: Column): void => {
+    for (const child of parent.children) parents.set(child, parent);
+    parent.children.forEach(adopt);
+  };
+  dataset.columns.forEach(adopt);
+  const reaches = new Map<Column, Reach>();
+
+  function reach(column: Column): Reach {
+    const known = reaches.get(column);
+    if (known) return known;
+    const context: ReadContext = { share: layers.share, settings, size: sizes.get(column) };
+    const parent = parents.get(column);
+    const found = parent ? reachOfChild(reach(parent), column, context) : reachOf(column, cells.get(column.physicalName) ?? ABSENT, context);
+    reaches.set(column, found);
+    return found;
+  }
+
+  function typed(column: Column): Sql {
+    const found = reach(column);
+    const value = found.many ? undefined : orUnrunnable(() => found.spot.value());
+    return value === undefined || value instanceof Unrunnable ? cellText(cells.get(column.physicalName) ?? ABSENT) : value.typed;
+  }
+
+  function namedColumns(): NamedColumn[] {
+    const all = [
+      ...dataset.columns.map((column) => ({ name: column.physicalName, sql: typed(column), column })),
+      ...dataset.columns.map((column) => ({ name: column.name, sql: typed(column), column })),
+      ...source.columns.map((cell) => ({ name: cell.name, sql: cell.storage.kind === 'json' ? cellText(cell) : cell.sql })),
+    ];
+    // SQL names ignore case, so the first of each spelling wins.
+    const taken = new Set(['']);
+    return all.filter(({ name }) => !taken.has(name.toLowerCase()) && taken.add(name.toLowerCase()));
+  }
+
+  return { ...delivery, layers, reach, lacks: (column) => !parents.has(column) && !cells.has(column.physicalName), namedColumns };
+}

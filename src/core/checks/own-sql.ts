@@ -1,0 +1,69 @@
+// SQL that a contract or `--where` wrote, and the typed tables that it runs against.
+import type { Column, Dataset } from '../model/contract.js';
+import type { Rule } from '../model/rule.js';
+import { cast, isNull, join, name, type Sql, sql, text, verbatim } from '../sql/sql.js';
+import type { Frame } from './frame.js';
+import { Unrunnable } from './unrunnable.js';
+
+const TOKEN = /'[^']*'|--.*|\/\*[\s\S]*?\*\/|"((?:[^"]|"")*)"|([\p{L}_][\p{L}\p{N}_$]*)/gu;
+const PLACEHOLDER = /(["'`]?)\$?\{(object|model|table|property|field|column)\}\1/;
+
+/** The words and quoted names of a piece of SQL, in lower case. */
+export function wordsOf(source: string): Set<string> {
+  const words = [...source.matchAll(TOKEN)].flatMap(([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare ?? []);
+  return new Set(words.map((word) => word.toLowerCase()));
+}
+
+export function mentions(source: string, element: Dataset | Column): boolean {
+  const words = wordsOf(source);
+  return words.has(element.name.toLowerCase()) || words.has(element.physicalName.toLowerCase());
+}
+
+export function sqlOf({ demand }: Rule): string | undefined {
+  return demand.is === 'query' || demand.is === 'expression' ? demand.sql : undefined;
+}
+
+/** The SQL in brackets, with `{object}` and `{property}` filled in as quoted names. */
+export function enclose(source: string, dataset: Dataset, column?: Column): Sql {
+  const pieces = source.replace(/;(\s|--.*)*$/, '').split(PLACEHOLDER);
+  const parts = pieces.flatMap((piece, index) => {
+    if (index % 3 === 0) return [verbatim(piece)];
+    if (index % 3 === 1) return [];
+    const isDataset = ['object', 'model', 'table'].includes(piece);
+    const path = isDataset ? [dataset.physicalName] : pathTo(dataset.columns, column);
+    if (path === undefined) throw new Unrunnable('errored', `{${piece}} needs the rule to be on a property outside any array or map.`);
+    return [pieces[index - 1] === "'" ? text(path.join('.')) : join(path.map(name), '.')];
+  });
+  // The line break ends a trailing comment.
+  return sql`(${join(parts, '')}${verbatim('\n')})`;
+}
+
+function pathTo(columns: readonly Column[], wanted: Column | undefined): string[] | undefined {
+  for (const column of columns.filter(({ role }) => role === 'field')) {
+    const below = column === wanted ? [] : pathTo(column.children, wanted);
+    if (below) return [column.physicalName, ...below];
+  }
+  return undefined;
+}
+
+/** The readable, selected rows of a delivery under the contract's names and types. */
+export function typedTable(frame: Frame): Sql {
+  const { source, dataset, where } = frame;
+  const columns = frame.namedColumns().map((column) => sql`${column.sql} AS ${name(column.name)}`);
+  const selected = columns.length > 0 ? columns : [sql`${cast(sql`NULL`, 'text')} AS _fluid_nothing`];
+  const readable = source.malformed ? sql`(SELECT * FROM ${source.relation} WHERE ${isNull(source.malformed)})` : source.relation;
+  const table = sql`(SELECT ${join(selected)} FROM ${frame.layers.over(readable, selected)} AS delivered)`;
+  return where === undefined ? table : sql`(SELECT * FROM ${table} AS ${name(dataset.physicalName)} WHERE ${enclose(where, dataset)})`;
+}
+
+/** A query that can see `own`, and each other dataset that `sources` mention, by physical and logical name. */
+export function withTables(query: Sql, sources: readonly string[], own: Frame, all: readonly Frame[]): Sql {
+  const visible = [own, ...all.filter((frame) => frame !== own && sources.some((source) => mentions(source, frame.dataset)))];
+  const tables = new Map<string, Sql>();
+  for (const frame of visible) {
+    for (const alias of [frame.dataset.physicalName, frame.dataset.name]) {
+      if (!tables.has(alias.toLowerCase())) tables.set(alias.toLowerCase(), sql`${name(alias)} AS ${typedTable(frame)}`);
+    }
+  }
+  return sql`WITH ${join([...tables.values()])} ${query}`;
+}

@@ -1,0 +1,102 @@
+// Why a value that looks right to a person was refused, and the setting that would accept it.
+// A hint never repeats the value, which may be sensitive.
+import { type ColumnType, integerRange, isTemporal, type TemporalType } from '../model/column-type.js';
+import type { Column } from '../model/contract.js';
+import { parseDecimal } from '../model/decimal.js';
+import { foldName } from '../model/names.js';
+import type { Demand } from '../model/rule.js';
+import type { ReadSettings } from '../model/server.js';
+
+const NULL_WORD = /^(n\/?a|#n\/a|null|none|nil|nan|nat|\\n|-+|\?)$/i;
+
+export function hintFor(demand: Demand, column: Column, value: string, settings: ReadSettings): string | undefined {
+  if (!['type', 'enum', 'pattern', 'format', 'size', 'relationship'].includes(demand.is)) return undefined;
+  if (value !== value.trim() && !settings.trim) return 'It has spaces around it. In CSV and xlsx, --trim removes them.';
+  if (NULL_WORD.test(value)) return `If that stands for no value in CSV or xlsx, name it with --null-value.`;
+  if (demand.is === 'enum' && demand.values.some((listed) => foldName(listed) === foldName(value))) {
+    return 'It differs from a listed value only in case, spacing or Unicode form. List this spelling too, or mend the data.';
+  }
+  return demand.is === 'type' ? typeHint(column.type, value, settings) : undefined;
+}
+
+function typeHint(type: ColumnType, value: string, settings: ReadSettings): string | undefined {
+  if (/^#[A-Z/0]+[!?]$/.test(value)) return 'It is the error of a spreadsheet formula.';
+  if (isTemporal(type)) return timeHint(type, value);
+  if (type.kind === 'integer' || type.kind === 'number') return numberHint(type, value, settings);
+  if (type.kind === 'boolean') return 'Booleans are true, false, t, f, 1 or 0. For other words, declare a string with an enum.';
+  return undefined;
+}
+
+function numberHint(type: ColumnType & { kind: 'integer' | 'number' }, value: string, settings: ReadSettings): string | undefined {
+  const decimalComma = "It has a decimal comma. In CSV and xlsx, --decimal-separator ',' accepts that.";
+  const usesComma = settings.decimalSeparator === ',';
+  const [, group, mark] = /^[+-]?[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([,.])\d+)?$/.exec(value) ?? [];
+  const isPlain = parseDecimal(usesComma ? value.replace(/[,.]/g, (each) => (each === ',' ? '.' : ',')) : value) !== undefined;
+
+  if (group !== undefined && group !== settings.thousandsSeparator && !isPlain) {
+    const grouping = `--thousands-separator ${group === "'" ? `"'"` : `'${group}'`}${mark === ',' && !usesComma ? " --decimal-separator ','" : ''}`;
+    const isAmbiguous = /^[+-]?\d+,\d{3}$/.test(value) && type.kind === 'number';
+    if (isAmbiguous) return `Its comma may group thousands or mark decimals. In CSV and xlsx, say which: ${grouping} or --decimal-separator ','.`;
+    return `Its thousands are grouped. In CSV and xlsx, ${grouping} accepts that.`;
+  }
+  if (!usesComma && /^[+-]?\d*,\d+$/.test(value)) return decimalComma;
+  if (usesComma && /^[+-]?\d*\.\d+$/.test(value)) return "It has a decimal point, but the decimal separator is set to ','.";
+  if (/\d/.test(value) && /[\p{Sc}%]/u.test(value)) return 'It carries a currency or percent sign. Deliver the bare number, or declare a string with a pattern.';
+  if (/^\(.*\d\)$|^\u2212|\d-$/.test(value)) return 'A negative number starts with a plain hyphen. Deliver it so, or declare a string with a pattern.';
+  if (!isPlain) return undefined;
+  if (type.kind === 'number') return type.digits ? 'It has more digits than the type allows, before or after the point.' : 'It is too large.';
+  if (/e/i.test(value)) return 'It has an exponent, as when a spreadsheet rounds a long id. Export the column as text, or declare a number.';
+  if (/[.,]\d*[1-9]/.test(value)) return 'It has a fraction. To allow one, declare a number.';
+  const { min, max } = integerRange(type.width ?? { signed: true, bits: 128 });
+  return `The type holds ${min} to ${max}.`;
+}
+
+function timeHint(type: TemporalType, value: string): string | undefined {
+  if (/^\d{5}(\.\d+)?$/.test(value)) return "It looks like a spreadsheet's day number. Format the cells as dates before saving.";
+  if (/^\d{10}(\d{3})?$/.test(value)) return 'It looks like Unix time. Deliver ISO 8601, or declare an integer.';
+  const formats = guessFormats(value);
+  if (formats.length === 0) return undefined;
+  const isIso = type.kind === 'time' ? /^\d\d:\d\d(:[\d.]+)?$/.test(value) : /^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d(:[\d.]+)?(Z|[+-][\d:]+)?$)/.test(value);
+  if (type.format === undefined ? isIso : formats.includes(type.format)) {
+    if (type.kind === 'date' && value.length > 10) return 'It has a time of day. To allow one, declare a timestamp.';
+    return type.fractionDigits === undefined ? 'No such day or time exists.' : 'No such day or time exists, or its fraction of a second is too long.';
+  }
+  const choices = formats.map((format) => `"${format}"`).join(' or ');
+  return `It is not written ${type.format === undefined ? 'in ISO 8601' : `as ${type.format}`}. The ODCS option logicalTypeOptions.format: ${choices} accepts it.`;
+}
+
+/** The JDK patterns that the value could be written in: two when day and month cannot be told apart. */
+function guessFormats(value: string): string[] {
+  const [, date = value, joint = '', clock = ''] = /^(.*?)(T|,? |^)(\d{1,2}:\d\d.*)$/.exec(value) ?? [];
+  const time = clock === '' ? '' : guessClock(clock);
+  if (time === undefined) return [];
+  return (date === '' ? [''] : guessDates(date)).map((format) => format + (joint === 'T' ? "'T'" : joint) + time).filter(Boolean);
+}
+
+function guessClock(clock: string): string | undefined {
+  const [, hour, second, fraction, halfDay, gap = '', zone] = /^(\d{1,2}):\d\d(:\d\d)?(?:\.(\d{1,9}))?( ?[AP]M)?( ?)(Z|[+-]\d\d:?\d\d|[A-Z][\w/]+)?$/i.exec(clock) ?? [];
+  if (hour === undefined) return undefined;
+  const offset = zone?.includes(':') || zone === 'Z' ? 'XXX' : 'XX';
+  return [
+    `${halfDay ? 'h' : 'H'.repeat(hour.length)}:mm`,
+    second ? ':ss' : '',
+    fraction ? `.${'S'.repeat(fraction.length)}` : '',
+    halfDay?.replace(/[AP]M/i, 'a') ?? '',
+    gap + (zone === undefined ? '' : /^(Z|[+-].*)$/.test(zone) ? offset : 'VV'),
+  ].join('');
+}
+
+function guessDates(date: string): string[] {
+  if (/^\d{8}$/.test(date)) return ['yyyyMMdd'];
+  const [, a = '', first = '', b = '', second = '', c = ''] = /^(\d+|[a-z]{3,9})([-/. ]+)(\d+|[a-z]{3,9})([-/., ]+)(\d+)$/i.exec(date) ?? [];
+  if (a === '') return [];
+  const width = [a, b, c].some((part) => part.length === 1) ? 1 : 2;
+  const month = (part: string): string => 'M'.repeat(/^\d/.test(part) ? width : Math.min(part.length, 4));
+  const [day, year] = ['d'.repeat(width), 'y'.repeat(c.length === 2 ? 2 : 4)];
+  if (/^\d{4}$/.test(a)) return [`yyyy${first}${month(b)}${second}${day}`];
+  const couldBeMonth = (part: string, other: string): boolean => /^\d/.test(other) && !(Number(part) > 12);
+  return [
+    ...(couldBeMonth(b, a) ? [`${day}${first}${month(b)}${second}${year}`] : []),
+    ...(couldBeMonth(a, b) ? [`${month(a)}${first}${day}${second}${year}`] : []),
+  ];
+}

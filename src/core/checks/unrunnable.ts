@@ -1,0 +1,19 @@
+/** Thrown while compiling a rule that cannot be put into SQL. It spoils only that rule. */
+export class Unrunnable extends Error {
+  readonly status: 'not_run' | 'errored';
+
+  constructor(status: 'not_run' | 'errored', reason: string) {
+    super(reason);
+    this.status = status;
+  }
+}
+
+/** The result of `compile`, or why there is none. */
+export function orUnrunnable<T>(compile: () => T): T | Unrunnable {
+  try {
+    return compile();
+  } catch (error) {
+    if (error instanceof Unrunnable) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,157 @@
+import type { Digits, IntegerWidth, NumberType } from '../../model/column-type.js';
+import { DECIMAL_PATTERN, formatDecimal, parseDecimal } from '../../model/decimal.js';
+import { and, call, cast, choose, isIn, isNotNull, isNull, matches, NULL, or, type Sql, sql, TRUE, text, tryCast, verbatim, when } from '../../sql/sql.js';
+import { exactNumber, liesWithin, readLimit } from './exact-number.js';
+import { comparePlain, digitsPattern, fitsDigits, isPlainMultiple } from './plain-decimal.js';
+import { asText, type Cell, type ReadContext, type Value } from './value.js';
+
+/** In the message of a query that met a number too long for `GUESSED_SIZE`. */
+export const OUTGROWN = '_fluid_outgrown';
+
+/** What SQL rules first assume of a number in text. Money fits, and the engine parses it quickly. */
+const GUESSED_SIZE: Digits = { precision: 18, scale: 6 };
+const I64: IntegerWidth = { signed: true, bits: 64 };
+const I128: IntegerWidth = { signed: true, bits: 128 };
+const MAX_F32 = '3.4028235e38';
+
+/** The engine holds a decimal of this many digits in 64 bits; a longer one parses 100 times slower. */
+const QUICK_PRECISION = 18;
+
+/** Two decimals of at most this many digits never share a double. */
+const DOUBLE_DIGITS = 15;
+
+/** The cell's text with a point as its decimal mark and without grouping. */
+function numberText(cell: Cell, { share, settings }: ReadContext): { sql: Sql; isTyped: boolean } {
+  const { sql: original, origin } = asText(cell, share);
+  const { decimalSeparator = '.', thousandsSeparator } = settings;
+  const isTyped = origin !== 'delimited';
+  if (origin === 'printed' || origin === 'string' || (decimalSeparator === '.' && !thousandsSeparator)) return { sql: original, isTyped };
+
+  let respelled = original;
+  if (thousandsSeparator) {
+    const isGrouped = matches(original, `[+-]?[1-9][0-9]{0,2}(?:[${thousandsSeparator}][0-9]{3})+(?:[${decimalSeparator}][0-9]*)?`);
+    respelled = choose([[isGrouped, sql`replace(${original}, ${text(thousandsSeparator)}, '')`]], original);
+  }
+  if (decimalSeparator !== '.') respelled = sql`translate(${respelled}, ',.', '.,')`;
+  // A spreadsheet's true numbers reach us with a point, whatever its texts use.
+  return { sql: share(isTyped ? choose([[matches(original, DECIMAL_PATTERN), original]], respelled) : respelled), isTyped };
+}
+
+export function readInteger(cell: Cell, width: IntegerWidth | undefined, context: ReadContext): Value {
+  const { share } = context;
+  if (cell.storage.kind === 'integer') {
+    const held = cell.storage.width;
+    return exactNumber(share(when(width ? liesWithin(cell.sql, held, width) : TRUE, cell.sql)), held);
+  }
+  const { sql: spelled, isTyped } = numberText(cell, context);
+  const held = width === undefined ? I128 : holderOf(width);
+  const plain = call('plainDecimal', spelled);
+  // In CSV, `1.23457E+15` is how a spreadsheet ruins an id, so an exponent is no integer there.
+  const unusual = isTyped
+    ? ([matches(spelled, DECIMAL_PATTERN), when(matches(plain, '-?[0-9]+'), tryCast(plain, held))] as const)
+    : ([matches(spelled, '[+-]?[0-9]+(?:\\.0*)?'), tryCast(sql`split_part(${spelled}, '.', 1)`, held)] as const);
+  // The engine's cast rounds and guesses, but a text that it prints back unchanged was read rightly.
+  const guess = share(tryCast(spelled, I64));
+  const isUsual = share(sql`(${cast(guess, 'text')} = ${spelled})`);
+  const whole = share(choose([[isUsual, tryCast(guess, held)], unusual]));
+  return {
+    ...exactNumber(share(when(width ? liesWithin(whole, held, width) : TRUE, whole)), held),
+    ...(spelled === cell.sql && { spellsItself: isUsual }),
+    // Date arithmetic and most functions take no 128-bit integer.
+    ...(width === undefined && sizedInteger(whole, context)),
+  };
+}
+
+function holderOf({ signed, bits }: IntegerWidth): IntegerWidth {
+  if (bits < 64 || (bits === 64 && signed)) return I64;
+  return bits === 128 ? { signed, bits } : I128;
+}
+
+function sizedInteger(parsed: Sql, { size }: ReadContext): Pick<Value, 'typed' | 'isUnsized'> {
+  if (size === undefined) return { typed: orOutgrown(parsed, tryCast(parsed, I64)), isUnsized: true };
+  return { typed: size !== 'double' && size.precision <= QUICK_PRECISION ? cast(parsed, I64) : parsed };
+}
+
+function orOutgrown(parsed: Sql, sized: Sql): Sql {
+  return choose([[isNull(parsed), NULL]], sql`coalesce(${sized}, ${call('fail', text(OUTGROWN))})`);
+}
+
+export function readNumber(cell: Cell, type: NumberType, context: ReadContext): Value {
+  const { share } = context;
+  const { storage } = cell;
+  const { digits } = type;
+  if (storage.kind === 'integer' || (storage.kind === 'decimal' && storage.digits.scale <= (digits?.scale ?? Infinity))) {
+    const held = storage.kind === 'integer' ? storage.width : storage.digits;
+    return exactNumber(share(when(digits ? liesWithin(cell.sql, held, digits) : TRUE, cell.sql)), held);
+  }
+  if (storage.kind === 'float' && digits === undefined) {
+    const parsed = share(when(and(call('isFinite', cell.sql), fitsFloat(cell.sql, type)), cell.sql));
+    return roundedNumber(parsed, cast(parsed, 'text'), storage.bits === 32 ? 'float' : 'double', context);
+  }
+
+  const spelled = numberText(cell, context).sql;
+  if (digits && digits.precision <= QUICK_PRECISION) return exactNumber(share(parseQuickDecimal(spelled, digits)), digits);
+  const fits = digits ? choose([[matches(spelled, digitsPattern(digits)), TRUE]], fitsDigits(call('plainDecimal', spelled), digits)) : TRUE;
+  const double = share(when(matches(spelled, DECIMAL_PATTERN), when(fits, tryCast(spelled, 'double'))));
+  const parsed = share(when(and(call('isFinite', double), fitsFloat(double, type)), double));
+  const value = roundedNumber(parsed, spelled, 'double', context);
+  if (type.floatBits !== undefined || context.size === 'double') return value;
+
+  // SQL rules get a decimal, so that `total = quantity * price` holds where it does on paper.
+  const { size } = context;
+  const wide = { precision: 38, scale: (size ?? GUESSED_SIZE).scale };
+  if (size === undefined) return { ...value, typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE)), wide), isUnsized: true };
+  const sized = size.precision <= QUICK_PRECISION ? parseQuickDecimal(spelled, size) : value.canonical;
+  return { ...value, typed: when(isNotNull(parsed), cast(sized, wide)) };
+}
+
+function fitsFloat(value: Sql, { floatBits }: NumberType): Sql {
+  return floatBits === 32 ? sql`abs(${value}) <= ${cast(text(MAX_F32), 'double')}` : TRUE;
+}
+
+function parseQuickDecimal(spelled: Sql, digits: Digits): Sql {
+  const plain = call('plainDecimal', spelled);
+  return choose([
+    [matches(spelled, digitsPattern(digits)), tryCast(spelled, digits)],
+    [matches(spelled, DECIMAL_PATTERN), when(fitsDigits(plain, digits), tryCast(plain, digits))],
+  ]);
+}
+
+/**
+ * A number that is compared as a float, and by its digits only on a tie. Rounding keeps order, so
+ * two numbers whose floats differ are ordered as their floats are.
+ */
+function roundedNumber(parsed: Sql, spelled: Sql, float: 'float' | 'double', { share }: ReadContext): Value {
+  const plainOf = when(isNotNull(parsed), call('plainDecimal', spelled));
+  const plain = share(plainOf);
+  const isShort = (limit: string): Sql =>
+    limit.length <= DOUBLE_DIGITS && float === 'double' ? matches(spelled, `[-+0-9.]{1,${DOUBLE_DIGITS}}`) : sql`${spelled} = ${text(limit)}`;
+  const rounded = (limit: string): Sql => {
+    const isInfinite = !Number.isFinite(float === 'float' ? Math.fround(Number(limit)) : Number(limit));
+    return cast(text(isInfinite ? `${limit.startsWith('-') ? '-' : ''}Infinity` : limit), float);
+  };
+  return {
+    parsed,
+    typed: parsed,
+    key: plain,
+    keyKind: 'text',
+    canonical: plain,
+    approximate: cast(parsed, 'double'),
+    compare(comparison, written) {
+      const limit = readLimit(written);
+      const bound = rounded(formatDecimal(limit));
+      return choose(
+        [
+          [sql`${parsed} <> ${bound}`, sql`${parsed} ${verbatim(comparison)} ${bound}`],
+          [or(isNull(parsed), isShort(formatDecimal(limit))), sql`0 ${verbatim(comparison)} 0`],
+        ],
+        comparePlain(plainOf, comparison, limit),
+      );
+    },
+    isOneOf(choices) {
+      const listed = choices.flatMap((choice) => parseDecimal(choice) ?? []).map((choice) => text(formatDecimal(choice)));
+      return choose([[isIn(spelled, listed), TRUE]], isIn(plainOf, listed));
+    },
+    isMultipleOf: (step) => isPlainMultiple(plain, step),
+  };
+}

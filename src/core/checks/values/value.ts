@@ -1,0 +1,62 @@
+import type { Digits } from '../../model/column-type.js';
+import type { Decimal } from '../../model/decimal.js';
+import type { Comparison } from '../../model/rule.js';
+import type { ReadSettings } from '../../model/server.js';
+import { isNested, type Storage, type TextOrigin } from '../../model/storage.js';
+import type { Share } from '../../sql/layers.js';
+import { call, cast, type Sql } from '../../sql/sql.js';
+
+/** One place in the data, and how it is held there. */
+export interface Cell {
+  readonly sql: Sql;
+  readonly storage: Storage;
+}
+
+/** A cell read as the contract's type. All but `parsed` means something only where `parsed` is not null. */
+export interface Value {
+  /** Null exactly where the cell is null or of the wrong type. */
+  readonly parsed: Sql;
+  /** As a contract's own SQL sees it. Null where `parsed` is. */
+  readonly typed: Sql;
+  /** Equal for equal values, so `01` and `1` are one integer. */
+  readonly key: Sql;
+  /** Keys of one kind compare directly; others compare as `canonical` text. */
+  readonly keyKind: string;
+  readonly canonical: Sql;
+  isOneOf(choices: readonly string[]): Sql;
+  readonly compare?: (comparison: Comparison, limit: string) => Sql;
+  readonly isMultipleOf?: (step: Decimal) => Sql;
+  /** True where the cell's text is known to be `canonical`, which then need not be kept for samples. */
+  readonly spellsItself?: Sql;
+  /** A number as a double. */
+  readonly approximate?: Sql;
+  /** Whether `typed` has digits that were guessed and may prove too few. */
+  readonly isUnsized?: boolean;
+  /** A time as nanoseconds since 1970. */
+  readonly nanos?: Sql;
+  readonly hasZone?: Sql;
+  /** How `parsed` holds an object, array or map. */
+  readonly nested?: Storage;
+}
+
+export interface ReadContext {
+  readonly share: Share;
+  readonly settings: ReadSettings;
+  /** The type that a contract's SQL sees for a number in text, once the data has shown what it needs. */
+  readonly size?: Digits | 'double' | undefined;
+}
+
+/** The cell as people would write it down. */
+export function cellText({ sql, storage }: Cell): Sql {
+  if (storage.kind === 'text') return sql;
+  if (storage.kind === 'json') return call('jsonText', sql);
+  return cast(isNested(storage) ? call('toJson', sql) : sql, 'text');
+}
+
+/** Any cell can be judged by its text, which is how a lossless conversion passes and a lossy one fails. */
+export function asText(cell: Cell, share: Share): { sql: Sql; origin: TextOrigin } {
+  const { storage } = cell;
+  if (storage.kind === 'text') return { sql: cell.sql, origin: storage.origin };
+  if (storage.kind === 'binary') return { sql: share(call('decode', cell.sql)), origin: 'string' };
+  return { sql: share(cellText(cell)), origin: storage.kind === 'json' ? 'string' : 'printed' };
+}

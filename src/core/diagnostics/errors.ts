@@ -1,0 +1,54 @@
+import type { Finding } from './finding.js';
+import { formatPosition } from './position.js';
+
+/** Whose turn it is: `request` needs another command or file, `environment` may pass on a retry. */
+export type Fault = 'request' | 'environment';
+
+const FAULTS = {
+  usage: 'request',
+  'invalid-contract': 'request',
+  'unknown-name': 'request',
+  'unset-variable': 'request',
+  'file-not-found': 'request',
+  'unreadable-file': 'request',
+  'unwritable-file': 'request',
+  'wrong-encoding': 'request',
+  'ambiguous-input': 'request',
+  'unsupported-source': 'request',
+  'limit-exceeded': 'request',
+  'query-failed': 'request',
+  'out-of-resources': 'environment',
+  'engine-unavailable': 'environment',
+  interrupted: 'environment',
+} as const satisfies Record<string, Fault>;
+
+export type ErrorCode = keyof typeof FAULTS;
+
+/** A failure that we expect and can explain. Anything else that is thrown is our bug. */
+export class FluidError extends Error {
+  override readonly name: string = 'FluidError';
+  readonly code: ErrorCode;
+  readonly fault: Fault;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.fault = FAULTS[code];
+  }
+}
+
+/** A contract that cannot be read, with everything found wrong in it. */
+export class InvalidContractError extends FluidError {
+  override readonly name: string = 'InvalidContractError';
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    const lines = findings.map((finding) => `  ${formatPosition(finding)} ${finding.message}`);
+    super('invalid-contract', ['The contract cannot be read:', ...lines].join('\n'));
+    this.findings = findings;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: readonly ErrorCode[]): error is FluidError {
+  return error instanceof FluidError && codes.includes(error.code);
+}

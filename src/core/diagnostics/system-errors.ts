@@ -1,0 +1,23 @@
+import { FluidError } from './errors.js';
+
+const EXHAUSTED = ['ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE', 'ENOMEM', 'EIO'];
+
+/** The `ENOENT` and the like of an error from Node. */
+export function systemCode(error: unknown): string | undefined {
+  const isSystem = error instanceof Error && !(error instanceof FluidError) && 'code' in error;
+  return isSystem && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** What an operating system's error means for the user. Any other error comes back as it is. */
+export function explainFileError(error: unknown, action: 'read' | 'write', label: string): unknown {
+  const code = systemCode(error);
+  if (code === undefined || !(error instanceof Error)) return error;
+  const options = { cause: error };
+  if (code === 'ABORT_ERR') return new FluidError('interrupted', 'Interrupted.', options);
+  if (code.startsWith('Z_')) return new FluidError('unreadable-file', `${label} is a damaged or cut-off gzip file: ${error.message}.`, options);
+  if (!('syscall' in error)) return error;
+  if (code === 'ENOENT' && action === 'read') return new FluidError('file-not-found', `${label} does not exist.`, options);
+  const message = `Cannot ${action} ${label}: ${/^\w+: ([^,]+)/.exec(error.message)?.[1] ?? code}.`;
+  if (EXHAUSTED.includes(code)) return new FluidError('out-of-resources', message, options);
+  return new FluidError(action === 'read' ? 'unreadable-file' : 'unwritable-file', message, options);
+}

@@ -1,0 +1,84 @@
+import { suggest } from '../../diagnostics/closest.js';
+import type { Column } from '../../model/contract.js';
+import { type Decimal, decimal, formatDecimal, powerOfTen } from '../../model/decimal.js';
+import { parseDuration } from '../../model/duration.js';
+import { findByName } from '../../model/reference.js';
+import { type Comparison, type Demand, type Metric, miswritten, notRun } from '../../model/rule.js';
+import type { Entry } from '../entry.js';
+import { type RuleBook, readSeverity, reportUnknownKeys } from '../rule-book.js';
+import { COMPARISONS, splitValues } from './columns.js';
+import { DQ_RULE_KEYS } from './vocabulary.js';
+
+const TYPES = ['completeness', 'uniqueness', 'accuracy', 'valid_values', 'freshness', 'schema', 'anomaly_detection', 'drift_detection'];
+
+export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBook): void {
+  for (const rule of list.items()) {
+    const kind = rule.get('type').requiredText();
+    const selector = rule.get('selector').text() ?? '*';
+    const names = findByName(columns, selector) ? [selector] : splitValues(selector).filter((name) => name !== '*');
+    const selected = names.flatMap((name) => findByName(columns, name) ?? []);
+    const unknown = names.find((name) => findByName(columns, name) === undefined);
+    const countsRows = rule.get('selector').text() === '*' && rule.get('threshold').exists;
+    const needsHistory = kind === 'drift_detection' || (kind === 'anomaly_detection' && !countsRows);
+    const head = { id: rule.get('id').text(), kind, columns: selected, description: rule.get('description').prose() };
+
+    if (needsHistory) {
+      book.add(rule, { ...head, severity: 'informational' }, notRun('It needs the history of earlier deliveries.'));
+    } else {
+      book.add(rule, { ...head, severity: readSeverity(rule) }, (entry) =>
+        unknown === undefined
+          ? demand(entry, kind, selected, book)
+          : miswritten(`No column is called "${unknown}". ${suggest(unknown, columns.map(({ name }) => name))}`),
+      );
+    }
+    reportUnknownKeys(rule, DQ_RULE_KEYS, book, selected);
+  }
+}
+
+function demand(rule: Entry, kind: string, selected: readonly Column[], book: RuleBook): Demand {
+  if (!TYPES.includes(kind)) return miswritten(`"${kind}" is not a type of dq rule. ${suggest(kind, TYPES)}`);
+  const operator = rule.get('operator').text() ?? '>=';
+  const comparison = COMPARISONS.get(operator);
+  if (comparison === undefined) return miswritten(`"${operator}" is not an operator. Use >=, >, <=, <, == or !=.`);
+  const limit = rule.get('threshold').decimal();
+
+  if (kind === 'schema') return { is: 'schema' };
+  if (kind === 'completeness') return soundShare({ of: selected.length === 1 ? 'nulls' : 'nullCells' }, comparison, limit);
+  if (kind === 'anomaly_detection' && limit) {
+    return { is: 'metric', metric: { of: 'rows' }, unit: 'rows', threshold: { is: 'comparison', comparison, limit } };
+  }
+  const [column, ...others] = selected;
+  if (column === undefined) return notRun('It names no column. Add a selector.');
+  if (kind === 'uniqueness') return soundShare({ of: 'duplicates' }, comparison, limit);
+  if (others.length > 0) return miswritten(`A ${kind} rule selects one column.`);
+
+  if (kind === 'freshness') {
+    const within = parseDuration(rule.get('window').text() ?? '');
+    return within ? { is: 'freshness', within } : miswritten('It needs a window, such as PT6H.');
+  }
+  if (kind === 'accuracy') {
+    if (limit === undefined) return miswritten('It needs a threshold.');
+    // The minimum meets a lower limit exactly when no value misses it, and those values make the samples.
+    const metric: Metric = { of: 'invalid', constraints: [{ is: 'range', bounds: [{ comparison, limit: formatDecimal(limit) }] }] };
+    return { is: 'metric', metric, unit: 'rows', threshold: { is: 'comparison', comparison: '=', limit: decimal(0n) } };
+  }
+  const values = validValues(rule, column, book);
+  if (values === undefined) {
+    return notRun(`No values are listed. Give the column an enum rule, or describe them: "${column.name} valid values: a, b."`);
+  }
+  return limit ? soundShare({ of: 'invalid', constraints: [{ is: 'enum', values }] }, comparison, limit) : { is: 'enum', values };
+}
+
+export function soundShare(metric: Metric, comparison: Comparison, limit: Decimal = decimal(1n)): Demand {
+  if (limit.units < 0n || limit.units > powerOfTen(limit.scale)) {
+    return miswritten(`The threshold is a share from 0 to 1, not ${formatDecimal(limit)}.`);
+  }
+  return { is: 'metric', metric, unit: 'soundShare', threshold: { is: 'comparison', comparison, limit } };
+}
+
+function validValues(rule: Entry, column: Column, book: RuleBook): readonly string[] | undefined {
+  const own = book.rules.find(({ kind, columns }) => kind === 'enum' && columns[0] === column)?.demand;
+  if (own?.is === 'enum') return own.values;
+  const described = /valid values:\s*(.+?)(?:\.\s|\.?$)/is.exec(rule.get('description').prose() ?? '')?.[1];
+  return described === undefined ? undefined : splitValues(described);
+}

@@ -1,0 +1,65 @@
+import type { Column } from '../../model/contract.js';
+import { decimal } from '../../model/decimal.js';
+import { parseDuration } from '../../model/duration.js';
+import { findByName } from '../../model/reference.js';
+import { miswritten, notRun } from '../../model/rule.js';
+import type { Entry } from '../entry.js';
+import type { RuleBook } from '../rule-book.js';
+import { soundShare } from './dq-rules.js';
+
+const DEFAULT_FRESHNESS = new Map([
+  ['stream', 'PT1M'],
+  ['api', 'PT1S'],
+]);
+
+/** `qosLayers` holds the environment's `qos` before the expose's own; the first to state a key wins. */
+export function addServiceLevels(expose: Entry, qosLayers: readonly Entry[], columns: readonly Column[], book: RuleBook): void {
+  const clock = timeColumn(expose, columns, book);
+
+  function addUnmeasured(entry: Entry, kind: string, reason = 'A delivery cannot show this service level.'): void {
+    book.add(entry, { kind, severity: 'informational', isServiceLevel: true }, notRun(reason));
+  }
+
+  function addFreshness(entry: Entry, kind: string, written: string): void {
+    const within = parseDuration(written);
+    if (clock === undefined) {
+      addUnmeasured(entry, kind, 'No column is named to judge it by. A dq freshness rule or semantics.defaultAggTimeDimension names one.');
+      return;
+    }
+    const demand = within ? ({ is: 'freshness', within } as const) : miswritten(`"${written}" is not a duration, such as PT6H.`);
+    book.add(entry, { kind, columns: [clock], severity: 'degrading', isServiceLevel: true }, demand);
+  }
+
+  function addCompleteness(entry: Entry, kind: string, share = entry.decimal()): void {
+    book.add(entry, { kind, severity: 'degrading', isServiceLevel: true }, soundShare({ of: 'nullCells' }, '>=', share));
+  }
+
+  for (const key of new Set(qosLayers.flatMap((qos) => qos.keys()))) {
+    const entry = qosLayers.map((qos) => qos.get(key)).find((stated) => stated.exists);
+    if (entry === undefined || key === 'tags' || key === 'labels') continue;
+    if (key === 'freshnessSLO') addFreshness(entry, key, entry.requiredText());
+    else if (key === 'completenessTarget') addCompleteness(entry, key);
+    else addUnmeasured(entry, key);
+  }
+
+  const defaults = expose.get('observability').get('defaultSLIs');
+  if (!defaults.exists || defaults.get('enabled').flag() === false) return;
+  const kind = expose.get('kind').text() ?? '';
+  const [freshness, completeness, latency] = ['freshness', 'completeness', 'latency'].map((key) =>
+    defaults.get(key).get('enabled').flag() === false ? undefined : defaults.get(key),
+  );
+  if (freshness) addFreshness(freshness, 'freshnessSLI', freshness.get('threshold').text() ?? DEFAULT_FRESHNESS.get(kind) ?? 'PT6H');
+  if (completeness) {
+    addCompleteness(completeness, 'completenessSLI', completeness.get('threshold').decimal() ?? decimal(kind === 'stream' ? 99n : 95n, 2));
+  }
+  if (latency) addUnmeasured(latency, 'latencySLI');
+}
+
+/** The column that the expose itself treats as the time of its rows. */
+function timeColumn(expose: Entry, columns: readonly Column[], book: RuleBook): Column | undefined {
+  const selected = book.rules.find(({ demand }) => demand.is === 'freshness')?.columns[0];
+  const name = expose.get('semantics').get('defaultAggTimeDimension').text();
+  if (selected !== undefined || name === undefined) return selected;
+  const dimension = expose.get('semantics').get('dimensions').items().find((each) => each.get('name').text() === name);
+  return findByName(columns, dimension?.get('expr').text() ?? name);
+}

@@ -1,0 +1,120 @@
+import { allColumns, type Column } from '../../model/contract.js';
+import type { Entry } from '../entry.js';
+import { impliedMembers, labelOf, type Parent } from '../members.js';
+import { isTaggedSensitive, reportDuplicates } from '../rule-book.js';
+import { type PlainInt, parseTypeName } from '../type-names.js';
+import { propertyType, vectorElementType } from './property-type.js';
+
+const MAX_NESTING = 32;
+const OPEN_CLASSIFICATIONS = ['public', 'internal', 'open', 'none'];
+
+export interface Conventions {
+  /** ODCS 3.0 has no timestamp type, so its `date` covers both. */
+  readonly datesHoldTimes: boolean;
+  readonly plainInt: PlainInt;
+}
+
+/** A column and what the contract wrote about it. */
+export interface Declaration {
+  readonly column: Column;
+  /** Absent for a column that only its parent implies. */
+  readonly property?: Entry;
+  /** The property, or else its parent. */
+  readonly origin: Entry;
+  readonly isRequiredByParent?: boolean;
+  /** The values of a physical type such as `enum('a', 'b')`. */
+  readonly values?: readonly string[] | undefined;
+  readonly hasUnusablePhysicalType?: boolean;
+}
+
+interface Properties {
+  readonly columns: Column[];
+  /** Every column at every depth, parents first. */
+  readonly declarations: Declaration[];
+  /** Measures, which no delivery holds. */
+  readonly computed: Entry[];
+}
+
+export function isVector(property: Entry): boolean {
+  return property.get('logicalType').text() === 'vector';
+}
+
+export function readProperties(list: Entry, conventions: Conventions): Properties {
+  const declared = new Map<Column, Declaration>();
+  const computed: Entry[] = [];
+
+  function readFields(fields: Entry, parent: Parent | undefined, depth: number): Column[] {
+    reportDuplicates(fields.items(), 'name');
+    return fields.items().flatMap((property) => {
+      if (property.get('semanticType').text() !== 'measure') return [readProperty(property, 'field', parent, depth)];
+      computed.push(property);
+      return [];
+    });
+  }
+
+  function readProperty(property: Entry, role: Column['role'], parent: Parent | undefined, depth: number): Column {
+    const name = role === 'field' ? property.get('name').requiredText() : role;
+    const self = { label: labelOf(parent, role, name), sensitive: parent?.sensitive || isSensitive(property) };
+    const physicalType = property.get('physicalType').text();
+    const shape = physicalType === undefined ? undefined : parseTypeName(physicalType, conventions.plainInt);
+    const { contradicts = false, ...types } = propertyType(property, shape?.type, conventions.datesHoldTimes);
+
+    const stated = readMembers(property, self, depth + 1);
+    const implied = stated.length === 0 && shape?.type.kind === types.type.kind ? impliedMembers(shape, self, property.at) : [];
+    const children = withRequiredFields([...stated, ...implied], property, self);
+    for (const member of allColumns(children)) {
+      if (!declared.has(member)) declared.set(member, { column: member, origin: property });
+    }
+
+    const physicalName = property.get('physicalName').text() ?? name;
+    const column = { ...self, ...types, name, physicalName, id: property.get('id').text(), role, children, at: property.at };
+    const hasUnusablePhysicalType = physicalType !== undefined && !isVector(property) && (shape === undefined || contradicts);
+    declared.set(column, { column, property, origin: property, values: shape?.values, hasUnusablePhysicalType });
+    return column;
+  }
+
+  function readMembers(property: Entry, self: Parent, depth: number): Column[] {
+    if (depth > MAX_NESTING) {
+      property.report('limit-exceeded', `Properties nest more than ${MAX_NESTING} deep.`);
+      return [];
+    }
+    if (isVector(property)) {
+      const type = vectorElementType(property.get('logicalTypeOptions'));
+      const elements = impliedMembers({ type: { kind: 'array' }, members: [{ role: 'item', name: 'item', shape: { type } }] }, self, property.at);
+      for (const column of elements) declared.set(column, { column, origin: property, isRequiredByParent: true });
+      return elements;
+    }
+    const members = [
+      ['item', property.get('items')],
+      ['key', property.get('map').get('key')],
+      ['value', property.get('map').get('value')],
+    ] as const;
+    return [
+      ...readFields(property.get('properties'), self, depth),
+      ...members.flatMap(([role, member]) => (member.exists ? [readProperty(member, role, self, depth)] : [])),
+    ];
+  }
+
+  /** An object's `required` option may name fields that it does not otherwise describe. */
+  function withRequiredFields(members: readonly Column[], property: Entry, self: Parent): Column[] {
+    const required = property.get('logicalTypeOptions').get('required');
+    const names = required.isList ? required.texts() : [];
+    const undescribed = names
+      .filter((name) => !members.some((member) => member.name === name))
+      .map((name) => ({ role: 'field', name, shape: { type: { kind: 'any' } } }) as const);
+    const all = [...members, ...impliedMembers({ type: { kind: 'object' }, members: undescribed }, self, required.at)];
+    for (const column of all.filter((member) => names.includes(member.name))) {
+      declared.set(column, { column, origin: required, ...declared.get(column), isRequiredByParent: true });
+    }
+    return all;
+  }
+
+  const columns = readFields(list, undefined, 0);
+  return { columns, declarations: allColumns(columns).flatMap((column) => declared.get(column) ?? []), computed };
+}
+
+/** Classifications are free text, so any that is not known to be open counts as sensitive. */
+function isSensitive(property: Entry): boolean {
+  const classification = property.get('classification').text()?.toLowerCase();
+  return isTaggedSensitive(property) || (!!classification && !OPEN_CLASSIFICATIONS.includes(classification));
+}

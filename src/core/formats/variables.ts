@@ -1,0 +1,36 @@
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const VARIABLE = /\$\{([A-Za-z_][\w.]*)(?::-([^}]*))?\}|\{\{\s*env\.([A-Za-z_]\w*)\s*\}\}/g;
+
+/** ODCS 3.0 wrote its SQL placeholders as `${object}`. They are not variables. */
+const PLACEHOLDERS = new Set(['object', 'model', 'table', 'property', 'field', 'column']);
+
+export interface Substitution {
+  readonly variables: Variables;
+  readonly onUnset: (name: string) => void;
+  /** In SQL, a value that lands between quotes cannot end them. */
+  readonly isSql: boolean;
+}
+
+/** Resolves `${NAME}`, `${NAME:-default}` and `{{ env.NAME }}`. An unset one stays as written. */
+export function substitute(source: string, { variables, onUnset, isSql }: Substitution): string {
+  return source.replace(VARIABLE, (token, shellName?: string, fallback?: string, envName?: string, offset = 0) => {
+    const name = shellName ?? envName ?? '';
+    if (fallback === undefined && PLACEHOLDERS.has(name)) return token;
+    const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
+    if (!value) {
+      if (fallback === undefined) onUnset(name);
+      return fallback ?? token;
+    }
+    const quote = isSql ? openQuote(source.slice(0, offset)) : undefined;
+    return quote === undefined ? value : value.replaceAll(quote, quote + quote);
+  });
+}
+
+function openQuote(sql: string): string | undefined {
+  return /['"]/.exec(sql.replace(/'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?\*\/|(['"])[\s\S]*/g, '$1'))?.[0];
+}
+
+export function describeUnset(names: readonly string[]): string {
+  return `${[...new Set(names)].join(', ')} has no value. Set it in the environment, or write \${NAME:-default}.`;
+}

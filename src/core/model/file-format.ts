@@ -1,0 +1,30 @@
+import { suggest } from '../diagnostics/closest.js';
+import { FluidError } from '../diagnostics/errors.js';
+
+export const FILE_FORMATS = ['csv', 'tsv', 'json', 'jsonl', 'parquet', 'xlsx'] as const;
+
+export type FileFormat = (typeof FILE_FORMATS)[number];
+
+const ALIASES = new Map<string, FileFormat>([
+  ...FILE_FORMATS.map((format) => [format, format] as const),
+  ['tab', 'tsv'],
+  ['psv', 'csv'],
+  ['ndjson', 'jsonl'],
+  ['jsonlines', 'jsonl'],
+  ['pq', 'parquet'],
+  ['parq', 'parquet'],
+  ['xlsm', 'xlsx'],
+  ['excel', 'xlsx'],
+]);
+
+/** The format that a flag or a server names. */
+export function formatNamed(name: string): FileFormat {
+  const format = ALIASES.get(name.toLowerCase());
+  if (format) return format;
+  throw new FluidError('unsupported-source', `The format "${name}" cannot be read. ${suggest(name, FILE_FORMATS)}`);
+}
+
+/** The format that a file's name shows, gzipped or not. */
+export function formatOfPath(path: string): FileFormat | undefined {
+  return ALIASES.get(/\.(\w+?)(\.gz(ip)?)?$/.exec(path.toLowerCase())?.[1] ?? '');
+}

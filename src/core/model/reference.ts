@@ -1,0 +1,40 @@
+import type { Column, Dataset } from './contract.js';
+
+/** Names a column, in this contract or in another file. */
+export interface Reference {
+  /** As written, for messages. */
+  readonly text: string;
+  readonly file?: string | undefined;
+  /** The dataset, then the column and its nested fields: each a name, a physical name or an id. */
+  readonly steps: readonly string[];
+}
+
+export function findByName<T extends Column | Dataset>(elements: readonly T[], name: string): T | undefined {
+  return (
+    elements.find((element) => element.name === name) ??
+    elements.find((element) => element.id === name) ??
+    elements.find((element) => element.physicalName === name)
+  );
+}
+
+/** The column at a dotted path. A name that itself holds dots wins over a nested reading. */
+export function findColumn(columns: readonly Column[], steps: readonly string[]): Column | undefined {
+  const whole = findByName(columns, steps.join('.'));
+  const [first, ...rest] = steps;
+  if (whole !== undefined || first === undefined) return whole;
+  const parent = findByName(columns, first);
+  return parent && findColumn(fieldsOf(parent), rest);
+}
+
+function fieldsOf(column: Column): Column[] {
+  return column.children.flatMap((child) => (child.role === 'item' ? fieldsOf(child) : [child]));
+}
+
+export function resolveReference(
+  datasets: readonly Dataset[],
+  { steps: [name = '', ...path] }: Reference,
+): { dataset: Dataset; column: Column } | undefined {
+  const dataset = findByName(datasets, name);
+  const column = dataset && findColumn(dataset.columns, path);
+  return dataset && column && { dataset, column };
+}

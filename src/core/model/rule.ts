@@ -1,0 +1,81 @@
+import type { Pointer } from '../diagnostics/position.js';
+import type { Column } from './contract.js';
+import type { Decimal } from './decimal.js';
+import type { Duration } from './duration.js';
+import type { Reference } from './reference.js';
+
+export type Severity = 'blocking' | 'degrading' | 'informational' | 'experimental';
+
+export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
+
+/** One promise of a contract. */
+export interface Rule {
+  /** The contract's own id for it, else `dataset.column.kind`. Unique within its dataset. */
+  readonly id: string;
+  /** What reports call this sort of rule: `type`, `required`, `minimum`, `nullValues`. */
+  readonly kind: string;
+  readonly severity: Severity;
+  readonly columns: readonly Column[];
+  readonly demand: Demand;
+  readonly description?: string | undefined;
+  /** A service level that is missed degrades the product but adds no violation. */
+  readonly isServiceLevel?: boolean | undefined;
+  readonly at: Pointer;
+}
+
+export interface Bound {
+  readonly comparison: Comparison;
+  /** As written. The column's type decides whether it is a number or a time. */
+  readonly limit: string;
+}
+
+/** A demand on one value, which null and a value of the wrong type escape. */
+export type Constraint =
+  | { readonly is: 'range'; readonly bounds: readonly Bound[] }
+  | { readonly is: 'size'; readonly of: SizeUnit; readonly comparison: '=' | '<=' | '>='; readonly limit: number }
+  | { readonly is: 'pattern'; readonly pattern: string }
+  | { readonly is: 'format'; readonly format: string }
+  | { readonly is: 'enum'; readonly values: readonly string[] }
+  | { readonly is: 'multipleOf'; readonly step: Decimal }
+  | { readonly is: 'zone'; readonly present: boolean }
+  | { readonly is: 'uniqueItems' }
+  | { readonly is: 'unitLength'; readonly tolerance: number };
+
+export type SizeUnit = 'characters' | 'items' | 'properties';
+
+export type Threshold =
+  | { readonly is: 'comparison'; readonly comparison: Comparison; readonly limit: Decimal }
+  | { readonly is: 'between'; readonly inside: boolean; readonly low: Decimal; readonly high: Decimal }
+  | { readonly is: 'text'; readonly equal: boolean; readonly text: string };
+
+/** What a metric counts. */
+export type Metric =
+  | { readonly of: 'rows' | 'nulls' | 'nullCells' | 'duplicates' }
+  | { readonly of: 'missing'; readonly values: readonly (string | null)[] }
+  | { readonly of: 'invalid'; readonly constraints: readonly Constraint[] };
+
+/** `percent` is the count per hundred rows; `soundShare` is the share, 0 to 1, that was not counted. */
+export type MetricUnit = 'rows' | 'percent' | 'soundShare';
+
+export type Demand =
+  | Constraint
+  | { readonly is: 'type' | 'required' | 'unique' | 'primaryKey' | 'schema' }
+  /** Every row of a text file splits into values. No contract has to say so. */
+  | { readonly is: 'readable' }
+  | { readonly is: 'relationship'; readonly to: readonly Reference[] }
+  | { readonly is: 'metric'; readonly metric: Metric; readonly unit: MetricUnit; readonly threshold: Threshold }
+  /** A SELECT that gives one value. */
+  | { readonly is: 'query'; readonly sql: string; readonly threshold: Threshold }
+  /** A row predicate, an aggregate predicate or a SELECT; the engine tells which. */
+  | { readonly is: 'expression'; readonly sql: string }
+  | { readonly is: 'freshness' | 'retention'; readonly within: Duration }
+  /** Declared, but beyond a check (`not_run`) or wrongly written (`errored`). */
+  | { readonly is: 'unrunnable'; readonly status: 'not_run' | 'errored'; readonly reason: string };
+
+export function notRun(reason: string): Demand {
+  return { is: 'unrunnable', status: 'not_run', reason };
+}
+
+export function miswritten(reason: string): Demand {
+  return { is: 'unrunnable', status: 'errored', reason };
+}

@@ -1,0 +1,30 @@
+import type { Pointer } from '../diagnostics/position.js';
+
+/** How to read files whose bytes do not say it themselves. */
+export interface ReadSettings {
+  /** `csv`, `tsv`, `json`, `jsonl`, `parquet` or `xlsx`. */
+  readonly format?: string | undefined;
+  readonly encoding?: string | undefined;
+  readonly delimiter?: string | undefined;
+  readonly decimalSeparator?: string | undefined;
+  readonly thousandsSeparator?: string | undefined;
+  /** Texts that stand for null, such as `NA`. */
+  readonly nullValues?: readonly string[] | undefined;
+  /** Whether spaces around a value are padding. */
+  readonly trim?: boolean | undefined;
+  readonly sheet?: string | undefined;
+}
+
+/** Where data lives: an ODCS server or a FLUID binding. */
+export interface Server {
+  readonly name: string;
+  readonly type: string;
+  readonly environment?: string | undefined;
+  readonly path?: string | undefined;
+  /** Whether a path that is not beside the contract is also sought in the working folder. */
+  readonly searchesWorkingFolder: boolean;
+  readonly settings: ReadSettings;
+  /** Variables that it uses and that have no value. Only a server that is used needs them. */
+  readonly unsetVariables: readonly string[];
+  readonly at: Pointer;
+}

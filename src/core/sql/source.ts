@@ -1,0 +1,29 @@
+import type { Warning } from '../model/results.js';
+import type { Storage } from '../model/storage.js';
+import type { Sql } from './sql.js';
+
+/** A dataset's rows as they were delivered, in a form that an engine can query. */
+export interface Source {
+  readonly relation: Sql;
+  readonly columns: readonly SourceColumn[];
+  readonly files: readonly { readonly path: string; readonly format: string }[];
+  /** A row's index in `files`. */
+  readonly file: Sql;
+  /** A row's index in its file. Text has none until it has been read from the start. */
+  readonly row?: Sql | undefined;
+  /** For a row that could not be read, a `MalformedRow` as JSON; null for any other. */
+  readonly malformed?: Sql | undefined;
+  /** Whether the columns are known without a row. In JSON, no rows means no columns to miss. */
+  readonly hasHeader: boolean;
+  /** What the reader has passed over so far. Complete once the relation has been scanned. */
+  warnings(): readonly Warning[];
+}
+
+export interface SourceColumn {
+  /** The contract's physical name where it declares the column, else the name in the data. */
+  readonly name: string;
+  readonly sql: Sql;
+  readonly storage: Storage;
+  /** Whether it comes from folder names such as `date=2026-06-28`. */
+  readonly isPartition: boolean;
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { version } from '../package.json';
+import { reportFailure } from './cli/failure.js';
+import type { Host } from './cli/host.js';
+import { runCli } from './cli/program.js';
+
+const args = process.argv.slice(2);
+const interruption = new AbortController();
+
+const host: Host = {
+  version,
+  stdout: { stream: process.stdout, isInteractive: process.stdout.isTTY === true },
+  stderr: { stream: process.stderr, isInteractive: process.stderr.isTTY === true && process.env.TERM !== 'dumb' },
+  allowsColour: !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+  signal: interruption.signal,
+  services: async () =>
+    (await import('./wiring.js')).createServices({ cwd: process.cwd(), variables: process.env, stdin: () => process.stdin, now: () => new Date() }),
+};
+
+// The first signal stops the work and lets it clean up; a second one ends the process at once.
+for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => interruption.abort(signal));
+
+// A reader that stops early, such as `head`, changes no verdict. Any other failure to print does.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') return;
+  process.stderr.write(`error: Cannot write the report: ${error.message}\n`);
+  process.exit(3);
+});
+
+// Node would exit with 1, which means that the data is bad.
+process.on('uncaughtException', (error) => process.exit(reportFailure(error, args, host)));
+
+process.exitCode = await runCli(args, host);
+if (interruption.signal.aborted) process.kill(process.pid, interruption.signal.reason);

@@ -1,0 +1,54 @@
+import type { Position } from '../core/diagnostics/position.js';
+import type { CheckResult, RuleResult } from '../core/model/results.js';
+import { renderJson } from './json.js';
+import { details, failsCommand, ruleName, warningText } from './summary.js';
+
+function location({ file, line, column }: Position): object {
+  const path = file.split(/[\\/]/).map(encodeURIComponent).join('/');
+  return { physicalLocation: { artifactLocation: { uri: path.startsWith('/') ? `file://${path}` : path }, region: { startLine: line, startColumn: column } } };
+}
+
+/** In a SARIF message, brackets make links and braces make placeholders. */
+function message(text: string): object {
+  return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
+}
+
+function levelOf(rule: RuleResult, result: CheckResult): string {
+  if (failsCommand(rule, result)) return 'error';
+  return rule.severity === 'informational' ? 'note' : 'warning';
+}
+
+/** SARIF 2.1.0, with a result for each rule that did not pass, placed in the contract. */
+export function renderSarif(result: CheckResult, version: string): string {
+  const descriptors = new Map([
+    ...result.rules.map((rule) => [ruleName(rule), rule.description ?? [rule.kind, ...rule.columns].join(' ')] as const),
+    ...result.warnings.map(({ code }) => [code, code.replace('-', ' ')] as const),
+  ]);
+  const ruleResults = result.rules
+    .filter((rule) => rule.status !== 'passed')
+    .map((rule) => ({
+      ruleId: ruleName(rule),
+      level: levelOf(rule, result),
+      message: message(details(rule)),
+      locations: [location(rule.position)],
+      properties: { status: rule.status, severity: rule.severity, violations: rule.violations },
+    }));
+  const warningResults = result.warnings.map((warning) => ({
+    ruleId: warning.code,
+    level: 'warning',
+    message: message(warningText(warning, result)),
+    locations: [location({ file: result.contract.file, line: 1, column: 1 })],
+  }));
+  return renderJson({
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'fluid-contracts', version, rules: [...descriptors].map(([id, text]) => ({ id, shortDescription: message(text) })) } },
+        invocations: [{ executionSuccessful: result.exitCode <= 1, exitCode: result.exitCode }],
+        results: [...ruleResults, ...warningResults],
+        properties: { rows: result.rows, violations: result.violations },
+      },
+    ],
+  });
+}
