@@ -23,7 +23,8 @@ function runOnce({ cwd, command, exit = 0, prints = '' }) {
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: 'utf8' });
   const seconds = (performance.now() - start) / 1000;
-  if (status !== exit || !stdout.includes(prints)) throw new Error(`${command.join(' ')} exited ${status}:\n${stdout}${stderr}`);
+  if (status !== exit || !stdout.includes(prints))
+    throw new Error(`${command.join(' ')} exited ${status}:\n${stdout}${stderr}`);
   return { seconds, megabytes: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024 };
 }
 
@@ -32,45 +33,70 @@ function measure(jobs, runs) {
   const entries = Object.entries(jobs).filter(([, job]) => job);
   const rounds = Array.from({ length: runs + 1 }, () => entries.map(([, job]) => runOnce(job))).slice(1);
   const median = (index, key) => rounds.map((round) => round[index][key]).sort((a, b) => a - b)[Math.floor(runs / 2)];
-  return Object.fromEntries(entries.map(([name], index) => [name, { seconds: median(index, 'seconds'), megabytes: median(index, 'megabytes') }]));
+  return Object.fromEntries(
+    entries.map(([name], index) => [
+      name,
+      { seconds: median(index, 'seconds'), megabytes: median(index, 'megabytes') },
+    ]),
+  );
 }
 
 const fluid = (cwd, format, rows, violations, ...options) => ({
   cwd,
-  command: [process.execPath, path('../dist/fluid.js'), 'check', `orders.${format}.odcs.yaml`, ...options],
+  command: [process.execPath, path('../dist/fluid.cjs'), 'check', `orders.${format}.odcs.yaml`, ...options],
   exit: violations > 0 ? 1 : 0,
   prints: `${rows} rows, ${violations} violations`,
 });
 const peerTest = (cwd, format) => peerProgram && { cwd, command: [peerProgram, 'test', `orders.${format}.odcs.yaml`] };
 
 const lines = [];
-const cell = (figure) => (figure ? `${figure.seconds.toFixed(2)} s${figure.megabytes ? `, ${figure.megabytes.toFixed(0)} MB` : ''}` : '');
+const cell = (figure) =>
+  figure ? `${figure.seconds.toFixed(2)} s${figure.megabytes ? `, ${figure.megabytes.toFixed(0)} MB` : ''}` : '';
 
 function report(work, ours, baselineName, baseline, target, theirs, key = 'seconds') {
   const ratio = ours[key] / baseline[key];
-  const verdict = Number.isNaN(ratio) ? 'needs GNU time' : `${ratio.toFixed(2)}× | ≤ ${target}×${ratio <= target ? '' : ', MISSED'}`;
+  const verdict = Number.isNaN(ratio)
+    ? 'needs GNU time'
+    : `${ratio.toFixed(2)}× | ≤ ${target}×${ratio <= target ? '' : ', MISSED'}`;
   const versus = theirs ? `${cell(theirs)} (${(theirs[key] / ours[key]).toFixed(1)}× ours)` : '';
   lines.push(`| ${work} | ${cell(ours)} | ${baselineName}: ${cell(baseline)} | ${verdict} | ${versus} |`);
 }
 
 const runs = Number(flags.runs);
 const few = await orders(20);
-const small = measure({ node: { command: [process.execPath, '-e', '0'] }, ours: fluid(few, 'csv', 20, 0), theirs: peerTest(few, 'csv') }, 2 * runs + 1);
+const small = measure(
+  { node: { command: [process.execPath, '-e', '0'] }, ours: fluid(few, 'csv', 20, 0), theirs: peerTest(few, 'csv') },
+  2 * runs + 1,
+);
 report('20 CSV rows', small.ours, '`node -e 0`', small.node, 4, small.theirs);
 
 const [clean, faulty] = [await orders(5e6), await orders(5e6, { faulty: true })];
 const large = flags['no-large'] ? undefined : await orders(5e7);
-for (const [format, name, target] of [['parquet', 'Parquet', 0.8], ['csv', 'CSV', 1.25]]) {
+for (const [format, name, target] of [
+  ['parquet', 'Parquet', 0.8],
+  ['csv', 'CSV', 1.25],
+]) {
   const plain = { cwd: clean, command: [process.execPath, path('plain.mjs'), format], prints: '5000000 rows' };
-  const found = measure({ plain, ours: fluid(clean, format, 5e6, 0), bad: fluid(faulty, format, 5e6, 17), theirs: peerTest(clean, format) }, runs);
+  const found = measure(
+    { plain, ours: fluid(clean, format, 5e6, 0), bad: fluid(faulty, format, 5e6, 17), theirs: peerTest(clean, format) },
+    runs,
+  );
   report(`5M ${name} rows`, found.ours, 'plain query', found.plain, target, found.theirs);
-  if (format === 'parquet') report('The same, memory', found.ours, 'plain query', found.plain, 1, found.theirs, 'megabytes');
+  if (format === 'parquet')
+    report('The same, memory', found.ours, 'plain query', found.plain, 1, found.theirs, 'megabytes');
   report(`5M ${name} rows, 17 rules broken`, found.bad, 'clean', found.ours, 2);
   if (large === undefined) continue;
-  const scaled = measure({ ours: fluid(clean, format, 5e6, 0), large: fluid(large, format, 5e7, 0, '--memory-limit', '1GB') }, 3);
+  const scaled = measure(
+    { ours: fluid(clean, format, 5e6, 0), large: fluid(large, format, 5e7, 0, '--memory-limit', '1GB') },
+    3,
+  );
   report(`50M ${name} rows, \`--memory-limit 1GB\``, scaled.large, '5M', scaled.ours, 12);
 }
 
-console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}; medians of ${runs} runs\n`);
-console.log(`| Work | fluid | Baseline | Ratio | Target | datacontract-cli ${PEER_VERSION}${peerProgram ? '' : ' (not run)'} |\n|---|---|---|---|---|---|`);
+console.log(
+  `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}; medians of ${runs} runs\n`,
+);
+console.log(
+  `| Work | fluid | Baseline | Ratio | Target | datacontract-cli ${PEER_VERSION}${peerProgram ? '' : ' (not run)'} |\n|---|---|---|---|---|---|`,
+);
 console.log(lines.join('\n'));

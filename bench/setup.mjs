@@ -14,7 +14,8 @@ export const PEER_VERSION = '1.2.8';
 export async function orders(rows, { faulty = false } = {}) {
   const folder = join(CACHE, `orders-${rows}${faulty ? '-faulty' : ''}`);
   mkdirSync(join(folder, 'data'), { recursive: true });
-  for (const format of ['csv', 'parquet']) copyFileSync(here(`orders.${format}.odcs.yaml`), join(folder, `orders.${format}.odcs.yaml`));
+  for (const format of ['csv', 'parquet'])
+    copyFileSync(here(`orders.${format}.odcs.yaml`), join(folder, `orders.${format}.odcs.yaml`));
   if (existsSync(join(folder, 'complete'))) return folder;
 
   console.error(`Writing ${rows} orders to ${folder}`);
@@ -36,5 +37,7 @@ export function peer() {
   console.error(`Installing datacontract-cli ${PEER_VERSION} into ${venv}`);
   const run = (command, ...args) => spawnSync(command, args, { stdio: ['ignore', 2, 2] }).status === 0;
   const requirement = `datacontract-cli[duckdb,parquet,csv]==${PEER_VERSION}`;
-  return run('python3', '-m', 'venv', venv) && run(join(venv, 'bin', 'pip'), 'install', '--quiet', requirement) ? program : undefined;
+  return run('python3', '-m', 'venv', venv) && run(join(venv, 'bin', 'pip'), 'install', '--quiet', requirement)
+    ? program
+    : undefined;
 }

@@ -1,5 +1,6 @@
 // Bundles the command and the library into dist/. With --types it also writes the library's declarations.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
@@ -8,26 +9,74 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
-const { metafile } = await build({
-  entryPoints: { fluid: 'src/main.ts', index: 'src/index.ts' },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  minify: true,
-  sourcemap: 'linked',
-  sourcesContent: false,
-  metafile: true,
+/** Large packages that few runs need. Each is a file of its own, so that the others never read it. */
+const SET_APART = ['exceljs', 'iconv-lite'];
+
+const setApart = {
+  name: 'set-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${SET_APART.join('|')})$`) }, ({ path }) => ({
+      path: `./vendor/${path}.cjs`,
+      external: true,
+    }));
+  },
+};
+
+const inputs = [];
+async function bundle(options) {
+  const { metafile } = await build({
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    metafile: true,
+    logLevel: 'warning',
+    ...options,
+  });
+  inputs.push(...Object.keys(metafile.inputs));
+}
+
+const ours = {
   external: ['@duckdb/node-bindings'],
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: { js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);" },
-  logLevel: 'warning',
+  // The same parser as ES modules, which can be trimmed and which start sooner.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  plugins: [setApart],
+  minifySyntax: true,
+};
+
+await Promise.all([
+  ...SET_APART.map((name) =>
+    bundle({ entryPoints: [name], outfile: `dist/vendor/${name}.cjs`, format: 'cjs', minify: true }),
+  ),
+  // Only CommonJS can start from a code cache on Node 20. A module behind import() still runs on first use.
+  bundle({
+    ...ours,
+    entryPoints: ['src/main.ts'],
+    outfile: 'dist/main.cjs',
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__filename' },
+  }),
+  bundle({
+    ...ours,
+    entryPoints: ['src/index.ts'],
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    // Bundled CommonJS packages still call require().
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
+    },
+  }),
+]);
+const hash = createHash('sha256').update(readFileSync('dist/main.cjs')).digest('hex').slice(0, 12);
+await bundle({
+  entryPoints: ['src/launcher.ts'],
+  outfile: 'dist/fluid.cjs',
+  format: 'cjs',
+  define: { BUNDLE_HASH: JSON.stringify(hash) },
 });
 
-const folders = Object.keys(metafile.inputs).flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
+const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

@@ -42,7 +42,8 @@ export function loadContract(path: string, options: Context & Pick<CheckOptions,
  */
 export async function check(contract: string | Contract, options: Context & CheckOptions = {}): Promise<CheckResult> {
   const services = servicesFor(options);
-  const rejects = options.rejects === undefined ? undefined : { file: options.rejects, format: rejectsFormat(options.rejects) };
+  const rejects =
+    options.rejects === undefined ? undefined : { file: options.rejects, format: rejectsFormat(options.rejects) };
   const loaded = typeof contract === 'string' ? await load(contract, options.env, services) : contract;
   return checkDelivery(loaded, { ...options, rejects }, services);
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { version } from '../package.json';
 import { reportFailure } from './cli/failure.js';
 import type { Host } from './cli/host.js';
@@ -14,7 +13,12 @@ const host: Host = {
   allowsColour: !process.env.NO_COLOR && process.env.TERM !== 'dumb',
   signal: interruption.signal,
   services: async () =>
-    (await import('./wiring.js')).createServices({ cwd: process.cwd(), variables: process.env, stdin: () => process.stdin, now: () => new Date() }),
+    (await import('./wiring.js')).createServices({
+      cwd: process.cwd(),
+      variables: process.env,
+      stdin: () => process.stdin,
+      now: () => new Date(),
+    }),
 };
 
 // The first signal stops the work and lets it clean up; a second one ends the process at once.
@@ -30,5 +34,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 // Node would exit with 1, which means that the data is bad.
 process.on('uncaughtException', (error) => process.exit(reportFailure(error, args, host)));
 
-process.exitCode = await runCli(args, host);
-if (interruption.signal.aborted) process.kill(process.pid, interruption.signal.reason);
+// Should the work ever stall and leave Node nothing to wait for, that must not look like a pass.
+process.exitCode = 4;
+void runCli(args, host).then((exitCode) => {
+  process.exitCode = exitCode;
+  if (interruption.signal.aborted) process.kill(process.pid, interruption.signal.reason);
+});

@@ -19,7 +19,11 @@ export function createServices({ cwd, variables, stdin, now }: Surroundings): Se
     now,
     async openEngine(options) {
       const { openDuckDb } = await import('./adapters/engines/duckdb/duckdb-engine.js').catch((cause: unknown) => {
-        throw new FluidError('engine-unavailable', "DuckDB's library for this platform cannot be loaded. Install fluid-contracts again, without --omit=optional.", { cause });
+        throw new FluidError(
+          'engine-unavailable',
+          "DuckDB's library for this platform cannot be loaded. Install fluid-contracts again, without --omit=optional.",
+          { cause },
+        );
       });
       return openDuckDb(options, stdin);
     },

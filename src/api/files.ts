@@ -28,7 +28,10 @@ export interface Files {
    * The data at a file, folder or glob, in name order; no files where there is none. `besideFile`
    * makes the path relative to that file's folder. In a folder, `format` picks the files.
    */
-  find(path: string, options: { readonly besideFile?: string | undefined; readonly format?: string | undefined }): Promise<FoundFiles>;
+  find(
+    path: string,
+    options: { readonly besideFile?: string | undefined; readonly format?: string | undefined },
+  ): Promise<FoundFiles>;
   /** Replaces a file only once all of its new text is written. */
   write(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void>;
 }

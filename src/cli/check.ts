@@ -59,16 +59,36 @@ const EXTENSIONS: readonly (readonly [RegExp, Format])[] = [
 
 export function runCheck(path: string, data: readonly string[], flags: CheckFlags, host: Host): Promise<number> {
   const { dataset, nullValue, rejects, json, format, output, ...options } = flags;
-  const request = { ...options, data, datasets: dataset, nullValues: nullValue, rejects: rejects === undefined ? undefined : { file: rejects, format: rejectsFormat(rejects) } };
+  const request = {
+    ...options,
+    data,
+    datasets: dataset,
+    nullValues: nullValue,
+    rejects: rejects === undefined ? undefined : { file: rejects, format: rejectsFormat(rejects) },
+  };
   return run({ path, request, json, format, file: output, document: (result) => result }, host);
 }
 
-export function runTest(path: string, { json, output, outputFile, data, ...request }: TestFlags, host: Host): Promise<number> {
+export function runTest(
+  path: string,
+  { json, output, outputFile, data, ...request }: TestFlags,
+  host: Host,
+): Promise<number> {
   return run({ path, request, readsData: data, json, format: output, file: outputFile, document: testDocument }, host);
 }
 
 export function runVerify(path: string, { json, expose, out, ...options }: VerifyFlags, host: Host): Promise<number> {
-  return run({ path, request: { ...options, datasets: expose }, json, format: out === undefined ? undefined : 'json', file: out, document: verifyDocument }, host);
+  return run(
+    {
+      path,
+      request: { ...options, datasets: expose },
+      json,
+      format: out === undefined ? undefined : 'json',
+      file: out,
+      document: verifyDocument,
+    },
+    host,
+  );
 }
 
 /** With a file, the chosen format goes there, and stdout still gets the text or, under `--json`, the JSON. */
@@ -76,7 +96,10 @@ async function run(job: Job, host: Host): Promise<number> {
   const { file, json, request } = job;
   const shown = json ? 'json' : 'text';
   if (json && file === undefined && (job.format ?? 'json') !== 'json') {
-    throw new FluidError('usage', `--json and the format ${job.format} cannot both go to standard output. Write one of them to a file.`);
+    throw new FluidError(
+      'usage',
+      `--json and the format ${job.format} cannot both go to standard output. Write one of them to a file.`,
+    );
   }
   const services = await host.services();
   const contract = await loadContract(job.path, request.env, services);
@@ -84,7 +107,9 @@ async function run(job: Job, host: Host): Promise<number> {
   const result =
     job.readsData === false
       ? await checkWithoutData(contract, { ...request, outputs }, services)
-      : await withProgress(host.stderr, (onProgress) => check(contract, { ...request, outputs, onProgress, signal: host.signal }, services));
+      : await withProgress(host.stderr, (onProgress) =>
+          check(contract, { ...request, outputs, onProgress, signal: host.signal }, services),
+        );
 
   function render(format: Format, colour: boolean): string {
     switch (format) {
@@ -104,8 +129,12 @@ async function run(job: Job, host: Host): Promise<number> {
   }
 
   if (file !== undefined) {
-    await services.files.write(file, [render(job.format ?? EXTENSIONS.find(([name]) => name.test(file))?.[1] ?? shown, false)]);
+    await services.files.write(file, [
+      render(job.format ?? EXTENSIONS.find(([name]) => name.test(file))?.[1] ?? shown, false),
+    ]);
   }
-  host.stdout.stream.write(render(file === undefined ? (job.format ?? shown) : shown, host.allowsColour && host.stdout.isInteractive));
+  host.stdout.stream.write(
+    render(file === undefined ? (job.format ?? shown) : shown, host.allowsColour && host.stdout.isInteractive),
+  );
   return result.exitCode;
 }

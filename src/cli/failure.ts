@@ -6,7 +6,9 @@ import type { Host } from './host.js';
 /** Read from the raw arguments, since the error may be that they cannot be parsed. */
 function wantsJson(args: readonly string[]): boolean {
   const line = ` ${args.join(' ')} `;
-  return / --json /.test(line) || / --format[ =]json /.test(line) || (args[0] === 'test' && / --output[ =]json /.test(line));
+  return (
+    / --json /.test(line) || / --format[ =]json /.test(line) || (args[0] === 'test' && / --output[ =]json /.test(line))
+  );
 }
 
 /** Says what went wrong, as JSON on stdout or as text on stderr, and gives the exit code. */

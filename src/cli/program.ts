@@ -12,8 +12,15 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
     .description('Holds data to its contract, written in FLUID or ODCS. Green means it ran.')
     .version(host.version)
     .exitOverride()
-    .configureOutput({ writeOut: (text) => host.stdout.stream.write(text), writeErr: (text) => host.stderr.stream.write(text), outputError: () => {} })
-    .addHelpText('after', '\nExample:\n  fluid check orders.odcs.yaml orders.csv\n\nExit codes: 0 yes, 1 no, 2 wrong request, 3 environment failed, 4 our bug.');
+    .configureOutput({
+      writeOut: (text) => host.stdout.stream.write(text),
+      writeErr: (text) => host.stderr.stream.write(text),
+      outputError: () => {},
+    })
+    .addHelpText(
+      'after',
+      '\nExample:\n  fluid check orders.odcs.yaml orders.csv\n\nExit codes: 0 yes, 1 no, 2 wrong request, 3 environment failed, 4 our bug.',
+    );
 
   const command = (name: string, description: string, example: string): Command =>
     program
@@ -29,12 +36,28 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
       .option('--debug', 'show the stack of an error')
       .addHelpText('after', `\nExample:\n  ${example}`);
 
-  command('check', 'Check data against its contract', "fluid check orders.odcs.yaml 'landing/*.csv' --rejects bad.jsonl")
-    .argument('[data...]', "files, folders or globs, or - for standard input (default: the contract's server or binding)")
+  command(
+    'check',
+    'Check data against its contract',
+    "fluid check orders.odcs.yaml 'landing/*.csv' --rejects bad.jsonl",
+  )
+    .argument(
+      '[data...]',
+      "files, folders or globs, or - for standard input (default: the contract's server or binding)",
+    )
     .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
     .option('--where <sql>', 'check only the rows that meet a SQL predicate')
     .optionsGroup('Report:')
-    .addOption(new Option('--format <format>', 'the format of the report').choices(['text', 'json', 'junit', 'sarif', 'github', 'html']))
+    .addOption(
+      new Option('--format <format>', 'the format of the report').choices([
+        'text',
+        'json',
+        'junit',
+        'sarif',
+        'github',
+        'html',
+      ]),
+    )
     .option('-o, --output <file>', 'write the report to a file')
     .option('--rejects <file>', 'write every bad row with its reasons, as .jsonl, .json, .csv or .tsv')
     .optionsGroup('Reading files:')
@@ -50,7 +73,11 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
       exitCode = await (await import('./check.js')).runCheck(contract, data, flags, host);
     });
 
-  command('test', "Check a contract's binding, with the FLUID reference CLI's flags and JSON keys", 'fluid test contract.fluid.yaml --output junit --output-file tests.xml')
+  command(
+    'test',
+    "Check a contract's binding, with the FLUID reference CLI's flags and JSON keys",
+    'fluid test contract.fluid.yaml --output junit --output-file tests.xml',
+  )
     .addOption(new Option('--output <format>', 'the format of the report').choices(['text', 'json', 'junit']))
     .option('--output-file <file>', 'write the report to a file')
     .option('--no-data', 'read only the contract, and list its rules as not run')
@@ -59,7 +86,11 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
       exitCode = await (await import('./check.js')).runTest(contract, flags, host);
     });
 
-  command('verify', 'The same check, with the flags and JSON keys of the reference\'s "verify"', 'fluid verify contract.fluid.yaml --out verification.json')
+  command(
+    'verify',
+    'The same check, with the flags and JSON keys of the reference\'s "verify"',
+    'fluid verify contract.fluid.yaml --out verification.json',
+  )
     .option('--expose <id>', 'check only this expose (repeatable)', collect)
     .option('--out <file>', 'write the JSON report to a file')
     .option('--show-diffs', 'accepted for compatibility; differences are always shown')
@@ -73,7 +104,8 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   } catch (error) {
     if (!(error instanceof CommanderError)) return reportFailure(error, args, host);
     if (error.exitCode === 0) return 0;
-    const problem = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
+    const problem =
+      error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
     return reportFailure(new FluidError('usage', `${problem} (See "fluid --help".)`), args, host);
   }
 }

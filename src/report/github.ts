@@ -6,8 +6,11 @@ function escapeData(text: string): string {
 }
 
 function command(level: string, properties: Record<string, string | number>, message: string): string {
-  const escapeProperty = (value: string | number): string => escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C');
-  return `::${level} ${Object.entries(properties).map(([key, value]) => `${key}=${escapeProperty(value)}`).join(',')}::${escapeData(message)}`;
+  const escapeProperty = (value: string | number): string =>
+    escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C');
+  return `::${level} ${Object.entries(properties)
+    .map(([key, value]) => `${key}=${escapeProperty(value)}`)
+    .join(',')}::${escapeData(message)}`;
 }
 
 function levelOf(rule: RuleResult, result: CheckResult): string {
@@ -21,9 +24,15 @@ export function renderGithub(result: CheckResult): string {
     .filter((rule) => rule.status !== 'passed')
     .map((rule) => {
       const { file, line, column } = rule.position;
-      return command(levelOf(rule, result), { file, line, col: column, title: `${ruleName(rule)} ${rule.status.replace('_', ' ')}` }, details(rule));
+      return command(
+        levelOf(rule, result),
+        { file, line, col: column, title: `${ruleName(rule)} ${rule.status.replace('_', ' ')}` },
+        details(rule),
+      );
     });
-  const warnings = result.warnings.map((warning) => command('warning', { file: result.contract.file, title: warning.code }, warningText(warning, result)));
+  const warnings = result.warnings.map((warning) =>
+    command('warning', { file: result.contract.file, title: warning.code }, warningText(warning, result)),
+  );
   // A contract's id must not open a command of its own.
   const first = printable(headline(result)).replace(/^\s*::|##\[/g, (opening) => [...opening].join(' '));
   return [first, ...annotations, ...warnings, conclusion(result), ''].join('\n');

@@ -25,20 +25,42 @@ interface Markup {
   readonly markup: string;
 }
 
-function html(strings: readonly string[], ...values: readonly (string | number | Markup | readonly Markup[])[]): Markup {
-  const spelled = values.map((value) => (typeof value === 'object' ? [value].flat().map(({ markup }) => markup).join('\n') : escapeMarkup(String(value))));
+function html(
+  strings: readonly string[],
+  ...values: readonly (string | number | Markup | readonly Markup[])[]
+): Markup {
+  const spelled = values.map((value) =>
+    typeof value === 'object'
+      ? [value]
+          .flat()
+          .map(({ markup }) => markup)
+          .join('\n')
+      : escapeMarkup(String(value)),
+  );
   return { markup: strings.map((text, index) => text + (spelled[index] ?? '')).join('') };
 }
 
 function table(heads: readonly string[], rows: readonly (readonly (string | number | Markup)[])[]): Markup[] {
   const body = rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`);
-  return rows.length === 0 ? [] : [html`<table><tr>${heads.map((head) => html`<th scope="col">${head}</th>`)}</tr>${body}</table>`];
+  return rows.length === 0
+    ? []
+    : [html`<table><tr>${heads.map((head) => html`<th scope="col">${head}</th>`)}</tr>${body}</table>`];
 }
 
 function ruleSection(rule: RuleResult): Markup {
-  const facts = [rule.severity, ...(rule.violations > 0 ? [counted(rule.violations, 'violation')] : []), `${rule.position.file}:${rule.position.line}`];
+  const facts = [
+    rule.severity,
+    ...(rule.violations > 0 ? [counted(rule.violations, 'violation')] : []),
+    `${rule.position.file}:${rule.position.line}`,
+  ];
   const hints = new Set(rule.samples.flatMap(({ hint }) => hint ?? []));
-  const samples = rule.samples.map(({ file, row, column, value, problem }) => [file, row, column ?? '', html`<code>${value ?? 'null'}</code>`, problem]);
+  const samples = rule.samples.map(({ file, row, column, value, problem }) => [
+    file,
+    row,
+    column ?? '',
+    html`<code>${value ?? 'null'}</code>`,
+    problem,
+  ]);
   return html`<section><h3><span class="${rule.status}">${ruleName(rule)}</span> <small>${facts.join(' · ')}</small></h3>
 ${[rule.description ?? [], rule.reason ?? [], ...hints].flat().map((text) => html`<p>${text}</p>`)}
 ${table(['File', 'Row', 'Column', 'Value', 'Problem'], samples)}</section>`;
@@ -47,9 +69,20 @@ ${table(['File', 'Row', 'Column', 'Value', 'Problem'], samples)}</section>`;
 /** One page that needs no script, font or other file. */
 export function renderHtml(result: CheckResult): string {
   const passed = withStatus(result, 'passed');
-  const groups = HEADINGS.map(([status, heading]) => ({ heading, rules: withStatus(result, status) })).filter(({ rules }) => rules.length > 0);
+  const groups = HEADINGS.map(([status, heading]) => ({ heading, rules: withStatus(result, status) })).filter(
+    ({ rules }) => rules.length > 0,
+  );
   const warnings = result.warnings.map((warning) => html`<li>${warningText(warning, result)}</li>`);
-  const datasets = result.datasets.map(({ name, status, rows, violations, files }) => [name, html`<span class="${status}">${status}</span>`, rows, violations, listed(files.map(({ path }) => path), 5)]);
+  const datasets = result.datasets.map(({ name, status, rows, violations, files }) => [
+    name,
+    html`<span class="${status}">${status}</span>`,
+    rows,
+    violations,
+    listed(
+      files.map(({ path }) => path),
+      5,
+    ),
+  ]);
   return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -60,7 +93,10 @@ ${table(['Dataset', 'Status', 'Rows', 'Violations', 'Files'], datasets)}
 ${warnings.length > 0 ? html`<h2>Warnings</h2><ul>${warnings}</ul>` : []}
 ${groups.map(({ heading, rules }) => html`<h2>${heading}</h2>${rules.map(ruleSection)}`)}
 <details><summary>${counted(passed.length, 'rule')} passed</summary>
-${table(['Rule', 'Severity', 'Measured'], passed.map((rule) => [ruleName(rule), rule.severity, rule.actual ?? rule.reason ?? '']))}</details>
+${table(
+  ['Rule', 'Severity', 'Measured'],
+  passed.map((rule) => [ruleName(rule), rule.severity, rule.actual ?? rule.reason ?? '']),
+)}</details>
 </main></body></html>
 `.markup;
 }

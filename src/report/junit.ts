@@ -11,7 +11,9 @@ function outcomeOf(rule: RuleResult, result: CheckResult): Outcome | undefined {
 }
 
 function attributes(values: Record<string, string | number>): string {
-  return Object.entries(values).map(([key, value]) => ` ${key}="${escapeMarkup(String(value))}"`).join('');
+  return Object.entries(values)
+    .map(([key, value]) => ` ${key}="${escapeMarkup(String(value))}"`)
+    .join('');
 }
 
 /** A suite for each dataset and a test case for each rule. */
@@ -26,21 +28,27 @@ export function renderJunit(result: CheckResult): string {
     const outcome = outcomeOf(rule, result);
     if (outcome === undefined) return `${open}/>`;
     const isNote = outcome === 'system-out';
-    const head = isNote ? '' : attributes({ message: rule.reason ?? '', ...(outcome !== 'skipped' && { type: rule.kind }) });
+    const head = isNote
+      ? ''
+      : attributes({ message: rule.reason ?? '', ...(outcome !== 'skipped' && { type: rule.kind }) });
     const body = (isNote ? `Failed, but only ${rule.severity}. ` : '') + details(rule);
     return `${open}>\n      <${outcome}${head}>${escapeMarkup(body)}</${outcome}>\n    </testcase>`;
   }
 
-  const suites = [...new Set([...result.rules, ...result.warnings].map(({ dataset }) => dataset))].flatMap((dataset) => {
-    const rules = result.rules.filter((rule) => rule.dataset === dataset);
-    const warnings = result.warnings.filter((warning) => warning.dataset === dataset).map((warning) => warningText(warning, result));
-    return [
-      `  <testsuite${attributes({ name: dataset ?? result.contract.id, ...counts(rules), timestamp: result.startedAt.slice(0, 19) })}>`,
-      ...rules.map(testCase),
-      ...(warnings.length > 0 ? [`    <system-out>${escapeMarkup(warnings.join('\n'))}</system-out>`] : []),
-      '  </testsuite>',
-    ];
-  });
+  const suites = [...new Set([...result.rules, ...result.warnings].map(({ dataset }) => dataset))].flatMap(
+    (dataset) => {
+      const rules = result.rules.filter((rule) => rule.dataset === dataset);
+      const warnings = result.warnings
+        .filter((warning) => warning.dataset === dataset)
+        .map((warning) => warningText(warning, result));
+      return [
+        `  <testsuite${attributes({ name: dataset ?? result.contract.id, ...counts(rules), timestamp: result.startedAt.slice(0, 19) })}>`,
+        ...rules.map(testCase),
+        ...(warnings.length > 0 ? [`    <system-out>${escapeMarkup(warnings.join('\n'))}</system-out>`] : []),
+        '  </testsuite>',
+      ];
+    },
+  );
   const root = attributes({ name: result.contract.id, ...counts(result.rules), time: result.durationMs / 1000 });
   return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites${root}>`, ...suites, '</testsuites>', ''].join('\n');
 }

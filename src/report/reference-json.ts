@@ -17,7 +17,8 @@ function categoryOf({ kind, columns }: RuleResult, dataset: DatasetResult | unde
 }
 
 export function testDocument(result: CheckResult): object {
-  const datasetOf = (rule: RuleResult): DatasetResult | undefined => result.datasets.find(({ name }) => name === rule.dataset);
+  const datasetOf = (rule: RuleResult): DatasetResult | undefined =>
+    result.datasets.find(({ name }) => name === rule.dataset);
   const figures = ({ expected, actual, status, violations }: RuleResult): object => ({
     expected: expected ?? (status === 'failed' ? '0 violations' : null),
     actual: actual ?? (status === 'failed' ? `${violations} violations` : null),
@@ -35,7 +36,12 @@ export function testDocument(result: CheckResult): object {
       })),
     ...result.warnings.map(({ code, dataset, message }) => ({
       severity: 'warning',
-      category: code === 'undeclared-columns' ? 'extra_field' : code === 'absent-column' ? 'missing_field' : code.replace('-', '_'),
+      category:
+        code === 'undeclared-columns'
+          ? 'extra_field'
+          : code === 'absent-column'
+            ? 'missing_field'
+            : code.replace('-', '_'),
       message,
       path: dataset ?? '',
       expected: null,
@@ -75,18 +81,34 @@ export function testDocument(result: CheckResult): object {
   };
 }
 
-function verifyResult(summary: DatasetResult, declared: Dataset | undefined, result: CheckResult): { status: string } & Record<string, unknown> {
+function verifyResult(
+  summary: DatasetResult,
+  declared: Dataset | undefined,
+  result: CheckResult,
+): { status: string } & Record<string, unknown> {
   const { name, files, rows, columns, absentColumns, undeclaredColumns } = summary;
   const broken = result.rules.filter((rule) => rule.dataset === name && rule.status === 'failed');
   const obstacles = result.rules.filter((rule) => rule.dataset === name && failsCommand(rule, result));
   const dimension = (rules: readonly RuleResult[]): object => ({
     status: rules.length === 0 ? 'match' : 'mismatch',
-    mismatches: rules.map((rule) => ({ rule: rule.id, fields: rule.columns, violations: rule.violations, message: messageOf(rule) })),
+    mismatches: rules.map((rule) => ({
+      rule: rule.id,
+      fields: rule.columns,
+      violations: rule.violations,
+      message: messageOf(rule),
+    })),
   });
   const hasDrift = absentColumns.length + undeclaredColumns.length > 0;
-  const notes = [...broken.map((rule) => `${rule.id}: ${rule.reason}`), ...result.warnings.filter(({ dataset }) => dataset === name).map(({ message }) => message)];
+  const notes = [
+    ...broken.map((rule) => `${rule.id}: ${rule.reason}`),
+    ...result.warnings.filter(({ dataset }) => dataset === name).map(({ message }) => message),
+  ];
   const [level, impact, symbol, remediation] =
-    obstacles.length > 0 ? ['CRITICAL', 'HIGH', 'x', 'MANUAL_INTERVENTION_REQUIRED'] : notes.length > 0 ? ['WARNING', 'LOW', '!', 'REVIEW'] : ['SUCCESS', 'NONE', 'ok', 'NONE'];
+    obstacles.length > 0
+      ? ['CRITICAL', 'HIGH', 'x', 'MANUAL_INTERVENTION_REQUIRED']
+      : notes.length > 0
+        ? ['WARNING', 'LOW', '!', 'REVIEW']
+        : ['SUCCESS', 'NONE', 'ok', 'NONE'];
   return {
     kind: 'local_file',
     status: { passed: 'match', failed: 'mismatch', errored: 'error', not_run: 'unsupported' }[summary.status],
@@ -112,20 +134,38 @@ function verifyResult(summary: DatasetResult, declared: Dataset | undefined, res
       impact,
       symbol,
       remediation,
-      reason: (obstacles.length > 0 ? obstacles.map((rule) => `${rule.id}: ${rule.reason}`) : notes).join(' ') || 'The data keeps the contract.',
+      reason:
+        (obstacles.length > 0 ? obstacles.map((rule) => `${rule.id}: ${rule.reason}`) : notes).join(' ') ||
+        'The data keeps the contract.',
       actions: [...new Set(broken.flatMap((rule) => rule.samples[0]?.hint ?? []))],
     },
   };
 }
 
 export function verifyDocument(result: CheckResult, contract: Contract): object {
-  const results = result.datasets.map((summary) => [summary.name, verifyResult(summary, contract.datasets.find(({ name }) => name === summary.name), result)] as const);
+  const results = result.datasets.map(
+    (summary) =>
+      [
+        summary.name,
+        verifyResult(
+          summary,
+          contract.datasets.find(({ name }) => name === summary.name),
+          result,
+        ),
+      ] as const,
+  );
   const count = (status: string): number => results.filter(([, each]) => each.status === status).length;
   return {
     timestamp: result.startedAt,
     contract: result.contract.file,
     contract_id: result.contract.id,
-    summary: { total: results.length, match: count('match'), mismatch: count('mismatch'), error: count('error'), unsupported: count('unsupported') },
+    summary: {
+      total: results.length,
+      match: count('match'),
+      mismatch: count('mismatch'),
+      error: count('error'),
+      unsupported: count('unsupported'),
+    },
     results: Object.fromEntries(results),
   };
 }

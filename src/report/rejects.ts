@@ -12,20 +12,29 @@ export function rejectsFormat(path: string): Format {
   if (format === 'parquet' || format === 'xlsx' || path.endsWith('.gz')) {
     throw new FluidError('usage', `Rejected rows are written as .jsonl, .json, .csv or .tsv, so not to ${path}.`);
   }
-  if (format === 'csv' || format === 'tsv') return (batches, columns) => asDelimited(batches, columns, format === 'csv' ? ',' : '\t');
+  if (format === 'csv' || format === 'tsv')
+    return (batches, columns) => asDelimited(batches, columns, format === 'csv' ? ',' : '\t');
   return format === 'json' ? asJsonArray : asJsonLines;
 }
 
 /** The record is spliced in as text, since parsing it would round its long numbers. */
 function toJson({ dataset, file, row, reasons, record, malformed }: Reject): string {
-  const head = JSON.stringify({ dataset, file, row, reasons, ...(malformed && { line: malformed.line, text: malformed.text }) });
+  const head = JSON.stringify({
+    dataset,
+    file,
+    row,
+    reasons,
+    ...(malformed && { line: malformed.line, text: malformed.text }),
+  });
   const values = [...record].map(([name, json]) => `${JSON.stringify(name)}:${withoutNaN(json ?? 'null')}`);
   return `${head.slice(0, -1)},"record":${malformed ? 'null' : `{${values.join(',')}}`}}`;
 }
 
 /** The engine writes NaN and Infinity bare, which JSON does not allow. */
 function withoutNaN(json: string): string {
-  return /NaN|Infinity/.test(json) ? json.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (token, bare) => (bare ? `"${bare}"` : token)) : json;
+  return /NaN|Infinity/.test(json)
+    ? json.replace(/"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g, (token, bare) => (bare ? `"${bare}"` : token))
+    : json;
 }
 
 async function* asJsonLines(batches: Batches): AsyncIterable<string> {

@@ -5,7 +5,12 @@ import { details, failsCommand, ruleName, warningText } from './summary.js';
 
 function location({ file, line, column }: Position): object {
   const path = file.split(/[\\/]/).map(encodeURIComponent).join('/');
-  return { physicalLocation: { artifactLocation: { uri: path.startsWith('/') ? `file://${path}` : path }, region: { startLine: line, startColumn: column } } };
+  return {
+    physicalLocation: {
+      artifactLocation: { uri: path.startsWith('/') ? `file://${path}` : path },
+      region: { startLine: line, startColumn: column },
+    },
+  };
 }
 
 /** In a SARIF message, brackets make links and braces make placeholders. */
@@ -21,7 +26,9 @@ function levelOf(rule: RuleResult, result: CheckResult): string {
 /** SARIF 2.1.0, with a result for each rule that did not pass, placed in the contract. */
 export function renderSarif(result: CheckResult, version: string): string {
   const descriptors = new Map([
-    ...result.rules.map((rule) => [ruleName(rule), rule.description ?? [rule.kind, ...rule.columns].join(' ')] as const),
+    ...result.rules.map(
+      (rule) => [ruleName(rule), rule.description ?? [rule.kind, ...rule.columns].join(' ')] as const,
+    ),
     ...result.warnings.map(({ code }) => [code, code.replace('-', ' ')] as const),
   ]);
   const ruleResults = result.rules
@@ -44,7 +51,13 @@ export function renderSarif(result: CheckResult, version: string): string {
     version: '2.1.0',
     runs: [
       {
-        tool: { driver: { name: 'fluid-contracts', version, rules: [...descriptors].map(([id, text]) => ({ id, shortDescription: message(text) })) } },
+        tool: {
+          driver: {
+            name: 'fluid-contracts',
+            version,
+            rules: [...descriptors].map(([id, text]) => ({ id, shortDescription: message(text) })),
+          },
+        },
         invocations: [{ executionSuccessful: result.exitCode <= 1, exitCode: result.exitCode }],
         results: [...ruleResults, ...warningResults],
         properties: { rows: result.rows, violations: result.violations },

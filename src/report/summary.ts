@@ -19,8 +19,15 @@ export function failsCommand(rule: RuleResult, result: CheckResult): boolean {
 }
 
 export function conclusion(result: CheckResult): string {
-  const [passed, failed, errored, notRun] = (['passed', 'failed', 'errored', 'not_run'] as const).map((status) => withStatus(result, status).length);
-  const counts = [`${passed} passed`, failed && `${failed} failed`, errored && `${errored} errored`, notRun && `${notRun} did not run`];
+  const [passed, failed, errored, notRun] = (['passed', 'failed', 'errored', 'not_run'] as const).map(
+    (status) => withStatus(result, status).length,
+  );
+  const counts = [
+    `${passed} passed`,
+    failed && `${failed} failed`,
+    errored && `${errored} errored`,
+    notRun && `${notRun} did not run`,
+  ];
   const verdict = {
     passed: passed === 0 ? 'No rule ran.' : 'Passed.',
     failed: 'Failed.',
@@ -58,5 +65,9 @@ export function printable(text: string): string {
 
 /** Text for XML or HTML, in an element or an attribute. Line breaks are kept. */
 export function escapeMarkup(text: string): string {
-  return text.split('\n').map(printable).join('\n').replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return text
+    .split('\n')
+    .map(printable)
+    .join('\n')
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

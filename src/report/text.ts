@@ -22,7 +22,8 @@ export function renderText(result: CheckResult, colour: boolean): string {
       if (file !== rule.samples[index - 1]?.file) lines.push(dim(`  in ${printable(file)}`));
       lines.push(`    row ${row}: ${printable(problem)}`);
     });
-    if (rule.samples.length > 0 && rule.violations > rule.samples.length) lines.push(dim(`    and ${rule.violations - rule.samples.length} more`));
+    if (rule.samples.length > 0 && rule.violations > rule.samples.length)
+      lines.push(dim(`    and ${rule.violations - rule.samples.length} more`));
     const hints = [...new Set(rule.samples.flatMap(({ hint }) => hint ?? []))].slice(0, MAX_HINTS);
     return [...lines, ...hints.map((hint) => `  hint: ${printable(hint)}`)];
   }
@@ -30,13 +31,21 @@ export function renderText(result: CheckResult, colour: boolean): string {
   const sections = [
     [bold(printable(headline(result)))],
     ...withStatus(result, 'failed').map(broken),
-    result.warnings.map((warning) => `${yellow(warning.code === 'renamed-column' ? 'hint:' : 'warning:')} ${printable(warningText(warning, result))}`),
+    result.warnings.map(
+      (warning) =>
+        `${yellow(warning.code === 'renamed-column' ? 'hint:' : 'warning:')} ${printable(warningText(warning, result))}`,
+    ),
     withStatus(result, 'errored').map((rule) => title(rule, 'errored', rule.reason ?? '')),
     withStatus(result, 'not_run').map((rule) => title(rule, 'not run', rule.reason ?? '')),
     [
-      ...(result.rejects ? [`Wrote ${counted(result.rejects.rows, 'rejected row')} to ${printable(result.rejects.file)}.`] : []),
+      ...(result.rejects
+        ? [`Wrote ${counted(result.rejects.rows, 'rejected row')} to ${printable(result.rejects.file)}.`]
+        : []),
       (result.exitCode === 0 ? green : red)(conclusion(result)),
     ],
   ];
-  return `${sections.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')).join('\n\n')}\n`;
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
 }

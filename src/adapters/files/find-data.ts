@@ -20,11 +20,19 @@ export async function statIfThere(path: string): Promise<Stats | undefined> {
   }
 }
 
-export async function findData(written: string, base: string, format: string | undefined, label: (path: string) => string): Promise<FoundFiles> {
+export async function findData(
+  written: string,
+  base: string,
+  format: string | undefined,
+  label: (path: string) => string,
+): Promise<FoundFiles> {
   if (written === STDIN) return { files: [{ path: STDIN, label: 'stdin', partitions: new Map() }], skipped: [] };
   const local = written.replace(/^file:\/\//, '');
   if (/^[a-z][a-z0-9+.-]+:\/\//i.test(local)) {
-    throw new FluidError('unsupported-source', `Only local files can be checked, not ${local.split(':')[0]}:// addresses.`);
+    throw new FluidError(
+      'unsupported-source',
+      `Only local files can be checked, not ${local.split(':')[0]}:// addresses.`,
+    );
   }
   const path = resolve(base, local);
   const matches = (await statIfThere(path)) ? [path] : await expandGlob(local, base);
@@ -37,7 +45,9 @@ export async function findData(written: string, base: string, format: string | u
   const wanted = format === undefined ? undefined : formatNamed(format);
   const isData = (file: string): boolean => looksLikeData(file, wanted);
   return {
-    files: [...named, ...inFolders.filter(isData)].sort().map((file): DataFile => ({ path: file, label: label(file), partitions: partitionsOf(file) })),
+    files: [...named, ...inFolders.filter(isData)]
+      .sort()
+      .map((file): DataFile => ({ path: file, label: label(file), partitions: partitionsOf(file) })),
     skipped: inFolders.filter((file) => !isData(file)).map(label),
   };
 }
@@ -45,7 +55,12 @@ export async function findData(written: string, base: string, format: string | u
 async function expandGlob(pattern: string, cwd: string): Promise<string[]> {
   if (!/[*?[{]/.test(pattern)) return [];
   const { glob } = await import('tinyglobby');
-  const found = await glob(pattern.replace(/[()]/g, '\\$&'), { cwd, absolute: true, onlyFiles: /\*\*[^/]*$/.test(pattern), expandDirectories: false });
+  const found = await glob(pattern.replace(/[()]/g, '\\$&'), {
+    cwd,
+    absolute: true,
+    onlyFiles: /\*\*[^/]*$/.test(pattern),
+    expandDirectories: false,
+  });
   // A marker that a wildcard happened to match is not data, but a name that the pattern spells out is.
   const spelledOut = new Set(resolve(cwd, pattern).split(sep));
   const isMarker = (name: string): boolean => NOT_DATA.test(name) && !spelledOut.has(name) && !isHiddenData(name);
@@ -55,7 +70,10 @@ async function expandGlob(pattern: string, cwd: string): Promise<string[]> {
 async function walk(folder: string, files: string[], label: (path: string) => string): Promise<void> {
   const entries = await readdir(folder, { withFileTypes: true });
   if (entries.some(({ name }) => TABLE_LOGS.includes(name) || /^(v\d+|\d{5}-.*)\.metadata\.json$/.test(name))) {
-    throw new FluidError('unsupported-source', `${label(folder)} belongs to a Delta, Hudi or Iceberg table. Its files hold deleted rows too, so they cannot be checked as a folder.`);
+    throw new FluidError(
+      'unsupported-source',
+      `${label(folder)} belongs to a Delta, Hudi or Iceberg table. Its files hold deleted rows too, so they cannot be checked as a folder.`,
+    );
   }
   for (const entry of entries) {
     const path = join(folder, entry.name);
@@ -80,7 +98,12 @@ function looksLikeData(path: string, wanted: FileFormat | undefined): boolean {
 }
 
 function partitionsOf(path: string): Map<string, string | null> {
-  const pairs = dirname(path).split(sep).map((folder) => /^([^=]+)=(.*)$/.exec(folder) ?? []);
-  const value = (written: string): string | null => (written === '__HIVE_DEFAULT_PARTITION__' || written === 'NULL' || written === '' ? null : decodePercents(written));
-  return new Map(pairs.flatMap(([, key, written = '']) => (key === undefined ? [] : [[decodePercents(key), value(written)]])));
+  const pairs = dirname(path)
+    .split(sep)
+    .map((folder) => /^([^=]+)=(.*)$/.exec(folder) ?? []);
+  const value = (written: string): string | null =>
+    written === '__HIVE_DEFAULT_PARTITION__' || written === 'NULL' || written === '' ? null : decodePercents(written);
+  return new Map(
+    pairs.flatMap(([, key, written = '']) => (key === undefined ? [] : [[decodePercents(key), value(written)]])),
+  );
 }

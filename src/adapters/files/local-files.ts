@@ -20,7 +20,10 @@ export function createLocalFiles(cwd: string): Files {
 
   async function readText(path: string): Promise<string> {
     if ((await stat(resolve(cwd, path))).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
-      throw new FluidError('limit-exceeded', `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract. The contract comes before the data.`);
+      throw new FluidError(
+        'limit-exceeded',
+        `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract. The contract comes before the data.`,
+      );
     }
     try {
       return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(resolve(cwd, path)));
@@ -34,11 +37,14 @@ export function createLocalFiles(cwd: string): Files {
     label,
     beside: (file, other) => resolve(cwd, dirname(file), other),
     async isSame(path, other) {
-      const [a, b] = await Promise.all([path, other].map((each) => explaining('read', each, statIfThere(resolve(cwd, each)))));
+      const [a, b] = await Promise.all(
+        [path, other].map((each) => explaining('read', each, statIfThere(resolve(cwd, each)))),
+      );
       return a !== undefined && a.isFile() && a.dev === b?.dev && a.ino === b.ino;
     },
     readText: (path) => explaining('read', path, readText(path)),
-    find: (path, { besideFile, format }) => explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
+    find: (path, { besideFile, format }) =>
+      explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
     write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),
   };
 }

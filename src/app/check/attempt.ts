@@ -1,13 +1,17 @@
-import { OUTGROWN } from '../../core/checks/values/number.js';
 import type { Frame } from '../../core/checks/frame.js';
 import { MASK } from '../../core/checks/samples.js';
+import { OUTGROWN } from '../../core/checks/values/number.js';
 import type { Verdict } from '../../core/checks/verdict.js';
 import { type FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import { holdsSensitive } from '../../core/model/contract.js';
 
 /** Whether a query stopped because a number needs more digits than were guessed. */
 export function isOutgrown(error: unknown): boolean {
-  return hasCode(error, 'query-failed') && error.cause instanceof Error && error.cause.message.startsWith(`Invalid Input Error: ${OUTGROWN}`);
+  return (
+    hasCode(error, 'query-failed') &&
+    error.cause instanceof Error &&
+    error.cause.message.startsWith(`Invalid Input Error: ${OUTGROWN}`)
+  );
 }
 
 /** The result of work done for one rule, or the error that spoils that rule alone. */
@@ -25,7 +29,9 @@ export function withoutValues(error: FluidError, frames: readonly Frame[]): stri
   const kind = /^(Conversion|Invalid Input|Out of Range|Not implemented) Error/.exec(error.message)?.[0];
   const isAboutRule = /is not a (date|time|timestamp)\.$|ran past its time limit/.test(error.message);
   if (isAboutRule) return error.message.replace(/^Invalid Input Error: /, '');
-  return kind && frames.some(({ dataset }) => dataset.columns.some(holdsSensitive)) ? `${kind}: ${MASK}` : error.message;
+  return kind && frames.some(({ dataset }) => dataset.columns.some(holdsSensitive))
+    ? `${kind}: ${MASK}`
+    : error.message;
 }
 
 export function erroredBy(error: FluidError, frames: readonly Frame[]): Verdict {

@@ -19,7 +19,15 @@ export async function* badRows(checked: readonly CheckedDataset[]): AsyncIterabl
         const reasons = hits.map(({ measure: { rule, flag, key }, first, values }) => {
           const shown = (first === undefined ? flag : key)?.shown ?? [];
           const byKey = first === undefined ? {} : { byKey: { first: placeOfFirst(row[first], place) } };
-          return { rule: rule.id, message: toSample(frame, rule, { ...at, ...byKey, shown, values: values.map((index) => texts[index] ?? null) }).message };
+          return {
+            rule: rule.id,
+            message: toSample(frame, rule, {
+              ...at,
+              ...byKey,
+              shown,
+              values: values.map((index) => texts[index] ?? null),
+            }).message,
+          };
         });
         const unread = hits.find(({ measure }) => measure.rule.demand.is === 'readable')?.values[0];
         return {

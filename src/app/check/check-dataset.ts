@@ -42,12 +42,15 @@ export interface CheckedDataset {
 async function prepare(run: Run, frame: Frame, rule: Rule): Promise<Measure | Verdict> {
   try {
     const source = sqlOf(rule);
-    const answered = source === undefined ? undefined : await attempt(() => runOwnQuery({ ...run, frame }, rule, source));
+    const answered =
+      source === undefined ? undefined : await attempt(() => runOwnQuery({ ...run, frame }, rule, source));
     if (answered) return answered instanceof FluidError ? erroredBy(answered, run.frames) : answered;
     const parent = run.parents.get(rule);
     if (parent instanceof Unrunnable) return unrunnableVerdict(parent);
     const parentFrame = run.parentFrames.find(({ dataset }) => dataset === parent?.dataset);
-    return parent && parentFrame ? relationshipMeasure(frame, rule, parentFrame, parent.columns) : measureOf(frame, rule);
+    return parent && parentFrame
+      ? relationshipMeasure(frame, rule, parentFrame, parent.columns)
+      : measureOf(frame, rule);
   } catch (error) {
     if (error instanceof Unrunnable) return unrunnableVerdict(error);
     throw error;
@@ -104,13 +107,22 @@ interface Blamed {
 }
 
 async function collectSamples(scan: Scan, blamed: readonly Blamed[]): Promise<Map<Rule, Sample[]>> {
-  const byFlag = await flagHits(scan, blamed.map(({ measure }) => measure));
+  const byFlag = await flagHits(
+    scan,
+    blamed.map(({ measure }) => measure),
+  );
   const samples = new Map<Rule, Sample[]>();
   for (const { measure, offenders } of blamed) {
     const { rule, key } = measure;
-    const hits = [...(byFlag.get(measure) ?? []), ...(key && offenders ? await offenderHits(scan, key, offenders) : [])];
+    const hits = [
+      ...(byFlag.get(measure) ?? []),
+      ...(key && offenders ? await offenderHits(scan, key, offenders) : []),
+    ];
     hits.sort((a, b) => Number(a.position - b.position));
-    samples.set(rule, hits.slice(0, SAMPLES_PER_RULE).map((hit) => toSample(scan.frame, rule, hit)));
+    samples.set(
+      rule,
+      hits.slice(0, SAMPLES_PER_RULE).map((hit) => toSample(scan.frame, rule, hit)),
+    );
   }
   return samples;
 }

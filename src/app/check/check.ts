@@ -1,9 +1,9 @@
 import type { Engine } from '../../api/engine.js';
 import { type Files, STDIN } from '../../api/files.js';
 import { createFrame, type Delivery, type Sizes } from '../../core/checks/frame.js';
+import { enclose } from '../../core/checks/own-sql.js';
 import { sizesQuery } from '../../core/checks/sizes.js';
 import { orUnrunnable, Unrunnable } from '../../core/checks/unrunnable.js';
-import { enclose } from '../../core/checks/own-sql.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import type { CheckResult, Reject, Warning } from '../../core/model/results.js';
@@ -19,7 +19,10 @@ import { assemble, type DatasetReport, reportDataset, reportUnread } from './res
 import { findSupport, type Support } from './supporting.js';
 
 /** Spells rejected rows as the text of a file. `columns` are those of all the checked datasets. */
-export type RejectsFormat = (rejects: AsyncIterable<readonly Reject[]>, columns: readonly string[]) => AsyncIterable<string>;
+export type RejectsFormat = (
+  rejects: AsyncIterable<readonly Reject[]>,
+  columns: readonly string[],
+) => AsyncIterable<string>;
 
 export interface CheckRequest extends Omit<CheckOptions, 'rejects'> {
   readonly rejects?: { readonly file: string; readonly format: RejectsFormat } | undefined;
@@ -38,7 +41,11 @@ export async function check(contract: Contract, request: CheckRequest, services:
   const datasets = selectDatasets(contract, options.datasets);
   const locations: Location[] = [];
   for (const dataset of datasets) {
-    locations.push(await (options.data?.length ? locateInData(contract, dataset, datasets, options, files) : locateOnServer(contract, dataset, options, files)));
+    locations.push(
+      await (options.data?.length
+        ? locateInData(contract, dataset, datasets, options, files)
+        : locateOnServer(contract, dataset, options, files)),
+    );
   }
   const support = await findSupport(contract, datasets, options, services);
   const all = [...locations, ...support.locations];
@@ -51,10 +58,21 @@ export async function check(contract: Contract, request: CheckRequest, services:
       const location = all[index];
       return location ? [{ dataset: location.dataset, source, settings: location.request.settings }] : [];
     });
-    const checked = await checkAll({ engine, contract, datasets, deliveries, support, where: options.where, now: started, keepsRecord: rejects !== undefined });
+    const checked = await checkAll({
+      engine,
+      contract,
+      datasets,
+      deliveries,
+      support,
+      where: options.where,
+      now: started,
+      keepsRecord: rejects !== undefined,
+    });
     const reports: DatasetReport[] = [];
     for (const dataset of checked) reports.push(await reportDataset(contract, dataset, gate));
-    const written = rejects && { rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) } };
+    const written = rejects && {
+      rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) },
+    };
     reports.push({ rules: [], warnings: skippedFiles(locations) });
     return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
   } finally {
@@ -63,10 +81,21 @@ export async function check(contract: Contract, request: CheckRequest, services:
 }
 
 /** The result of reading a contract and no data: every rule is listed, and none has run. */
-export async function checkWithoutData(contract: Contract, { strict = false, outputs = [] }: CheckRequest, services: Services): Promise<CheckResult> {
+export async function checkWithoutData(
+  contract: Contract,
+  { strict = false, outputs = [] }: CheckRequest,
+  services: Services,
+): Promise<CheckResult> {
   await protectInputs(outputs, contract, [], services.files);
-  const reports = selectDatasets(contract).map((dataset) => reportUnread(contract, dataset, 'No data was read, as --no-data asks.'));
-  return assemble(contract, reports, { strict, allowNotRun: true }, { started: services.now(), finished: services.now() });
+  const reports = selectDatasets(contract).map((dataset) =>
+    reportUnread(contract, dataset, 'No data was read, as --no-data asks.'),
+  );
+  return assemble(
+    contract,
+    reports,
+    { strict, allowNotRun: true },
+    { started: services.now(), finished: services.now() },
+  );
 }
 
 interface Work {
@@ -94,7 +123,10 @@ async function checkAll(work: Work): Promise<CheckedDataset[]> {
   }
 }
 
-async function checkWithSizes({ contract, datasets, deliveries, support, where, ...run }: Work, sizes: Sizes): Promise<CheckedDataset[]> {
+async function checkWithSizes(
+  { contract, datasets, deliveries, support, where, ...run }: Work,
+  sizes: Sizes,
+): Promise<CheckedDataset[]> {
   const parentFrames = deliveries.map((delivery) => createFrame(delivery, sizes));
   const frames = parentFrames.filter(({ dataset }) => contract.datasets.includes(dataset));
   const checked: CheckedDataset[] = [];
@@ -109,28 +141,46 @@ async function checkWithSizes({ contract, datasets, deliveries, support, where, 
       if (refusal) refuseFilter(refusal.message);
     }
     const frame = { ...whole, where };
-    const result = await checkDataset({ ...run, frames, parentFrames, parents: support.parents }, frame).catch((error: unknown) => {
-      const isFilters = where !== undefined && hasCode(error, 'query-failed') && !isOutgrown(error);
-      return isFilters ? refuseFilter(withoutValues(error, frames)) : Promise.reject(error);
-    });
+    const result = await checkDataset({ ...run, frames, parentFrames, parents: support.parents }, frame).catch(
+      (error: unknown) => {
+        const isFilters = where !== undefined && hasCode(error, 'query-failed') && !isOutgrown(error);
+        return isFilters ? refuseFilter(withoutValues(error, frames)) : Promise.reject(error);
+      },
+    );
     checked.push(result);
   }
   return checked;
 }
 
-async function protectInputs(outputs: readonly string[], contract: Contract, locations: readonly Location[], files: Files): Promise<void> {
-  const inputs = [contract.source.file, ...locations.flatMap(({ request }) => request.files.map(({ path }) => path))].filter((path) => path !== STDIN);
+async function protectInputs(
+  outputs: readonly string[],
+  contract: Contract,
+  locations: readonly Location[],
+  files: Files,
+): Promise<void> {
+  const inputs = [
+    contract.source.file,
+    ...locations.flatMap(({ request }) => request.files.map(({ path }) => path)),
+  ].filter((path) => path !== STDIN);
   for (const [index, output] of outputs.entries()) {
     if (outputs.slice(0, index).some((other) => files.label(other) === files.label(output))) {
       throw new FluidError('usage', `${files.label(output)} cannot hold both the report and the rejected rows.`);
     }
     for (const input of inputs) {
-      if (await files.isSame(output, input)) throw new FluidError('usage', `${files.label(output)} is an input of this check, so it cannot be written. Choose a file elsewhere.`);
+      if (await files.isSame(output, input))
+        throw new FluidError(
+          'usage',
+          `${files.label(output)} is an input of this check, so it cannot be written. Choose a file elsewhere.`,
+        );
     }
   }
 }
 
-async function writeRejects(checked: readonly CheckedDataset[], { file, format }: NonNullable<CheckRequest['rejects']>, files: Files): Promise<number> {
+async function writeRejects(
+  checked: readonly CheckedDataset[],
+  { file, format }: NonNullable<CheckRequest['rejects']>,
+  files: Files,
+): Promise<number> {
   let rows = 0;
   async function* counting(): AsyncIterable<Reject[]> {
     for await (const batch of badRows(checked)) {
@@ -144,5 +194,7 @@ async function writeRejects(checked: readonly CheckedDataset[], { file, format }
 
 function skippedFiles(locations: readonly Location[]): Warning[] {
   const skipped = [...new Set(locations.flatMap((location) => location.skipped))];
-  return skipped.length === 0 ? [] : [{ code: 'skipped-files', dataset: null, message: `Did not read ${listed(skipped, 5)}.` }];
+  return skipped.length === 0
+    ? []
+    : [{ code: 'skipped-files', dataset: null, message: `Did not read ${listed(skipped, 5)}.` }];
 }

@@ -1,6 +1,13 @@
 // The rows behind the counts: duplicates, orphans and samples.
 import type { StoredRows } from '../../api/engine.js';
-import { bucketsFor, duplicatesQuery, firstOffendersQuery, hasRepeatsQuery, orphansQuery, suspectBucketsQuery } from '../../core/checks/keys.js';
+import {
+  bucketsFor,
+  duplicatesQuery,
+  firstOffendersQuery,
+  hasRepeatsQuery,
+  orphansQuery,
+  suspectBucketsQuery,
+} from '../../core/checks/keys.js';
 import type { Key, Measure } from '../../core/checks/measure.js';
 import type { Hit, Place } from '../../core/checks/samples.js';
 import { rowsAtQuery, SAMPLES_PER_RULE } from '../../core/checks/tally.js';
@@ -13,7 +20,11 @@ export function asTexts(cells: readonly unknown[]): (string | null)[] {
 }
 
 /** The rows that repeat a key or, for a relationship, whose key the parent lacks. */
-export async function findOffenders({ engine, judged: { all }, tally }: Scan, measure: Measure, key: Key): Promise<StoredRows | undefined> {
+export async function findOffenders(
+  { engine, judged: { all }, tally }: Scan,
+  measure: Measure,
+  key: Key,
+): Promise<StoredRows | undefined> {
   if (measure.parent) return engine.store(orphansQuery(all, key, measure.parent));
   const buckets = bucketsFor(key, tally.measured.get(measure)?.keyRange ?? [], tally.rows);
   const hasRepeats = hasRepeatsQuery(all, key, buckets);
@@ -31,7 +42,13 @@ export async function offenderHits(scan: Scan, key: Key, offenders: StoredRows):
   const rows = await scan.engine.rows(firstOffendersQuery(offenders.relation, key, SAMPLES_PER_RULE));
   return rows.map(([at, first, ...values]) => {
     const position = BigInt(String(at));
-    return { ...place(position), position, shown: key.shown, values: asTexts(values), byKey: { first: placeOfFirst(first, place) } };
+    return {
+      ...place(position),
+      position,
+      shown: key.shown,
+      values: asTexts(values),
+      byKey: { first: placeOfFirst(first, place) },
+    };
   });
 }
 
@@ -47,8 +64,12 @@ export async function flagHits(scan: Scan, measures: readonly Measure[]): Promis
   return new Map(
     flagged.map((measure) => {
       const shown = measure.flag?.shown ?? [];
-      const valuesAt = (position: bigint): (string | null)[] => shown.map(({ original }) => texts.get(position)?.[columns.indexOf(original)] ?? null);
-      return [measure, firstFlagged(measure).map((position) => ({ ...place(position), position, shown, values: valuesAt(position) }))];
+      const valuesAt = (position: bigint): (string | null)[] =>
+        shown.map(({ original }) => texts.get(position)?.[columns.indexOf(original)] ?? null);
+      return [
+        measure,
+        firstFlagged(measure).map((position) => ({ ...place(position), position, shown, values: valuesAt(position) })),
+      ];
     }),
   );
 }

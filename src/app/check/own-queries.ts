@@ -30,7 +30,8 @@ function isSelect(source: string): boolean {
 /** Throws unless the expression is a boolean of each row. */
 export async function checkPredicate({ engine, frame, frames }: Scope, source: string, rule?: Rule): Promise<void> {
   const words = wordsOf(source);
-  if (words.has('unnest') && !words.has('select')) refuse('unnest would turn one row into several. Use it in a subquery, or use a list function.');
+  if (words.has('unnest') && !words.has('select'))
+    refuse('unnest would turn one row into several. Use it in a subquery, or use a list function.');
   const query = sql`SELECT ${enclose(source, frame.dataset, rule?.columns[0])} FROM ${name(frame.dataset.physicalName)}`;
   const [type, ...others] = await engine.describe(withTables(query, [source], frame, frames));
   if (type?.kind !== 'boolean' || others.length > 0) refuse('The expression must be true or false.');
@@ -47,7 +48,8 @@ export async function runOwnQuery(scope: Scope, rule: Rule, source: string): Pro
     await checkPredicate(scope, source, rule);
     // Only an expression about all the rows can stand beside an aggregate.
     const aggregate = sql`(SELECT verdict FROM (SELECT ${query} AS verdict, count(*) FROM ${table}) AS aggregated)`;
-    if ((await attempt(() => engine.describe(visible(sql`SELECT * FROM ${aggregate}`)))) instanceof FluidError) return undefined;
+    if ((await attempt(() => engine.describe(visible(sql`SELECT * FROM ${aggregate}`)))) instanceof FluidError)
+      return undefined;
     query = aggregate;
   }
 
@@ -55,11 +57,19 @@ export async function runOwnQuery(scope: Scope, rule: Rule, source: string): Pro
   if (others.length > 0) refuse(`The query gives ${others.length + 1} columns. It must give one value.`);
   if (rule.demand.is === 'expression' && type?.kind !== 'boolean') refuse('The query must give true or false.');
   const threshold = rule.demand.is === 'query' ? rule.demand.threshold : IS_TRUE;
-  const rows = await engine.rows(visible(sql`SELECT ${cast(sql`value`, 'text')} FROM ${query} AS answer(value) LIMIT 2`));
-  if (rows.length !== 1) refuse(`The query gives ${rows.length === 0 ? 'no row' : 'several rows'}. It must give one value, such as a count(*).`);
+  const rows = await engine.rows(
+    visible(sql`SELECT ${cast(sql`value`, 'text')} FROM ${query} AS answer(value) LIMIT 2`),
+  );
+  if (rows.length !== 1)
+    refuse(
+      `The query gives ${rows.length === 0 ? 'no row' : 'several rows'}. It must give one value, such as a count(*).`,
+    );
 
   const answer = rows[0]?.[0];
-  const readsSensitive = [...rule.columns, ...frames.flatMap(({ dataset }) => dataset.columns.filter((column) => mentions(source, column)))].some(holdsSensitive);
+  const readsSensitive = [
+    ...rule.columns,
+    ...frames.flatMap(({ dataset }) => dataset.columns.filter((column) => mentions(source, column))),
+  ].some(holdsSensitive);
   const isCount = /^\s*select\s+count(_if)?\s*\(/i.test(source) && type?.kind === 'integer';
   return judgeAnswer(rule, typeof answer === 'string' ? answer : null, threshold, readsSensitive && !isCount);
 }

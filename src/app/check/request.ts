@@ -45,14 +45,20 @@ export function checkMemoryLimit(limit: string | undefined): void {
 export function settingsFor(options: CheckOptions, server: ReadSettings = {}): ReadSettings {
   const written = options.delimiter ?? server.delimiter;
   // On an ODCS server of JSON, `delimiter` tells lines from an array, which the file shows too.
-  const delimiter = written === undefined || /^(new_line|array)$/.test(written) ? undefined : (DELIMITER_NAMES.get(written.toLowerCase()) ?? written);
+  const delimiter =
+    written === undefined || /^(new_line|array)$/.test(written)
+      ? undefined
+      : (DELIMITER_NAMES.get(written.toLowerCase()) ?? written);
   const decimalSeparator = options.decimalSeparator ?? server.decimalSeparator;
   const thousandsSeparator = options.thousandsSeparator ?? server.thousandsSeparator;
 
   if (delimiter !== undefined && (Buffer.byteLength(delimiter) !== 1 || /["\r\n\0\w]/.test(delimiter))) {
-    refuse(`The delimiter must be one ASCII character other than a quote, letter or digit, such as ";" or "tab", not "${delimiter}".`);
+    refuse(
+      `The delimiter must be one ASCII character other than a quote, letter or digit, such as ";" or "tab", not "${delimiter}".`,
+    );
   }
-  if (decimalSeparator !== undefined && !/^[.,]$/.test(decimalSeparator)) refuse('The decimal separator must be "." or ",".');
+  if (decimalSeparator !== undefined && !/^[.,]$/.test(decimalSeparator))
+    refuse('The decimal separator must be "." or ",".');
   if (thousandsSeparator !== undefined && !/^[.,' \u00a0\u202f]$/.test(thousandsSeparator)) {
     refuse('The thousands separator must be a comma, a point, an apostrophe or a space.');
   }

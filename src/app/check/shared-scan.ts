@@ -37,7 +37,13 @@ async function createPlacer(engine: Engine, { files, row }: Source, judged: Judg
 }
 
 /** Takes all the measures in one scan. When that throws, halves are tried until the rules at fault are found. */
-export async function sharedScan(engine: Engine, frame: Frame, frames: readonly Frame[], all: readonly Measure[], keepsRecord: boolean): Promise<Scan> {
+export async function sharedScan(
+  engine: Engine,
+  frame: Frame,
+  frames: readonly Frame[],
+  all: readonly Measure[],
+  keepsRecord: boolean,
+): Promise<Scan> {
   const spoiled = new Map<Rule, FluidError>();
 
   async function scan(measures: readonly Measure[], isTrial: boolean): Promise<Scan> {
@@ -47,7 +53,16 @@ export async function sharedScan(engine: Engine, frame: Frame, frames: readonly 
     const [totals = []] = await engine.rows(tallyQuery(judged, plan.measures));
     let placing: Promise<Placer> | undefined;
     const placer = (): Promise<Placer> => (placing ??= createPlacer(engine, frame.source, judged));
-    return { engine, frame, judged, measures: plan.measures, record: plan.record, tally: readTally(totals, plan.measures), spoiled, placer };
+    return {
+      engine,
+      frame,
+      judged,
+      measures: plan.measures,
+      record: plan.record,
+      tally: readTally(totals, plan.measures),
+      spoiled,
+      placer,
+    };
   }
 
   async function isolate(suspects: readonly Measure[], error: FluidError): Promise<void> {
@@ -69,5 +84,8 @@ export async function sharedScan(engine: Engine, frame: Frame, frames: readonly 
   // If this throws too, the data or the filter is at fault, and no rule.
   await scan([], true);
   await isolate(all, first);
-  return scan(all.filter(({ rule }) => !spoiled.has(rule)), false);
+  return scan(
+    all.filter(({ rule }) => !spoiled.has(rule)),
+    false,
+  );
 }

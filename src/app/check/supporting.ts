@@ -20,24 +20,34 @@ export interface Support {
   readonly parents: ReadonlyMap<Rule, Parent | Unrunnable>;
 }
 
-export async function findSupport(contract: Contract, checked: readonly Dataset[], options: CheckOptions, services: Services): Promise<Support> {
+export async function findSupport(
+  contract: Contract,
+  checked: readonly Dataset[],
+  options: CheckOptions,
+  services: Services,
+): Promise<Support> {
   const located = new Map<Dataset, Location | FluidError>();
   const contracts = new Map<string, Promise<Contract>>();
   const orRefusal = <T>(work: Promise<T>): Promise<T | FluidError> =>
-    work.catch((error: unknown) => (error instanceof FluidError && error.fault === 'request' ? error : Promise.reject(error)));
+    work.catch((error: unknown) =>
+      error instanceof FluidError && error.fault === 'request' ? error : Promise.reject(error),
+    );
 
   /** The reason why a dataset is out of reach, if it is. Flags about reading files concern only the checked ones. */
   async function bringIn(owner: Contract, dataset: Dataset): Promise<string | undefined> {
     if (checked.includes(dataset)) return undefined;
     const own = options.data?.length ? { server: options.server, env: options.env } : options;
-    const location = located.get(dataset) ?? (await orRefusal(locateOnServer(owner, dataset, owner === contract ? own : {}, services.files)));
+    const location =
+      located.get(dataset) ??
+      (await orRefusal(locateOnServer(owner, dataset, owner === contract ? own : {}, services.files)));
     located.set(dataset, location);
     return location instanceof FluidError ? location.message : undefined;
   }
 
   async function contractOf({ file }: Reference): Promise<Contract | FluidError> {
     if (file === undefined) return contract;
-    if (/^https?:/.test(file)) return new FluidError('unsupported-source', 'Contracts are not fetched over the network.');
+    if (/^https?:/.test(file))
+      return new FluidError('unsupported-source', 'Contracts are not fetched over the network.');
     const path = services.files.beside(contract.source.file, file);
     if (await services.files.isSame(path, contract.source.file)) return contract;
     const loading = contracts.get(path) ?? loadContract(path, undefined, services);
@@ -50,13 +60,16 @@ export async function findSupport(contract: Contract, checked: readonly Dataset[
     let dataset: Dataset | undefined;
     for (const reference of to) {
       const owner = await contractOf(reference);
-      if (owner instanceof FluidError) return new Unrunnable('not_run', `${reference.text} is out of reach. ${owner.message}`);
+      if (owner instanceof FluidError)
+        return new Unrunnable('not_run', `${reference.text} is out of reach. ${owner.message}`);
       const found = resolveReference(owner.datasets, reference);
       if (found === undefined) return new Unrunnable('errored', `"${reference.text}" names no property.`);
-      if (dataset !== undefined && dataset !== found.dataset) return new Unrunnable('errored', 'The properties of "to" must lie in one object.');
+      if (dataset !== undefined && dataset !== found.dataset)
+        return new Unrunnable('errored', 'The properties of "to" must lie in one object.');
       dataset = found.dataset;
       const obstacle = await bringIn(owner, dataset);
-      if (obstacle !== undefined) return new Unrunnable('not_run', `The data of ${dataset.name} is out of reach. ${obstacle}`);
+      if (obstacle !== undefined)
+        return new Unrunnable('not_run', `The data of ${dataset.name} is out of reach. ${obstacle}`);
       columns.push(found.column);
     }
     return dataset ? { dataset, columns } : new Unrunnable('errored', '"to" names no property.');
@@ -66,6 +79,10 @@ export async function findSupport(contract: Contract, checked: readonly Dataset[
   const parents = new Map<Rule, Parent | Unrunnable>();
   for (const rule of rules) if (rule.demand.is === 'relationship') parents.set(rule, await parentOf(rule.demand.to));
   const sources = [...rules.flatMap((rule) => sqlOf(rule) ?? []), options.where ?? ''];
-  for (const dataset of contract.datasets) if (sources.some((source) => mentions(source, dataset))) await bringIn(contract, dataset);
-  return { locations: [...located.values()].flatMap((location) => (location instanceof FluidError ? [] : [location])), parents };
+  for (const dataset of contract.datasets)
+    if (sources.some((source) => mentions(source, dataset))) await bringIn(contract, dataset);
+  return {
+    locations: [...located.values()].flatMap((location) => (location instanceof FluidError ? [] : [location])),
+    parents,
+  };
 }

@@ -25,7 +25,10 @@ function holds(spot: Spot, constraint: Constraint): Sql {
   switch (constraint.is) {
     case 'range': {
       const { compare, isThere } = ordered(spot, constraint.bounds[0]?.limit ?? '');
-      return and(isThere, ...constraint.bounds.map(({ comparison, limit }) => (compare ?? misfit(spot, 'A bound'))(comparison, limit)));
+      return and(
+        isThere,
+        ...constraint.bounds.map(({ comparison, limit }) => (compare ?? misfit(spot, 'A bound'))(comparison, limit)),
+      );
     }
     case 'multipleOf': {
       const { isMultipleOf, isThere } = ordered(spot, '0');
@@ -44,11 +47,19 @@ function holds(spot: Spot, constraint: Constraint): Sql {
       return constraint.present ? hasZone : not(hasZone);
     }
     case 'uniqueItems': {
-      const keys = call('listFilter', mapItems(spot, 'uniqueItems', (item) => item.key), lambda(isNotNull));
+      const keys = call(
+        'listFilter',
+        mapItems(spot, 'uniqueItems', (item) => item.key),
+        lambda(isNotNull),
+      );
       return sql`(${call('listDistinctCount', keys)} = ${call('listLength', keys)})`;
     }
     case 'unitLength': {
-      const squares = mapItems(spot, 'normalized', (item) => sql`power(${item.approximate ?? misfit(spot, 'normalized')}, 2)`);
+      const squares = mapItems(
+        spot,
+        'normalized',
+        (item) => sql`power(${item.approximate ?? misfit(spot, 'normalized')}, 2)`,
+      );
       return sql`(abs(sqrt(coalesce(${call('listSum', squares)}, 0)) - 1) <= ${verbatim(String(constraint.tolerance))})`;
     }
   }
@@ -61,7 +72,9 @@ function misfit({ column }: Spot, what: string): never {
 /** A bound on text asks for text that spells a number or, if the limit is a date, a time. */
 function ordered(spot: Spot, limit: string): Pick<Value, 'compare' | 'isMultipleOf'> & { isThere: Sql } {
   const isText = spot.column.type.kind === 'string' || spot.column.type.kind === 'any';
-  const value = isText ? readValue(spot.cell, { kind: /^\d{4}-\d\d-/.test(limit) ? 'timestamp' : 'number' }, spot.context) : spot.value();
+  const value = isText
+    ? readValue(spot.cell, { kind: /^\d{4}-\d\d-/.test(limit) ? 'timestamp' : 'number' }, spot.context)
+    : spot.value();
   return { ...value, isThere: isText ? isNotNull(value.parsed) : TRUE };
 }
 
@@ -73,7 +86,9 @@ function textOf(spot: Spot, what: string): Sql {
 
 function container(spot: Spot, isArray: boolean, what: string): Cell {
   const { nested, parsed } = spot.value();
-  return nested && isArray === (spot.column.type.kind === 'array') ? { sql: parsed, storage: nested } : misfit(spot, what);
+  return nested && isArray === (spot.column.type.kind === 'array')
+    ? { sql: parsed, storage: nested }
+    : misfit(spot, what);
 }
 
 function sizeOf(spot: Spot, unit: SizeUnit): Sql {
@@ -91,7 +106,11 @@ function mapItems(spot: Spot, what: string, select: (item: Value) => Sql): Sql {
   const { sql: items, storage } = membersOf(container(spot, true, what), 'item');
   const declared = spot.column.children[0]?.type ?? { kind: 'any' };
   const type = declared.kind === 'any' && storage.kind === 'json' ? ({ kind: 'json' } as const) : declared;
-  return call('listMap', items, lambda((item) => select(readValue({ sql: item, storage }, type, { ...spot.context, share: inline }))));
+  return call(
+    'listMap',
+    items,
+    lambda((item) => select(readValue({ sql: item, storage }, type, { ...spot.context, share: inline }))),
+  );
 }
 
 function checkedPattern(pattern: string): string {

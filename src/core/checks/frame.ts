@@ -54,7 +54,9 @@ export function createFrame(delivery: Delivery, sizes: Sizes = new Map()): Frame
     if (known) return known;
     const context: ReadContext = { share: layers.share, settings, size: sizes.get(column) };
     const parent = parents.get(column);
-    const found = parent ? reachOfChild(reach(parent), column, context) : reachOf(column, cells.get(column.physicalName) ?? ABSENT, context);
+    const found = parent
+      ? reachOfChild(reach(parent), column, context)
+      : reachOf(column, cells.get(column.physicalName) ?? ABSENT, context);
     reaches.set(column, found);
     return found;
   }
@@ -62,19 +64,30 @@ export function createFrame(delivery: Delivery, sizes: Sizes = new Map()): Frame
   function typed(column: Column): Sql {
     const found = reach(column);
     const value = found.many ? undefined : orUnrunnable(() => found.spot.value());
-    return value === undefined || value instanceof Unrunnable ? cellText(cells.get(column.physicalName) ?? ABSENT) : value.typed;
+    return value === undefined || value instanceof Unrunnable
+      ? cellText(cells.get(column.physicalName) ?? ABSENT)
+      : value.typed;
   }
 
   function namedColumns(): NamedColumn[] {
     const all = [
       ...dataset.columns.map((column) => ({ name: column.physicalName, sql: typed(column), column })),
       ...dataset.columns.map((column) => ({ name: column.name, sql: typed(column), column })),
-      ...source.columns.map((cell) => ({ name: cell.name, sql: cell.storage.kind === 'json' ? cellText(cell) : cell.sql })),
+      ...source.columns.map((cell) => ({
+        name: cell.name,
+        sql: cell.storage.kind === 'json' ? cellText(cell) : cell.sql,
+      })),
     ];
     // SQL names ignore case, so the first of each spelling wins.
     const taken = new Set(['']);
     return all.filter(({ name }) => !taken.has(name.toLowerCase()) && taken.add(name.toLowerCase()));
   }
 
-  return { ...delivery, layers, reach, lacks: (column) => !parents.has(column) && !cells.has(column.physicalName), namedColumns };
+  return {
+    ...delivery,
+    layers,
+    reach,
+    lacks: (column) => !parents.has(column) && !cells.has(column.physicalName),
+    namedColumns,
+  };
 }

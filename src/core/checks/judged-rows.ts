@@ -1,4 +1,20 @@
-import { and, call, cast, choose, FALSE, integer, isNotNull, isNull, join, name, or, type Sql, sql, TRUE, when } from '../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  FALSE,
+  integer,
+  isNotNull,
+  isNull,
+  join,
+  name,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  when,
+} from '../sql/sql.js';
 import type { Frame } from './frame.js';
 import type { Key, Measure, Shown } from './measure.js';
 import { enclose, sqlOf, withTables, wordsOf } from './own-sql.js';
@@ -50,7 +66,8 @@ interface Aliased {
   readonly expression: Sql;
 }
 
-const select = (columns: readonly Aliased[]): Sql[] => columns.map(({ alias, expression }) => sql`${expression} AS ${alias}`);
+const select = (columns: readonly Aliased[]): Sql[] =>
+  columns.map(({ alias, expression }) => sql`${expression} AS ${alias}`);
 
 /** Gives each expression of the measures a column, shared where two measures use the same one. */
 function nameColumns(measures: readonly Measure[], counts: Sql) {
@@ -78,19 +95,35 @@ function nameColumns(measures: readonly Measure[], counts: Sql) {
     return alias;
   }
 
-  const keepKey = (key: Key): Key => ({ ...key, parts: key.parts.map(keep), shown: key.shown.map((each) => ({ ...each, original: keep(each.original) })) });
+  const keepKey = (key: Key): Key => ({
+    ...key,
+    parts: key.parts.map(keep),
+    shown: key.shown.map((each) => ({ ...each, original: keep(each.original) })),
+  });
   const named = measures.map(({ flag, totals, key, ...rest }): Measure => {
     const { is } = rest.rule.demand;
-    const rows = { ...rest, ...(totals && { totals: totals.map((total) => ({ ...total, of: keep(total.of) })) }), ...(key && { key: keepKey(key) }) };
+    const rows = {
+      ...rest,
+      ...(totals && { totals: totals.map((total) => ({ ...total, of: keep(total.of) })) }),
+      ...(key && { key: keepKey(key) }),
+    };
     if (flag === undefined || flag.when === FALSE) return rows;
     const alias = name(`_fluid_f${flags.length}`);
-    flags.push({ alias, expression: and(is === 'expression' ? once(flag.when) : flag.when, is === 'readable' ? TRUE : counts) });
+    flags.push({
+      alias,
+      expression: and(is === 'expression' ? once(flag.when) : flag.when, is === 'readable' ? TRUE : counts),
+    });
     return { ...rows, flag: { when: alias, shown: flag.shown.map((value) => show(value, alias)) } };
   });
   return { measures: named, flags, predicates, kept, shown, keep };
 }
 
-export function planScan(frame: Frame, unnamed: readonly Measure[], others: readonly Frame[], keepsRecord: boolean): ScanPlan {
+export function planScan(
+  frame: Frame,
+  unnamed: readonly Measure[],
+  others: readonly Frame[],
+  keepsRecord: boolean,
+): ScanPlan {
   const { source, dataset, where } = frame;
   const withOwnSql = unnamed.map(({ rule }) => rule).filter((rule) => sqlOf(rule) !== undefined);
   const ownSql = [...withOwnSql.flatMap((rule) => sqlOf(rule) ?? []), ...(where === undefined ? [] : [where])];
@@ -98,15 +131,28 @@ export function planScan(frame: Frame, unnamed: readonly Measure[], others: read
   const hasSubquery = words.has('select') || words.has('from');
   // A join or a window may hand rows on in another order, so they are numbered before it.
   const row = source.row ?? (hasSubquery || words.has('over') ? name('_fluid_ordinal') : undefined);
-  const delivered = row && !source.row ? sql`(SELECT *, row_number() OVER () - 1 AS ${row} FROM ${source.relation})` : source.relation;
+  const delivered =
+    row && !source.row ? sql`(SELECT *, row_number() OVER () - 1 AS ${row} FROM ${source.relation})` : source.relation;
 
   const readable = source.malformed ? isNull(source.malformed) : TRUE;
-  const selected = where === undefined ? TRUE : or(sql`(${enclose(where, dataset)} IS TRUE)`, source.malformed ? isNotNull(source.malformed) : FALSE);
-  const { measures, flags, predicates, kept, shown, keep } = nameColumns(unnamed, and(readable, where === undefined ? TRUE : SELECTED));
-  const record = new Map(keepsRecord ? source.columns.map((column) => [column.name, keep(cast(call('toJson', column.sql), 'text'))]) : []);
+  const selected =
+    where === undefined
+      ? TRUE
+      : or(sql`(${enclose(where, dataset)} IS TRUE)`, source.malformed ? isNotNull(source.malformed) : FALSE);
+  const { measures, flags, predicates, kept, shown, keep } = nameColumns(
+    unnamed,
+    and(readable, where === undefined ? TRUE : SELECTED),
+  );
+  const record = new Map(
+    keepsRecord ? source.columns.map((column) => [column.name, keep(cast(call('toJson', column.sql), 'text'))]) : [],
+  );
   const typed = frame
     .namedColumns()
-    .filter((each) => words.has(each.name.toLowerCase()) || withOwnSql.some(({ columns }) => columns.some((column) => column === each.column)))
+    .filter(
+      (each) =>
+        words.has(each.name.toLowerCase()) ||
+        withOwnSql.some(({ columns }) => columns.some((column) => column === each.column)),
+    )
     .map((column) => sql`${column.sql} AS ${name(column.name)}`);
 
   const adding = (columns: readonly Sql[], below: Sql): Sql =>
@@ -119,13 +165,19 @@ export function planScan(frame: Frame, unnamed: readonly Measure[], others: read
   const finish = (query: Sql): Sql => (hasSubquery ? withTables(query, ownSql, frame, others) : query);
 
   const file = cast(source.files.length > 1 ? source.file : integer(0), 'bigint');
-  const place = select([{ alias: FILE, expression: file }, { alias: ROW, expression: row ?? integer(0) }]);
+  const place = select([
+    { alias: FILE, expression: file },
+    { alias: ROW, expression: row ?? integer(0) },
+  ]);
   const keptColumns = [...kept].map(([expression, alias]) => ({ alias, expression }));
   const common = [SELECTED, sql`${readable} AS ${READABLE}`, ...select(keptColumns)];
   const isSuspect = or(...flags.map(({ expression }) => expression));
   const originals = [...shown.keys()];
   const screened = (wanted: readonly Sql[]): Sql =>
-    adding([sql`${call('barrier', isSuspect)} AS ${SUSPECT}`], reading([isSuspect, ...originals, ...wanted], predicates));
+    adding(
+      [sql`${call('barrier', isSuspect)} AS ${SUSPECT}`],
+      reading([isSuspect, ...originals, ...wanted], predicates),
+    );
 
   const shownColumns = [...shown].map(([expression, { alias }]) => ({ alias, expression }));
   const inPlace = {
@@ -140,13 +192,21 @@ export function planScan(frame: Frame, unnamed: readonly Measure[], others: read
   const isSet = new Map(flags.map(({ alias }, index) => [alias, sql`((${maskOf(index)} & ${bitOf(index)}) <> 0)`]));
   const masks = flags.flatMap((_, first): Aliased[] => {
     if (first % FLAGS_PER_MASK > 0) return [];
-    const bits = flags.slice(first, first + FLAGS_PER_MASK).map(({ expression }, index) => choose([[expression, bitOf(index)]], integer(0)));
+    const bits = flags
+      .slice(first, first + FLAGS_PER_MASK)
+      .map(({ expression }, index) => choose([[expression, bitOf(index)]], integer(0)));
     return [{ alias: maskOf(first), expression: when(SUSPECT, sql`(${join(bits, ' + ')})`) }];
   });
-  const values = [...shown].map(([original, showing]) => when(or(...showing.flags.flatMap((flag) => isSet.get(flag) ?? [])), original));
+  const values = [...shown].map(([original, showing]) =>
+    when(or(...showing.flags.flatMap((flag) => isSet.get(flag) ?? [])), original),
+  );
   const varies = { file: source.files.length > 1, selected: where !== undefined };
   const storedColumns = [
-    ...select([...(varies.file ? [{ alias: FILE, expression: file }] : []), ...(row ? [{ alias: ROW, expression: row }] : []), ...keptColumns]),
+    ...select([
+      ...(varies.file ? [{ alias: FILE, expression: file }] : []),
+      ...(row ? [{ alias: ROW, expression: row }] : []),
+      ...keptColumns,
+    ]),
     ...(varies.selected ? [SELECTED] : []),
     sql`${readable} AS ${READABLE}`,
     ...masks.map(({ alias }) => alias),

@@ -67,7 +67,10 @@ export function suspectBucketsQuery(judged: Sql, key: Key, buckets: Buckets): Sq
 
 /** One offender for each row, though an array may hold several. */
 function offenders(rows: Sql, key: Key): Sql {
-  const values = [FIRST, ...key.shown.map((_, index) => sql`coalesce(s${index}, ${cast(sql`k${index}`, 'text')}) AS s${index}`)];
+  const values = [
+    FIRST,
+    ...key.shown.map((_, index) => sql`coalesce(s${index}, ${cast(sql`k${index}`, 'text')}) AS s${index}`),
+  ];
   if (!key.many) return sql`SELECT ${join([FILE, ROW, ...values])} FROM ${rows} AS offending`;
   const ranked = sql`(SELECT *, row_number() OVER (PARTITION BY ${FILE}, ${ROW} ORDER BY s0) AS place FROM ${rows} AS offending)`;
   return sql`SELECT ${join([FILE, ROW, ...values])} FROM ${ranked} AS ranked WHERE place = 1`;

@@ -1,6 +1,22 @@
 import { allColumns, type Column } from '../model/contract.js';
 import type { Metric, Rule } from '../model/rule.js';
-import { and, call, choose, FALSE, integer, isIn, isNotNull, join, NULL, not, or, type Sql, sql, text, when } from '../sql/sql.js';
+import {
+  and,
+  call,
+  choose,
+  FALSE,
+  integer,
+  isIn,
+  isNotNull,
+  join,
+  NULL,
+  not,
+  or,
+  type Sql,
+  sql,
+  text,
+  when,
+} from '../sql/sql.js';
 import { breaks, hasWrongType } from './constraints.js';
 import type { Frame } from './frame.js';
 import { enclose, mentions } from './own-sql.js';
@@ -48,7 +64,10 @@ export interface Key {
 
 function flagWhere(frame: Frame, columns: readonly Column[], condition: (spot: Spot) => Sql): Flag {
   const finds = columns.map((column) => ({ column, ...findSpot(frame.reach(column), condition) }));
-  return { when: or(...finds.map(({ found }) => found)), shown: finds.map(({ column, original }) => ({ column, original })) };
+  return {
+    when: or(...finds.map(({ found }) => found)),
+    shown: finds.map(({ column, original }) => ({ column, original })),
+  };
 }
 
 function keyKind(frame: Frame, column: Column): string {
@@ -59,19 +78,25 @@ function keyKind(frame: Frame, column: Column): string {
 /** The original of a key, or null where the key itself spells it. */
 function unusualText(spot: Spot): Sql {
   const { spellsItself } = spot.value();
-  return spellsItself && spot.original === spot.cell.sql ? choose([[spellsItself, NULL]], spot.original) : spot.original;
+  return spellsItself && spot.original === spot.cell.sql
+    ? choose([[spellsItself, NULL]], spot.original)
+    : spot.original;
 }
 
 /** `asText` says, part by part, whether to use the spelling that values of any type share. */
 function keyOf(frame: Frame, columns: readonly Column[], asText: readonly boolean[] = []): Key {
   const reaches = columns.map((column) => ({ column, reach: frame.reach(column) }));
   const many = reaches.some(({ reach }) => reach.many);
-  if (many && columns.length > 1) throw new Unrunnable('not_run', 'A key of several properties cannot lie inside an array or map.');
+  if (many && columns.length > 1)
+    throw new Unrunnable('not_run', 'A key of several properties cannot lie inside an array or map.');
   return {
-    parts: reaches.map(({ reach }, index) => collect(reach, (spot) => (asText[index] ? spot.value().canonical : spot.value().key))),
+    parts: reaches.map(({ reach }, index) =>
+      collect(reach, (spot) => (asText[index] ? spot.value().canonical : spot.value().key)),
+    ),
     shown: reaches.map(({ column, reach }) => ({ column, original: collect(reach, unusualText) })),
     many,
-    isInteger: !many && !asText[0] && columns.length === 1 && columns.every((column) => keyKind(frame, column) === 'integer'),
+    isInteger:
+      !many && !asText[0] && columns.length === 1 && columns.every((column) => keyKind(frame, column) === 'integer'),
   };
 }
 
@@ -95,7 +120,10 @@ export function measureOf(frame: Frame, rule: Rule): Measure {
       return { rule, ...metricMeasure(frame, demand.metric, columns) };
     case 'freshness':
     case 'retention':
-      return { rule, totals: columns.map((column) => extremeTime(frame, column, demand.is === 'freshness' ? 'max' : 'min')) };
+      return {
+        rule,
+        totals: columns.map((column) => extremeTime(frame, column, demand.is === 'freshness' ? 'max' : 'min')),
+      };
     case 'unrunnable':
       throw new Unrunnable(demand.status, demand.reason);
     case 'expression':
@@ -111,10 +139,15 @@ export function measureOf(frame: Frame, rule: Rule): Measure {
 
 /** A null key counts once: under `required` where that is stated too, else under the key. */
 function nullKeyFlag(frame: Frame, columns: readonly Column[]): Flag {
-  const required = columns.filter((column) => frame.dataset.rules.some((rule) => rule.demand.is === 'required' && rule.columns[0] === column));
+  const required = columns.filter((column) =>
+    frame.dataset.rules.some((rule) => rule.demand.is === 'required' && rule.columns[0] === column),
+  );
   const anyNull = flagWhere(frame, columns, (spot) => spot.isNull);
   if (required.length === columns.length) return { ...anyNull, when: FALSE };
-  return { ...anyNull, when: and(anyNull.when, sql`(${flagWhere(frame, required, (spot) => spot.isNull).when} IS NOT TRUE)`) };
+  return {
+    ...anyNull,
+    when: and(anyNull.when, sql`(${flagWhere(frame, required, (spot) => spot.isNull).when} IS NOT TRUE)`),
+  };
 }
 
 function metricMeasure(frame: Frame, metric: Metric, columns: readonly Column[]): Omit<Measure, 'rule'> {
@@ -125,7 +158,12 @@ function metricMeasure(frame: Frame, metric: Metric, columns: readonly Column[])
       return { flag: flagWhere(frame, columns, (spot) => spot.isNull) };
     case 'nullCells': {
       const counted = columns.length > 0 ? columns : frame.dataset.columns;
-      return { totals: counted.map((column) => ({ aggregate: 'count', of: when(flagWhere(frame, [column], (spot) => spot.isNull).when, integer(1)) })) };
+      return {
+        totals: counted.map((column) => ({
+          aggregate: 'count',
+          of: when(flagWhere(frame, [column], (spot) => spot.isNull).when, integer(1)),
+        })),
+      };
     }
     case 'missing':
       return { flag: flagWhere(frame, columns, (spot) => isMissing(spot, metric.values)) };
@@ -154,13 +192,16 @@ function isMissing(spot: Spot, values: readonly (string | null)[]): Sql {
 function extremeTime(frame: Frame, column: Column, aggregate: 'min' | 'max'): Total {
   const reach = frame.reach(column);
   const nanos = reach.many || column.type.kind === 'time' ? undefined : reach.spot.value().nanos;
-  if (nanos === undefined) throw new Unrunnable('errored', `${column.label} is not a date or timestamp outside any array, so it has no age.`);
+  if (nanos === undefined)
+    throw new Unrunnable('errored', `${column.label} is not a date or timestamp outside any array, so it has no age.`);
   return { aggregate, of: call('quotient', nanos, integer(1_000_000)) };
 }
 
 /** A row breaks a predicate that is not true of it, unless a value that it reads has the wrong type. */
 function predicateFlag(frame: Frame, rule: Rule, predicate: string): Flag {
-  const read = [...new Set([...rule.columns, ...frame.dataset.columns.filter((column) => mentions(predicate, column))])];
+  const read = [
+    ...new Set([...rule.columns, ...frame.dataset.columns.filter((column) => mentions(predicate, column))]),
+  ];
   const mistyped = flagWhere(frame, read, hasWrongType);
   const ownIsNull = flagWhere(frame, rule.columns, (spot) => spot.isNull).when;
   const isUntrue = sql`(${enclose(predicate, frame.dataset, rule.columns[0])} IS NOT TRUE)`;
@@ -168,7 +209,12 @@ function predicateFlag(frame: Frame, rule: Rule, predicate: string): Flag {
 }
 
 /** The measure of a foreign key. Its parent is read whole, whatever `--where` selects. */
-export function relationshipMeasure(frame: Frame, rule: Rule, parent: Frame, parentColumns: readonly Column[]): Measure {
+export function relationshipMeasure(
+  frame: Frame,
+  rule: Rule,
+  parent: Frame,
+  parentColumns: readonly Column[],
+): Measure {
   const asText = rule.columns.map((column, index) => {
     const other = parentColumns[index];
     return other === undefined || keyKind(frame, column) !== keyKind(parent, other);
@@ -182,6 +228,13 @@ export function relationshipMeasure(frame: Frame, rule: Rule, parent: Frame, par
 /** The measure of the rule, stated by no contract, that every row of a text file can be read. */
 export function malformedMeasure({ dataset, source }: Frame): Measure | undefined {
   if (source.malformed === undefined) return undefined;
-  const rule: Rule = { id: `${dataset.name}.malformed-row`, kind: 'malformed-row', severity: 'blocking', columns: [], demand: { is: 'readable' }, at: dataset.at };
+  const rule: Rule = {
+    id: `${dataset.name}.malformed-row`,
+    kind: 'malformed-row',
+    severity: 'blocking',
+    columns: [],
+    demand: { is: 'readable' },
+    at: dataset.at,
+  };
   return { rule, flag: { when: isNotNull(source.malformed), shown: [{ original: source.malformed }] } };
 }

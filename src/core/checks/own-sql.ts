@@ -31,7 +31,8 @@ export function enclose(source: string, dataset: Dataset, column?: Column): Sql 
     if (index % 3 === 1) return [];
     const isDataset = ['object', 'model', 'table'].includes(piece);
     const path = isDataset ? [dataset.physicalName] : pathTo(dataset.columns, column);
-    if (path === undefined) throw new Unrunnable('errored', `{${piece}} needs the rule to be on a property outside any array or map.`);
+    if (path === undefined)
+      throw new Unrunnable('errored', `{${piece}} needs the rule to be on a property outside any array or map.`);
     return [pieces[index - 1] === "'" ? text(path.join('.')) : join(path.map(name), '.')];
   });
   // The line break ends a trailing comment.
@@ -51,18 +52,26 @@ export function typedTable(frame: Frame): Sql {
   const { source, dataset, where } = frame;
   const columns = frame.namedColumns().map((column) => sql`${column.sql} AS ${name(column.name)}`);
   const selected = columns.length > 0 ? columns : [sql`${cast(sql`NULL`, 'text')} AS _fluid_nothing`];
-  const readable = source.malformed ? sql`(SELECT * FROM ${source.relation} WHERE ${isNull(source.malformed)})` : source.relation;
+  const readable = source.malformed
+    ? sql`(SELECT * FROM ${source.relation} WHERE ${isNull(source.malformed)})`
+    : source.relation;
   const table = sql`(SELECT ${join(selected)} FROM ${frame.layers.over(readable, selected)} AS delivered)`;
-  return where === undefined ? table : sql`(SELECT * FROM ${table} AS ${name(dataset.physicalName)} WHERE ${enclose(where, dataset)})`;
+  return where === undefined
+    ? table
+    : sql`(SELECT * FROM ${table} AS ${name(dataset.physicalName)} WHERE ${enclose(where, dataset)})`;
 }
 
 /** A query that can see `own`, and each other dataset that `sources` mention, by physical and logical name. */
 export function withTables(query: Sql, sources: readonly string[], own: Frame, all: readonly Frame[]): Sql {
-  const visible = [own, ...all.filter((frame) => frame !== own && sources.some((source) => mentions(source, frame.dataset)))];
+  const visible = [
+    own,
+    ...all.filter((frame) => frame !== own && sources.some((source) => mentions(source, frame.dataset))),
+  ];
   const tables = new Map<string, Sql>();
   for (const frame of visible) {
     for (const alias of [frame.dataset.physicalName, frame.dataset.name]) {
-      if (!tables.has(alias.toLowerCase())) tables.set(alias.toLowerCase(), sql`${name(alias)} AS ${typedTable(frame)}`);
+      if (!tables.has(alias.toLowerCase()))
+        tables.set(alias.toLowerCase(), sql`${name(alias)} AS ${typedTable(frame)}`);
     }
   }
   return sql`WITH ${join([...tables.values()])} ${query}`;

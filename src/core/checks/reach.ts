@@ -1,7 +1,23 @@
 import type { Column } from '../model/contract.js';
 import type { Storage } from '../model/storage.js';
 import { inline } from '../sql/layers.js';
-import { and, call, integer, isIn, isNotNull, isNull, lambda, NULL, not, or, type Sql, sql, TRUE, text, when } from '../sql/sql.js';
+import {
+  and,
+  call,
+  integer,
+  isIn,
+  isNotNull,
+  isNull,
+  lambda,
+  NULL,
+  not,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  when,
+} from '../sql/sql.js';
 import { Unrunnable } from './unrunnable.js';
 import { fieldOf, membersOf } from './values/nested.js';
 import { alsoFitting, readValue } from './values/read-value.js';
@@ -35,7 +51,10 @@ function tidy(cell: Cell, { share, settings }: ReadContext): Cell {
 function createSpot(column: Column, delivered: Cell, context: ReadContext): Spot {
   const cell = tidy(delivered, context);
   // Writers that quote every field write a missing number as "", and no number is spelled so.
-  const emptyIsNull = cell.storage.kind === 'text' && cell.storage.origin === 'delimited' && !['string', 'any', 'binary'].includes(column.type.kind);
+  const emptyIsNull =
+    cell.storage.kind === 'text' &&
+    cell.storage.origin === 'delimited' &&
+    !['string', 'any', 'binary'].includes(column.type.kind);
   let value: Value | undefined;
   const read = (): Value => {
     const first = readValue(cell, column.type, context);
@@ -58,13 +77,15 @@ export function reachOf(column: Column, cell: Cell, context: ReadContext): Reach
 function containerOf(spot: Spot, child: Column): Cell {
   const { parsed, nested } = spot.value();
   const fits = (spot.column.type.kind === 'array') === (child.role === 'item');
-  if (nested === undefined || !fits) throw new Unrunnable('errored', `${spot.column.label} is of a type that has no ${child.role}s.`);
+  if (nested === undefined || !fits)
+    throw new Unrunnable('errored', `${spot.column.label} is of a type that has no ${child.role}s.`);
   return { sql: parsed, storage: nested };
 }
 
 /** A child's rules apply only where its parent is present and of the right type. */
 export function reachOfChild(parent: Reach, child: Column, context: ReadContext): Reach {
-  const inside = (container: Cell): Cell => (child.role === 'field' ? fieldOf(container, child.physicalName) : membersOf(container, child.role));
+  const inside = (container: Cell): Cell =>
+    child.role === 'field' ? fieldOf(container, child.physicalName) : membersOf(container, child.role);
   const many = (list: Sql, storage: Storage): Reach => ({
     many: true,
     list: context.share(list),
@@ -79,19 +100,40 @@ export function reachOfChild(parent: Reach, child: Column, context: ReadContext)
     return { many: false, spot, parentIsPresent: isNotNull(container.sql) };
   }
   const { storage } = containerOf(parent.spotOf(NULL), child);
-  const containers = call('listFilter', collect(parent, (spot) => spot.value().parsed), lambda(isNotNull));
-  const cells = call('listMap', containers, lambda((container) => inside({ sql: container, storage }).sql));
+  const containers = call(
+    'listFilter',
+    collect(parent, (spot) => spot.value().parsed),
+    lambda(isNotNull),
+  );
+  const cells = call(
+    'listMap',
+    containers,
+    lambda((container) => inside({ sql: container, storage }).sql),
+  );
   return many(child.role === 'field' ? cells : call('listFlatten', cells), inside({ sql: NULL, storage }).storage);
 }
 
 /** An expression for each occurrence: a list of them where there are many. */
 export function collect(reach: Reach, select: (spot: Spot) => Sql): Sql {
-  return reach.many ? call('listMap', reach.list, lambda((element) => select(reach.spotOf(element)))) : select(reach.spot);
+  return reach.many
+    ? call(
+        'listMap',
+        reach.list,
+        lambda((element) => select(reach.spotOf(element))),
+      )
+    : select(reach.spot);
 }
 
 /** Whether a row has an occurrence that meets the condition, and the text of the first such. */
 export function findSpot(reach: Reach, condition: (spot: Spot) => Sql): { found: Sql; original: Sql } {
   if (!reach.many) return { found: and(reach.parentIsPresent, condition(reach.spot)), original: reach.spot.original };
-  const meeting = call('listFilter', reach.list, lambda((element) => condition(reach.spotOf(element))));
-  return { found: sql`(${call('listLength', meeting)} > 0)`, original: reach.spotOf(call('listElement', meeting, integer(1))).original };
+  const meeting = call(
+    'listFilter',
+    reach.list,
+    lambda((element) => condition(reach.spotOf(element))),
+  );
+  return {
+    found: sql`(${call('listLength', meeting)} > 0)`,
+    original: reach.spotOf(call('listElement', meeting, integer(1))).original,
+  };
 }

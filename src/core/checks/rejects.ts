@@ -17,7 +17,11 @@ export interface CulpritColumns extends Culprit {
 }
 
 /** Every bad row in order: file, row, the `record` columns, then what `layout` describes. */
-export function rejectsQuery(judged: JudgedRows, record: readonly Sql[], culprits: readonly Culprit[]): { query: Sql; layout: CulpritColumns[] } {
+export function rejectsQuery(
+  judged: JudgedRows,
+  record: readonly Sql[],
+  culprits: readonly Culprit[],
+): { query: Sql; layout: CulpritColumns[] } {
   const columns = [sql`judged.${FILE}`, sql`judged.${ROW}`, ...record];
   const joining = (relation: Sql, table: Sql): Sql =>
     sql`LEFT JOIN ${relation} AS ${table} ON ${table}.${FILE} = judged.${FILE} AND ${table}.${ROW} = judged.${ROW}`;
@@ -32,12 +36,19 @@ export function rejectsQuery(judged: JudgedRows, record: readonly Sql[], culprit
   const layout = culprits.flatMap((culprit): CulpritColumns[] => {
     const { flag, key } = culprit.measure;
     if (culprit.offenders === undefined || key === undefined) {
-      return flag ? [{ ...culprit, isHit: selectHit(flag.when), values: flag.shown.map(({ original }) => select(original)) }] : [];
+      return flag
+        ? [{ ...culprit, isHit: selectHit(flag.when), values: flag.shown.map(({ original }) => select(original)) }]
+        : [];
     }
     const table = name(`offenders${joins.length}`);
     joins.push(joining(culprit.offenders, table));
     const values = offenderValues(key).map((value) => select(sql`${table}.${value}`));
-    return [{ ...culprit, isHit: selectHit(isNotNull(sql`${table}.${ROW}`)), first: select(sql`${table}.${FIRST}`), values }];
+    return [
+      { ...culprit, isHit: selectHit(isNotNull(sql`${table}.${ROW}`)), first: select(sql`${table}.${FIRST}`), values },
+    ];
   });
-  return { query: sql`SELECT ${join(columns)} FROM ${judged.all} AS judged ${join(joins, ' ')} WHERE ${or(...hits)} ORDER BY 1, 2`, layout };
+  return {
+    query: sql`SELECT ${join(columns)} FROM ${judged.all} AS judged ${join(joins, ' ')} WHERE ${or(...hits)} ORDER BY 1, 2`,
+    layout,
+  };
 }

@@ -37,13 +37,21 @@ export function renamesQuery(frame: Frame): { query: Sql; read(row: readonly unk
   });
   return {
     query: sql`SELECT ${join(fits)} FROM (SELECT * FROM ${frame.source.relation} LIMIT ${ROWS_TO_TRY}) AS first_rows`,
-    read: (row) => likelyRenames(pairs, pairs.filter((_, index) => row[index] === true)),
+    read: (row) =>
+      likelyRenames(
+        pairs,
+        pairs.filter((_, index) => row[index] === true),
+      ),
   };
 }
 
 function haveAlikeNames({ from, to }: Rename): boolean {
-  const [was = '', is = ''] = [from.physicalName, to.name].map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''));
-  return closest(was, [is]) !== undefined || (Math.min(was.length, is.length) > 2 && (was.includes(is) || is.includes(was)));
+  const [was = '', is = ''] = [from.physicalName, to.name].map((name) =>
+    name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''),
+  );
+  return (
+    closest(was, [is]) !== undefined || (Math.min(was.length, is.length) > 2 && (was.includes(is) || is.includes(was)))
+  );
 }
 
 /** Alike names first; then, of what is left, the pairs that only each other's type fits. */

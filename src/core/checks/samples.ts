@@ -39,13 +39,20 @@ export function toSample(frame: Frame, rule: Rule, hit: Hit): Sample {
     return { file, row, ...(line !== null && { line }), column: null, value, problem, message: problem };
   }
 
-  const values = hit.shown.flatMap(({ column }, index) => (column ? [{ column, original: hit.values[index] ?? null }] : []));
-  const displayed = values.map(({ column, original }) => (original !== null && holdsSensitive(column) ? MASK : original && shortened(original, MAX_VALUE)));
-  const subject = values.map(({ column }, index) => `${column.label}=${displayed[index] === null ? 'null' : `'${displayed[index]}'`}`).join(', ');
+  const values = hit.shown.flatMap(({ column }, index) =>
+    column ? [{ column, original: hit.values[index] ?? null }] : [],
+  );
+  const displayed = values.map(({ column, original }) =>
+    original !== null && holdsSensitive(column) ? MASK : original && shortened(original, MAX_VALUE),
+  );
+  const subject = values
+    .map(({ column }, index) => `${column.label}=${displayed[index] === null ? 'null' : `'${displayed[index]}'`}`)
+    .join(', ');
   const [only, ...others] = values;
   const isSingle = only !== undefined && others.length === 0;
   const problem = describeProblem(frame, rule, hit, subject || 'the row');
-  const hint = isSingle && only.original !== null ? hintFor(rule.demand, only.column, only.original, frame.settings) : undefined;
+  const hint =
+    isSingle && only.original !== null ? hintFor(rule.demand, only.column, only.original, frame.settings) : undefined;
   return {
     file,
     row,
@@ -74,7 +81,8 @@ function describeProblem(frame: Frame, { demand, columns }: Rule, hit: Hit, subj
       return `${subject} does not meet the rule`;
     case 'metric': {
       const { metric } = demand;
-      if (metric.of !== 'invalid') return metric.of === 'missing' ? `${subject} counts as missing` : `${hit.shown[0]?.column?.label} is null`;
+      if (metric.of !== 'invalid')
+        return metric.of === 'missing' ? `${subject} counts as missing` : `${hit.shown[0]?.column?.label} is null`;
       return `${subject} ${metric.constraints.map(describeBreach).join(', or ')}`;
     }
     case 'schema':

@@ -15,10 +15,14 @@ export function sizesQuery(frame: Frame): { query: Sql; read(row: readonly unkno
   const unsized = frame.dataset.columns.flatMap((column): { column: Column; plain: Sql }[] => {
     const reach = frame.reach(column);
     const value = reach.many ? undefined : orUnrunnable(() => reach.spot.value());
-    return value === undefined || value instanceof Unrunnable || !value.isUnsized ? [] : [{ column, plain: value.canonical }];
+    return value === undefined || value instanceof Unrunnable || !value.isUnsized
+      ? []
+      : [{ column, plain: value.canonical }];
   });
   if (unsized.length === 0) return undefined;
-  const lengths = unsized.flatMap(({ plain }) => [wholeDigits(plain), fractionDigits(plain)].map((digits) => sql`max(length(${digits}))`));
+  const lengths = unsized.flatMap(({ plain }) =>
+    [wholeDigits(plain), fractionDigits(plain)].map((digits) => sql`max(length(${digits}))`),
+  );
   return {
     query: sql`SELECT ${join(lengths)} FROM ${frame.layers.over(frame.source.relation, lengths)} AS delivered`,
     read: (row) =>

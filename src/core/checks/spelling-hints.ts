@@ -23,43 +23,62 @@ function typeHint(type: ColumnType, value: string, settings: ReadSettings): stri
   if (/^#[A-Z/0]+[!?]$/.test(value)) return 'It is the error of a spreadsheet formula.';
   if (isTemporal(type)) return timeHint(type, value);
   if (type.kind === 'integer' || type.kind === 'number') return numberHint(type, value, settings);
-  if (type.kind === 'boolean') return 'Booleans are true, false, t, f, 1 or 0. For other words, declare a string with an enum.';
+  if (type.kind === 'boolean')
+    return 'Booleans are true, false, t, f, 1 or 0. For other words, declare a string with an enum.';
   return undefined;
 }
 
-function numberHint(type: ColumnType & { kind: 'integer' | 'number' }, value: string, settings: ReadSettings): string | undefined {
+function numberHint(
+  type: ColumnType & { kind: 'integer' | 'number' },
+  value: string,
+  settings: ReadSettings,
+): string | undefined {
   const decimalComma = "It has a decimal comma. In CSV and xlsx, --decimal-separator ',' accepts that.";
   const usesComma = settings.decimalSeparator === ',';
-  const [, group, mark] = /^[+-]?[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([,.])\d+)?$/.exec(value) ?? [];
-  const isPlain = parseDecimal(usesComma ? value.replace(/[,.]/g, (each) => (each === ',' ? '.' : ',')) : value) !== undefined;
+  const [, group, mark] =
+    /^[+-]?[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([,.])\d+)?$/.exec(value) ?? [];
+  const isPlain =
+    parseDecimal(usesComma ? value.replace(/[,.]/g, (each) => (each === ',' ? '.' : ',')) : value) !== undefined;
 
   if (group !== undefined && group !== settings.thousandsSeparator && !isPlain) {
     const grouping = `--thousands-separator ${group === "'" ? `"'"` : `'${group}'`}${mark === ',' && !usesComma ? " --decimal-separator ','" : ''}`;
     const isAmbiguous = /^[+-]?\d+,\d{3}$/.test(value) && type.kind === 'number';
-    if (isAmbiguous) return `Its comma may group thousands or mark decimals. In CSV and xlsx, say which: ${grouping} or --decimal-separator ','.`;
+    if (isAmbiguous)
+      return `Its comma may group thousands or mark decimals. In CSV and xlsx, say which: ${grouping} or --decimal-separator ','.`;
     return `Its thousands are grouped. In CSV and xlsx, ${grouping} accepts that.`;
   }
   if (!usesComma && /^[+-]?\d*,\d+$/.test(value)) return decimalComma;
-  if (usesComma && /^[+-]?\d*\.\d+$/.test(value)) return "It has a decimal point, but the decimal separator is set to ','.";
-  if (/\d/.test(value) && /[\p{Sc}%]/u.test(value)) return 'It carries a currency or percent sign. Deliver the bare number, or declare a string with a pattern.';
-  if (/^\(.*\d\)$|^\u2212|\d-$/.test(value)) return 'A negative number starts with a plain hyphen. Deliver it so, or declare a string with a pattern.';
+  if (usesComma && /^[+-]?\d*\.\d+$/.test(value))
+    return "It has a decimal point, but the decimal separator is set to ','.";
+  if (/\d/.test(value) && /[\p{Sc}%]/u.test(value))
+    return 'It carries a currency or percent sign. Deliver the bare number, or declare a string with a pattern.';
+  if (/^\(.*\d\)$|^\u2212|\d-$/.test(value))
+    return 'A negative number starts with a plain hyphen. Deliver it so, or declare a string with a pattern.';
   if (!isPlain) return undefined;
-  if (type.kind === 'number') return type.digits ? 'It has more digits than the type allows, before or after the point.' : 'It is too large.';
-  if (/e/i.test(value)) return 'It has an exponent, as when a spreadsheet rounds a long id. Export the column as text, or declare a number.';
+  if (type.kind === 'number')
+    return type.digits ? 'It has more digits than the type allows, before or after the point.' : 'It is too large.';
+  if (/e/i.test(value))
+    return 'It has an exponent, as when a spreadsheet rounds a long id. Export the column as text, or declare a number.';
   if (/[.,]\d*[1-9]/.test(value)) return 'It has a fraction. To allow one, declare a number.';
   const { min, max } = integerRange(type.width ?? { signed: true, bits: 128 });
   return `The type holds ${min} to ${max}.`;
 }
 
 function timeHint(type: TemporalType, value: string): string | undefined {
-  if (/^\d{5}(\.\d+)?$/.test(value)) return "It looks like a spreadsheet's day number. Format the cells as dates before saving.";
+  if (/^\d{5}(\.\d+)?$/.test(value))
+    return "It looks like a spreadsheet's day number. Format the cells as dates before saving.";
   if (/^\d{10}(\d{3})?$/.test(value)) return 'It looks like Unix time. Deliver ISO 8601, or declare an integer.';
   const formats = guessFormats(value);
   if (formats.length === 0) return undefined;
-  const isIso = type.kind === 'time' ? /^\d\d:\d\d(:[\d.]+)?$/.test(value) : /^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d(:[\d.]+)?(Z|[+-][\d:]+)?$)/.test(value);
+  const isIso =
+    type.kind === 'time'
+      ? /^\d\d:\d\d(:[\d.]+)?$/.test(value)
+      : /^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d(:[\d.]+)?(Z|[+-][\d:]+)?$)/.test(value);
   if (type.format === undefined ? isIso : formats.includes(type.format)) {
     if (type.kind === 'date' && value.length > 10) return 'It has a time of day. To allow one, declare a timestamp.';
-    return type.fractionDigits === undefined ? 'No such day or time exists.' : 'No such day or time exists, or its fraction of a second is too long.';
+    return type.fractionDigits === undefined
+      ? 'No such day or time exists.'
+      : 'No such day or time exists, or its fraction of a second is too long.';
   }
   const choices = formats.map((format) => `"${format}"`).join(' or ');
   return `It is not written ${type.format === undefined ? 'in ISO 8601' : `as ${type.format}`}. The ODCS option logicalTypeOptions.format: ${choices} accepts it.`;
@@ -70,11 +89,14 @@ function guessFormats(value: string): string[] {
   const [, date = value, joint = '', clock = ''] = /^(.*?)(T|,? |^)(\d{1,2}:\d\d.*)$/.exec(value) ?? [];
   const time = clock === '' ? '' : guessClock(clock);
   if (time === undefined) return [];
-  return (date === '' ? [''] : guessDates(date)).map((format) => format + (joint === 'T' ? "'T'" : joint) + time).filter(Boolean);
+  return (date === '' ? [''] : guessDates(date))
+    .map((format) => format + (joint === 'T' ? "'T'" : joint) + time)
+    .filter(Boolean);
 }
 
 function guessClock(clock: string): string | undefined {
-  const [, hour, second, fraction, halfDay, gap = '', zone] = /^(\d{1,2}):\d\d(:\d\d)?(?:\.(\d{1,9}))?( ?[AP]M)?( ?)(Z|[+-]\d\d:?\d\d|[A-Z][\w/]+)?$/i.exec(clock) ?? [];
+  const [, hour, second, fraction, halfDay, gap = '', zone] =
+    /^(\d{1,2}):\d\d(:\d\d)?(?:\.(\d{1,9}))?( ?[AP]M)?( ?)(Z|[+-]\d\d:?\d\d|[A-Z][\w/]+)?$/i.exec(clock) ?? [];
   if (hour === undefined) return undefined;
   const offset = zone?.includes(':') || zone === 'Z' ? 'XXX' : 'XX';
   return [
@@ -88,7 +110,8 @@ function guessClock(clock: string): string | undefined {
 
 function guessDates(date: string): string[] {
   if (/^\d{8}$/.test(date)) return ['yyyyMMdd'];
-  const [, a = '', first = '', b = '', second = '', c = ''] = /^(\d+|[a-z]{3,9})([-/. ]+)(\d+|[a-z]{3,9})([-/., ]+)(\d+)$/i.exec(date) ?? [];
+  const [, a = '', first = '', b = '', second = '', c = ''] =
+    /^(\d+|[a-z]{3,9})([-/. ]+)(\d+|[a-z]{3,9})([-/., ]+)(\d+)$/i.exec(date) ?? [];
   if (a === '') return [];
   const width = [a, b, c].some((part) => part.length === 1) ? 1 : 2;
   const month = (part: string): string => 'M'.repeat(/^\d/.test(part) ? width : Math.min(part.length, 4));

@@ -18,7 +18,10 @@ function ipv6(): string {
   const head = (count: number): string => (count === 0 ? '' : `(?:${group}:){${count - 1}}${group}`);
   const shortened = [0, 1, 2, 3, 4, 5, 6, 7].map((before) => {
     const room = 7 - before;
-    const tails = [...(room > 0 ? [`(?:${group}:){0,${room - 1}}${group}`] : []), ...(room > 1 ? [`(?:${group}:){0,${room - 2}}${IPV4}`] : [])];
+    const tails = [
+      ...(room > 0 ? [`(?:${group}:){0,${room - 1}}${group}`] : []),
+      ...(room > 1 ? [`(?:${group}:){0,${room - 2}}${IPV4}`] : []),
+    ];
     return `${head(before)}::(?:${tails.join('|')})?`;
   });
   return [head(8), `(?:${group}:){6}${IPV4}`, ...shortened].join('|');
@@ -27,7 +30,16 @@ function ipv6(): string {
 /** At least one of the units, in their order. */
 function units(letters: string): string {
   const parts = [...letters].map((letter) => `[0-9]+${letter === 'S' ? '(?:\\.[0-9]+)?' : ''}${letter}`);
-  return `(?:${parts.map((part, index) => part + parts.slice(index + 1).map((later) => `(?:${later})?`).join('')).join('|')})`;
+  return `(?:${parts
+    .map(
+      (part, index) =>
+        part +
+        parts
+          .slice(index + 1)
+          .map((later) => `(?:${later})?`)
+          .join(''),
+    )
+    .join('|')})`;
 }
 
 type Format = (value: Sql, context: ReadContext) => Sql;
@@ -40,7 +52,10 @@ const shaped =
 const temporal =
   (kind: 'date' | 'time' | 'timestamp', shape: string): Format =>
   (value, context) =>
-    and(matches(value, shape), isNotNull(readValue({ sql: value, storage: { kind: 'text', origin: 'string' } }, { kind }, context).parsed));
+    and(
+      matches(value, shape),
+      isNotNull(readValue({ sql: value, storage: { kind: 'text', origin: 'string' } }, { kind }, context).parsed),
+    );
 
 const FORMATS = new Map<string, Format>([
   ['uuid', shaped(UUID_PATTERN)],
@@ -66,5 +81,8 @@ export function followsFormat(value: Sql, format: string, context: ReadContext):
   const follows = FORMATS.get(format.toLowerCase());
   if (follows) return follows(value, context);
   const meant = closest(format, [...FORMATS.keys()]);
-  throw new Unrunnable('not_run', `"${format}" is not a string format that we know. ${meant ? `Did you mean "${meant}"?` : 'State it as a pattern.'}`);
+  throw new Unrunnable(
+    'not_run',
+    `"${format}" is not a string format that we know. ${meant ? `Did you mean "${meant}"?` : 'State it as a pattern.'}`,
+  );
 }

@@ -26,20 +26,34 @@ export interface Measured {
 
 function rangeTotals({ key, parent }: Measure): Total[] {
   const part = key?.isInteger && parent === undefined ? key.parts[0] : undefined;
-  return part ? [{ aggregate: 'min', of: part }, { aggregate: 'max', of: part }] : [];
+  return part
+    ? [
+        { aggregate: 'min', of: part },
+        { aggregate: 'max', of: part },
+      ]
+    : [];
 }
 
 /** One row: the counts and totals of all rows, then those of the flagged ones. */
 export function tallyQuery(judged: JudgedRows, measures: readonly Measure[]): Sql {
-  const total = (counts: Sql) => ({ aggregate, of }: Total): Sql => sql`${verbatim(aggregate)}(${when(counts, of)})`;
+  const total =
+    (counts: Sql) =>
+    ({ aggregate, of }: Total): Sql =>
+      sql`${verbatim(aggregate)}(${when(counts, of)})`;
   const ofAll = [
     sql`count(*)`,
     call('countIf', not(SELECTED)),
     call('countIf', not(READABLE)),
-    ...measures.flatMap((measure) => [...(measure.totals ?? []).map(total(COUNTS)), ...rangeTotals(measure).map(total(TRUE))]),
+    ...measures.flatMap((measure) => [
+      ...(measure.totals ?? []).map(total(COUNTS)),
+      ...rangeTotals(measure).map(total(TRUE)),
+    ]),
   ];
-  const ofFlagged = measures.flatMap(({ flag }) => (flag ? [call('countIf', flag.when), call('smallest', when(flag.when, POSITION), integer(SAMPLES_PER_RULE))] : []));
-  const named = (columns: readonly Sql[], prefix: string): Sql => join(columns.map((column, index) => sql`${column} AS ${verbatim(prefix)}${index}`));
+  const ofFlagged = measures.flatMap(({ flag }) =>
+    flag ? [call('countIf', flag.when), call('smallest', when(flag.when, POSITION), integer(SAMPLES_PER_RULE))] : [],
+  );
+  const named = (columns: readonly Sql[], prefix: string): Sql =>
+    join(columns.map((column, index) => sql`${column} AS ${verbatim(prefix)}${index}`));
   const all = sql`SELECT ${named(ofAll, 'a')} FROM ${judged.all} AS judged`;
   if (ofFlagged.length === 0) return all;
   return sql`SELECT * FROM (${all}) AS of_all, (SELECT ${named(ofFlagged, 'f')} FROM ${judged.flagged} AS flagged) AS of_flagged`;
@@ -52,13 +66,22 @@ export function readTally(row: readonly unknown[], measures: readonly Measure[])
     const cell: unknown = cells.next().value;
     return cell === null || cell === undefined ? undefined : BigInt(String(cell));
   };
-  const ofAll = measures.map((measure) => ({ measure, totals: (measure.totals ?? []).map(next), keyRange: rangeTotals(measure).map(next) }));
+  const ofAll = measures.map((measure) => ({
+    measure,
+    totals: (measure.totals ?? []).map(next),
+    keyRange: rangeTotals(measure).map(next),
+  }));
   const measured = ofAll.map(({ measure, ...totals }): [Measure, Measured] => {
     const flagged = measure.flag ? Number(next()) : 0;
     const positions: unknown = measure.flag ? cells.next().value : [];
     return [measure, { ...totals, flagged, firstFlagged: Array.isArray(positions) ? positions.map(BigInt) : [] }];
   });
-  return { rows: Number(all) - Number(filteredOut), malformed: Number(malformed), filteredOut: Number(filteredOut), measured: new Map(measured) };
+  return {
+    rows: Number(all) - Number(filteredOut),
+    malformed: Number(malformed),
+    filteredOut: Number(filteredOut),
+    measured: new Map(measured),
+  };
 }
 
 /** Position and `columns` of some flagged rows. The condition on `ROW` lets the engine skip row groups. */

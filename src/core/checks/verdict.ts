@@ -37,7 +37,9 @@ export function unrunnableVerdict({ status, message }: Pick<Unrunnable, 'status'
 
 export function judge(frame: Frame, rule: Rule, seen: Observation, now: Date): Verdict {
   const { demand } = rule;
-  const absent = (demand.is === 'schema' ? frame.dataset.columns : rule.columns).filter(frame.lacks).map(({ physicalName }) => physicalName);
+  const absent = (demand.is === 'schema' ? frame.dataset.columns : rule.columns)
+    .filter(frame.lacks)
+    .map(({ physicalName }) => physicalName);
   const isKnownAbsent = absent.length > 0 && (frame.source.hasHeader || seen.rows > seen.malformed);
   const absence = `${listed(absent)} ${absent.length === 1 ? 'is' : 'are'} not in the data.`;
 
@@ -49,13 +51,21 @@ export function judge(frame: Frame, rule: Rule, seen: Observation, now: Date): V
       return judgeAge(rule, demand.is, demand.within, seen.totals[0], now);
     case 'schema':
       if (isKnownAbsent) return broken(rule, absence);
-      return seen.flagged === 0 ? PASSED : broken(rule, `A value has the wrong type in ${counted(seen.flagged, 'row')}.`);
+      return seen.flagged === 0
+        ? PASSED
+        : broken(rule, `A value has the wrong type in ${counted(seen.flagged, 'row')}.`);
     default: {
       const count = seen.flagged + seen.offenders;
       const needsColumn = demand.is === 'required' || (demand.is === 'primaryKey' && (count > 0 || seen.rows === 0));
-      if (isKnownAbsent && needsColumn) return { status: 'failed', violations: Math.max(count, 1), reason: absence, blamesRows: true };
+      if (isKnownAbsent && needsColumn)
+        return { status: 'failed', violations: Math.max(count, 1), reason: absence, blamesRows: true };
       if (count === 0) return isKnownAbsent ? { ...PASSED, reason: `${absence} No value breaks the rule.` } : PASSED;
-      return { status: 'failed', violations: count, reason: `${counted(count, 'row')} of ${seen.rows} ${count === 1 ? 'breaks' : 'break'} it.`, blamesRows: true };
+      return {
+        status: 'failed',
+        violations: count,
+        reason: `${counted(count, 'row')} of ${seen.rows} ${count === 1 ? 'breaks' : 'break'} it.`,
+        blamesRows: true,
+      };
     }
   }
 }
@@ -72,7 +82,8 @@ const METRIC_NAMES: Readonly<Record<Metric['of'], readonly [counted: string, sou
 function judgeMetric(rule: Rule, { metric, unit, threshold }: Demand & { is: 'metric' }, seen: Observation): Verdict {
   const readable = BigInt(seen.rows - seen.malformed);
   const summed = seen.totals.reduce<bigint>((sum, total) => sum + (total ?? 0n), 0n);
-  const found = metric.of === 'nullCells' ? summed : BigInt(metric.of === 'rows' ? seen.rows : seen.flagged + seen.offenders);
+  const found =
+    metric.of === 'nullCells' ? summed : BigInt(metric.of === 'rows' ? seen.rows : seen.flagged + seen.offenders);
   const cells = metric.of === 'nullCells' ? readable * BigInt(seen.totals.length) : readable;
   const whole = metric.of === 'duplicates' && unit === 'soundShare' ? summed : cells;
   // Of no rows, none is bad: 0 percent, and a sound share of 1.
@@ -83,20 +94,40 @@ function judgeMetric(rule: Rule, { metric, unit, threshold }: Demand & { is: 'me
   };
 
   const suffix = unit === 'percent' ? '%' : '';
-  const figures = { actual: formatRatio(valueOf(found), threshold) + suffix, expected: describeThreshold(threshold, suffix) };
+  const figures = {
+    actual: formatRatio(valueOf(found), threshold) + suffix,
+    expected: describeThreshold(threshold, suffix),
+  };
   if (meets(valueOf(found), threshold)) return { ...PASSED, ...figures };
   const [bad, sound] = METRIC_NAMES[metric.of];
-  const subject = { rows: `The number of ${bad}`, percent: `The share of ${bad}`, soundShare: `The share of ${sound}` }[unit];
-  const exceedsBand = threshold.is === 'between' && threshold.inside && meets(valueOf(found), { is: 'comparison', comparison: '>=', limit: threshold.high });
+  const subject = { rows: `The number of ${bad}`, percent: `The share of ${bad}`, soundShare: `The share of ${sound}` }[
+    unit
+  ];
+  const exceedsBand =
+    threshold.is === 'between' &&
+    threshold.inside &&
+    meets(valueOf(found), { is: 'comparison', comparison: '>=', limit: threshold.high });
   const blamesRows = exceedsBand || meets(valueOf(0n), threshold);
-  return { ...broken(rule, `${subject} is ${figures.actual}; it must be ${figures.expected}.`), ...figures, blamesRows };
+  return {
+    ...broken(rule, `${subject} is ${figures.actual}; it must be ${figures.expected}.`),
+    ...figures,
+    blamesRows,
+  };
 }
 
-function judgeAge(rule: Rule, kind: 'freshness' | 'retention', within: Duration, millis: bigint | undefined, now: Date): Verdict {
+function judgeAge(
+  rule: Rule,
+  kind: 'freshness' | 'retention',
+  within: Duration,
+  millis: bigint | undefined,
+  now: Date,
+): Verdict {
   const [column] = rule.columns;
   const expected = `at most ${within.text} old`;
   if (column === undefined || millis === undefined) {
-    return kind === 'retention' ? { ...PASSED, expected } : { ...broken(rule, `${column?.label} has no value, so nothing is fresh.`), expected };
+    return kind === 'retention'
+      ? { ...PASSED, expected }
+      : { ...broken(rule, `${column?.label} has no value, so nothing is fresh.`), expected };
   }
   // A date stands for its whole day.
   const isDate = column.type.kind === 'date';
@@ -104,14 +135,25 @@ function judgeAge(rule: Rule, kind: 'freshness' | 'retention', within: Duration,
   const spelled = new Date(Number(millis)).toJSON() ?? 'out of range';
   const actual = holdsSensitive(column) ? MASK : spelled.replace(isDate ? /T.*/ : /\.000(?=Z)/, '');
   if (moment >= before(now, within).getTime()) return { ...PASSED, expected, actual };
-  return { ...broken(rule, `The ${kind === 'freshness' ? 'newest' : 'oldest'} ${column.label} is ${actual}; it must be ${expected}.`), expected, actual };
+  return {
+    ...broken(
+      rule,
+      `The ${kind === 'freshness' ? 'newest' : 'oldest'} ${column.label} is ${actual}; it must be ${expected}.`,
+    ),
+    expected,
+    actual,
+  };
 }
 
 /** Judges the one value of a contract's query. `isSecret` hides an answer that may be a sensitive value. */
 export function judgeAnswer(rule: Rule, answer: string | null, threshold: Threshold, isSecret: boolean): Verdict {
-  const actual = answer !== null && isSecret && !/^(true|false)$/.test(answer) ? MASK : shortened(answer ?? 'null', 200);
+  const actual =
+    answer !== null && isSecret && !/^(true|false)$/.test(answer) ? MASK : shortened(answer ?? 'null', 200);
   const figures = { actual, expected: describeThreshold(threshold) };
   if (answer !== null && answerMeets(answer, threshold)) return { ...PASSED, ...figures };
-  const reason = rule.demand.is === 'expression' ? `The expression is ${actual}.` : `The query gives ${actual}; it must be ${figures.expected}.`;
+  const reason =
+    rule.demand.is === 'expression'
+      ? `The expression is ${actual}.`
+      : `The query gives ${actual}; it must be ${figures.expected}.`;
   return { ...broken(rule, reason), ...figures };
 }

@@ -14,9 +14,11 @@ export function explainFileError(error: unknown, action: 'read' | 'write', label
   if (code === undefined || !(error instanceof Error)) return error;
   const options = { cause: error };
   if (code === 'ABORT_ERR') return new FluidError('interrupted', 'Interrupted.', options);
-  if (code.startsWith('Z_')) return new FluidError('unreadable-file', `${label} is a damaged or cut-off gzip file: ${error.message}.`, options);
+  if (code.startsWith('Z_'))
+    return new FluidError('unreadable-file', `${label} is a damaged or cut-off gzip file: ${error.message}.`, options);
   if (!('syscall' in error)) return error;
-  if (code === 'ENOENT' && action === 'read') return new FluidError('file-not-found', `${label} does not exist.`, options);
+  if (code === 'ENOENT' && action === 'read')
+    return new FluidError('file-not-found', `${label} does not exist.`, options);
   const message = `Cannot ${action} ${label}: ${/^\w+: ([^,]+)/.exec(error.message)?.[1] ?? code}.`;
   if (EXHAUSTED.includes(code)) return new FluidError('out-of-resources', message, options);
   return new FluidError(action === 'read' ? 'unreadable-file' : 'unwritable-file', message, options);

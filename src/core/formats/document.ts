@@ -25,12 +25,19 @@ export function parseContractText(text: string, file: string): { root: unknown; 
     const { line, col } = lines.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
   };
-  const syntax = (offset: number, message: string): Finding => ({ code: 'syntax', severity: 'error', message, ...positionAt(offset) });
+  const syntax = (offset: number, message: string): Finding => ({
+    code: 'syntax',
+    severity: 'error',
+    message,
+    ...positionAt(offset),
+  });
 
   if (document.errors.length > 0) {
     const explain = (code: string, message: string): string =>
       code === 'MULTIPLE_DOCS' ? 'A second YAML document starts here. Keep one contract in a file.' : message;
-    throw new InvalidContractError(document.errors.slice(0, 20).map(({ pos, code, message }) => syntax(pos[0], explain(code, message))));
+    throw new InvalidContractError(
+      document.errors.slice(0, 20).map(({ pos, code, message }) => syntax(pos[0], explain(code, message))),
+    );
   }
   try {
     keepSpellings(document);

@@ -114,7 +114,9 @@ export class Entry {
     const { findings, source, unset } = this.#reading;
     if (unset?.length && code === 'invalid-value') return;
     const position = source.locate(this.at);
-    const isRepeat = findings.some((known) => known.message === message && known.line === position.line && known.column === position.column);
+    const isRepeat = findings.some(
+      (known) => known.message === message && known.line === position.line && known.column === position.column,
+    );
     if (!isRepeat) findings.push({ code, severity, message, ...position });
   }
 

@@ -40,7 +40,10 @@ export function createRuleBook(scope: string): RuleBook {
 }
 
 export function tagsOf(entry: Entry): string[] {
-  return entry.get('tags').oneOrMany().flatMap((tag) => tag.prose()?.toLowerCase() ?? []);
+  return entry
+    .get('tags')
+    .oneOrMany()
+    .flatMap((tag) => tag.prose()?.toLowerCase() ?? []);
 }
 
 export function isTaggedSensitive(entry: Entry): boolean {
@@ -65,14 +68,23 @@ export interface Vocabulary {
 }
 
 /** An unknown key is a warning. One that looks like a rule is a rule that did not run. */
-export function reportUnknownKeys(entry: Entry, vocabulary: Vocabulary, book: RuleBook, columns: readonly Column[] = []): void {
+export function reportUnknownKeys(
+  entry: Entry,
+  vocabulary: Vocabulary,
+  book: RuleBook,
+  columns: readonly Column[] = [],
+): void {
   const { enforced, descriptive, misplaced } = vocabulary;
   for (const key of entry.keys()) {
     if (enforced.includes(key) || descriptive.includes(key) || key.startsWith('x-')) continue;
     const meant = closest(key, [...enforced, ...descriptive]);
     const message = `The key "${key}" is unknown here.${meant === undefined ? '' : ` Did you mean "${meant}"?`}`;
     if (misplaced?.keys.includes(key)) {
-      book.add(entry.get(key), { kind: key, columns }, notRun(`"${key}" is not read here. State it under ${misplaced.home}.`));
+      book.add(
+        entry.get(key),
+        { kind: key, columns },
+        notRun(`"${key}" is not read here. State it under ${misplaced.home}.`),
+      );
     } else if (meant !== undefined && enforced.includes(meant)) {
       book.add(entry.get(key), { kind: key, columns }, notRun(message));
     } else {

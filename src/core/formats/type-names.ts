@@ -58,7 +58,9 @@ export function parseTypeName(written: string, plainInt: PlainInt, depth = 0): S
   }
   if (/^(struct|record|row|object)$/.test(name)) {
     const fields = parameters.map((parameter) => /^["`]?([^\s:"`]+)["`]?[\s:]+(.+)$/s.exec(parameter) ?? []);
-    const members = fields.flatMap(([, field, type]) => (field && type ? [{ role: 'field', name: field, shape: inner(type) } as const] : []));
+    const members = fields.flatMap(([, field, type]) =>
+      field && type ? [{ role: 'field', name: field, shape: inner(type) } as const] : [],
+    );
     return { type: { kind: 'object' }, members };
   }
   if (name === 'enum') {
@@ -69,7 +71,11 @@ export function parseTypeName(written: string, plainInt: PlainInt, depth = 0): S
   return type && { type };
 }
 
-function scalarType(name: string, [first, second]: readonly (number | undefined)[], plainInt: PlainInt): ColumnType | undefined {
+function scalarType(
+  name: string,
+  [first, second]: readonly (number | undefined)[],
+  plainInt: PlainInt,
+): ColumnType | undefined {
   if (/^(string|(tiny|medium|long|n|ci)?text|n?varchar2?|(n|bp)?char|character( varying)?|n?clob)$/.test(name)) {
     return { kind: 'string', maxLength: first };
   }
@@ -77,7 +83,9 @@ function scalarType(name: string, [first, second]: readonly (number | undefined)
   if (/^(decimal|dec|numeric|number|bignumeric|bigdecimal)$/.test(name)) {
     if (first === undefined) return { kind: 'number' };
     const scale = second ?? 0;
-    return first > 0 && first <= 1000 && scale <= first ? { kind: 'number', digits: { precision: first, scale } } : undefined;
+    return first > 0 && first <= 1000 && scale <= first
+      ? { kind: 'number', digits: { precision: first, scale } }
+      : undefined;
   }
   if (/^(timestamp_?(tz|ntz|ltz)?|timestamp with(out| local)? time zone|(small)?datetime(2|offset)?)$/.test(name)) {
     return { kind: 'timestamp', fractionDigits: first };

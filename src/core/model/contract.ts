@@ -1,8 +1,8 @@
 import type { Finding } from '../diagnostics/finding.js';
 import type { Pointer, Position } from '../diagnostics/position.js';
 import type { ColumnType } from './column-type.js';
-import type { Server } from './server.js';
 import type { Rule } from './rule.js';
+import type { Server } from './server.js';
 
 /** A contract in any format, as everything outside `formats` sees it. */
 export interface Contract {

@@ -42,5 +42,7 @@ export function stepsAround(value: Decimal, scale: number): { floor: bigint; cei
     return { floor: exact, ceiling: exact };
   }
   const truncated = value.units / powerOfTen(value.scale - scale);
-  return value.units < 0n ? { floor: truncated - 1n, ceiling: truncated } : { floor: truncated, ceiling: truncated + 1n };
+  return value.units < 0n
+    ? { floor: truncated - 1n, ceiling: truncated }
+    : { floor: truncated, ceiling: truncated + 1n };
 }

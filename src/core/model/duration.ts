@@ -29,14 +29,18 @@ const NAMED = new Map([
   ['yearly', '1 y'],
 ]);
 
-const ISO = /^P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?$/;
+const ISO =
+  /^P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?$/;
 
 /** Longer spans would leave the range of a JavaScript date. */
 const MAX_YEARS = 10_000;
 
 /** Reads `PT6H`, `4 d`, `90min` or `daily`. */
 export function parseDuration(text: string): Duration | undefined {
-  const amounts = ISO.exec(text)?.slice(1).map((amount) => Number(amount ?? 0)) ?? spelledAmounts(text);
+  const amounts =
+    ISO.exec(text)
+      ?.slice(1)
+      .map((amount) => Number(amount ?? 0)) ?? spelledAmounts(text);
   if (amounts === undefined) return undefined;
   const months = UNITS.reduce((sum, [, each], unit) => sum + each * (amounts[unit] ?? 0), 0);
   const milliseconds = UNITS.reduce((sum, [, , each], unit) => sum + each * (amounts[unit] ?? 0), 0);

@@ -8,7 +8,10 @@ export function printSql(root: Sql, dialect: Dialect): string {
   function print(sql: Sql): string {
     switch (sql.node) {
       case 'fragment':
-        return sql.parts.reduce((done, part, index) => done + print(part) + sql.strings[index + 1], sql.strings[0] ?? '');
+        return sql.parts.reduce(
+          (done, part, index) => done + print(part) + sql.strings[index + 1],
+          sql.strings[0] ?? '',
+        );
       case 'name':
         return dialect.quoteName(sql.name);
       case 'text':

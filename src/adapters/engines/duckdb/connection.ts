@@ -1,4 +1,4 @@
-import { type DuckDBConnection, DuckDBInstance, type DuckDBPreparedStatement, StatementType } from '@duckdb/node-api';
+import { type DuckDBConnection, type DuckDBExtractedStatements, DuckDBInstance, StatementType } from '@duckdb/node-api';
 import type { EngineOptions, Row } from '../../../api/engine.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
 import type { Storage } from '../../../core/model/storage.js';
@@ -8,6 +8,10 @@ import { scriptSearch } from './script-search.js';
 import { storageOf } from './storage.js';
 
 const PROGRESS_MILLISECONDS = 100;
+
+function notOneSelect(): FluidError {
+  return new FluidError('query-failed', 'The SQL must be one SELECT statement.');
+}
 
 /** One in-memory DuckDB. It takes statements as text, one at a time, and raises only our own errors. */
 export class Connection {
@@ -49,18 +53,24 @@ export class Connection {
     );
   }
 
-  rows(statement: string, type = StatementType.SELECT): Promise<Row[]> {
-    return this.#prepared(statement, type, async (prepared) => (await prepared.runAndReadAll()).getRowsJson());
-  }
-
-  create(statement: string): Promise<Row[]> {
-    return this.rows(statement, StatementType.CREATE);
+  rows(statement: string): Promise<Row[]> {
+    // A prepared statement that reads files is planned again when it runs, so the text is run instead.
+    return this.#single(statement, async () => (await this.#connection.runAndReadAll(statement)).getRowsJson());
   }
 
   describe(query: string): Promise<{ name: string; storage: Storage }[]> {
-    return this.#prepared(query, StatementType.SELECT, async (prepared) =>
-      Array.from({ length: prepared.columnCount }, (_, index) => ({ name: prepared.columnName(index), storage: storageOf(prepared.columnType(index)) })),
-    );
+    return this.#single(query, async (statements) => {
+      const prepared = await statements.prepare(0);
+      try {
+        if (prepared.statementType !== StatementType.SELECT) throw notOneSelect();
+        return Array.from({ length: prepared.columnCount }, (_, index) => ({
+          name: prepared.columnName(index),
+          storage: storageOf(prepared.columnType(index)),
+        }));
+      } finally {
+        prepared.destroySync();
+      }
+    });
   }
 
   close(): void {
@@ -69,7 +79,7 @@ export class Connection {
   }
 
   /** Text with a second statement in it is refused before any of it runs. */
-  #prepared<T>(text: string, type: StatementType, use: (statement: DuckDBPreparedStatement) => Promise<T>): Promise<T> {
+  #single<T>(text: string, use: (statements: DuckDBExtractedStatements) => Promise<T>): Promise<T> {
     if (!this.#hasScriptSearch && text.includes(SCRIPT_SEARCH)) {
       this.#connection.registerScalarFunction(scriptSearch());
       this.#hasScriptSearch = true;
@@ -80,13 +90,8 @@ export class Connection {
         this.#hasZoneNames = true;
       }
       const statements = await this.#connection.extractStatements(text);
-      const statement = statements.count === 1 ? await statements.prepare(0) : undefined;
-      try {
-        if (statement?.statementType !== type) throw new FluidError('query-failed', 'The SQL must be one SELECT statement.');
-        return await use(statement);
-      } finally {
-        statement?.destroySync();
-      }
+      if (statements.count !== 1) throw notOneSelect();
+      return use(statements);
     });
   }
 

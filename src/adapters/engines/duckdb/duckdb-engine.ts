@@ -28,7 +28,8 @@ export async function openDuckDb(options: EngineOptions, stdin: () => Readable):
     } catch (error) {
       if (!(error instanceof IrregularText)) throw error;
       let hasMended = false;
-      for (const source of sources.filter((each) => statement.includes(print(each.relation)))) hasMended = (await source.mend()) || hasMended;
+      for (const source of sources.filter((each) => statement.includes(print(each.relation))))
+        hasMended = (await source.mend()) || hasMended;
       if (!hasMended) throw error;
       return run(statement);
     }
@@ -37,16 +38,28 @@ export async function openDuckDb(options: EngineOptions, stdin: () => Readable):
   const engine: Engine = {
     async open(requests) {
       for (const request of requests) {
-        sources.push(await openFileSource(request, `_fluid_source${sources.length}`, { connection, scratch, stdin, signal: options.signal }));
+        sources.push(
+          await openFileSource(request, `_fluid_source${sources.length}`, {
+            connection,
+            scratch,
+            stdin,
+            signal: options.signal,
+          }),
+        );
       }
-      await connection.confineTo(sources.flatMap((source) => source.paths), scratch.folder);
+      await connection.confineTo(
+        sources.flatMap((source) => source.paths),
+        scratch.folder,
+      );
       return sources;
     },
     rows: (query) => mending(print(query), (statement) => connection.rows(statement)),
     describe: async (query) => (await connection.describe(print(query))).map((column) => column.storage),
     async store(query, ordinal) {
       const table = name(`_fluid_stored${tables++}`);
-      const [[count] = []] = await mending(print(sql`CREATE TEMP TABLE ${table} AS ${query}`), (statement) => connection.create(statement));
+      const [[count] = []] = await mending(print(sql`CREATE TEMP TABLE ${table} AS ${query}`), (statement) =>
+        connection.rows(statement),
+      );
       // A new table keeps its query's order even when filled in parallel, so rowid counts the rows.
       return { relation: ordinal ? sql`(SELECT rowid AS ${ordinal}, * FROM ${table})` : table, count: Number(count) };
     },
@@ -54,7 +67,9 @@ export async function openDuckDb(options: EngineOptions, stdin: () => Readable):
     async *stream(query): AsyncIterable<Row[]> {
       const { relation, count } = await engine.store(query);
       for (let start = 0; start < count; start += BATCH_ROWS) {
-        yield await engine.rows(sql`SELECT * FROM ${relation} WHERE rowid >= ${start} AND rowid < ${start + BATCH_ROWS}`);
+        yield await engine.rows(
+          sql`SELECT * FROM ${relation} WHERE rowid >= ${start} AND rowid < ${start + BATCH_ROWS}`,
+        );
       }
     },
     async close() {

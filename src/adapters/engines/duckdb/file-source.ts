@@ -10,7 +10,15 @@ import { name } from '../../../core/sql/sql.js';
 import { openCsv } from './readers/csv.js';
 import { openJson } from './readers/json.js';
 import { openParquet } from './readers/parquet.js';
-import { globFor, type Part, type PartColumn, quoteText, type Reader, type ReaderContext, type StagedFile } from './readers/reader.js';
+import {
+  globFor,
+  type Part,
+  type PartColumn,
+  quoteText,
+  type Reader,
+  type ReaderContext,
+  type StagedFile,
+} from './readers/reader.js';
 import { stageFile } from './readers/staging.js';
 
 const MAX_COLUMNS = 10_000;
@@ -23,24 +31,36 @@ export interface FileSource extends Source {
   mend(): Promise<boolean>;
 }
 
-export async function openFileSource(request: SourceRequest, view: string, context: ReaderContext): Promise<FileSource> {
+export async function openFileSource(
+  request: SourceRequest,
+  view: string,
+  context: ReaderContext,
+): Promise<FileSource> {
   const staged: StagedFile[] = [];
   for (const file of request.files) {
-    staged.push(await stageFile(file, staged.length, request, context).catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label))));
+    staged.push(
+      await stageFile(file, staged.length, request, context).catch((error: unknown) =>
+        Promise.reject(explainFileError(error, 'read', file.label)),
+      ),
+    );
   }
-  const having = (...formats: readonly string[]): StagedFile[] => staged.filter(({ format }) => formats.includes(format));
+  const having = (...formats: readonly string[]): StagedFile[] =>
+    staged.filter(({ format }) => formats.includes(format));
   const readers: Reader[] = [
     await openCsv(having('csv', 'tsv', 'xlsx'), request, context),
     await openJson(having('json', 'jsonl'), request, context),
     await openParquet(having('parquet'), context),
   ];
 
-  const nameParts = (): NamedPart[] => readers.flatMap((reader) => reader.parts()).map((part) => nameColumns(part, request));
+  const nameParts = (): NamedPart[] =>
+    readers.flatMap((reader) => reader.parts()).map((part) => nameColumns(part, request));
   const parts = nameParts();
   const columns = unifyColumns(parts);
   const hasRowNumbers = parts.every((part) => part.row !== undefined);
   const define = (current: readonly NamedPart[]): Promise<unknown> =>
-    context.connection.create(`CREATE OR REPLACE TEMP VIEW ${view} AS ${current.map((part) => select(part, columns, hasRowNumbers)).join(' UNION ALL ')}`);
+    context.connection.rows(
+      `CREATE OR REPLACE TEMP VIEW ${view} AS ${current.map((part) => select(part, columns, hasRowNumbers)).join(' UNION ALL ')}`,
+    );
   await define(parts);
 
   return {
@@ -52,7 +72,11 @@ export async function openFileSource(request: SourceRequest, view: string, conte
     malformed: parts.some((part) => part.malformed !== undefined) ? name('_fluid_malformed') : undefined,
     hasHeader: parts.some((part) => part.hasHeader),
     paths: staged.flatMap(({ path }) => [path, globFor(path)]),
-    warnings: () => [...readers.flatMap((reader) => reader.warnings()), ...gaps(parts, request)].map((warning) => ({ ...warning, dataset: request.names[0] ?? null })),
+    warnings: () =>
+      [...readers.flatMap((reader) => reader.warnings()), ...gaps(parts, request)].map((warning) => ({
+        ...warning,
+        dataset: request.names[0] ?? null,
+      })),
     async mend() {
       let hasMended = false;
       for (const reader of readers) hasMended = ((await reader.mend?.()) ?? false) || hasMended;
@@ -71,15 +95,24 @@ function nameColumns(part: Part, { columns: declared }: SourceRequest): NamedPar
   const named = new Map<string, PartColumn & { isPartition?: boolean }>();
   for (const columns of [part.columns, partitionColumns(part)]) {
     const isPartition = columns !== part.columns;
-    const matches = matchNames(declared, columns.map((column) => column.name));
-    const declaredAs = new Map(matches.flatMap((indexes, wanted) => indexes.map((index) => [index, declared[wanted]] as const)));
+    const matches = matchNames(
+      declared,
+      columns.map((column) => column.name),
+    );
+    const declaredAs = new Map(
+      matches.flatMap((indexes, wanted) => indexes.map((index) => [index, declared[wanted]] as const)),
+    );
     columns.forEach((column, index) => {
       const wanted = declaredAs.get(index);
       const key = wanted ?? column.name;
       if (!named.has(key)) named.set(key, { ...column, isPartition });
       else if (isPartition) return;
       else if (wanted === undefined) named.set(`${key} (column ${index + 1})`, column);
-      else throw new FluidError('ambiguous-input', `${part.files[0]?.label} has two columns that could be "${wanted}". Rename or remove one.`);
+      else
+        throw new FluidError(
+          'ambiguous-input',
+          `${part.files[0]?.label} has two columns that could be "${wanted}". Rename or remove one.`,
+        );
     });
   }
   return { ...part, named };
@@ -87,13 +120,17 @@ function nameColumns(part: Part, { columns: declared }: SourceRequest): NamedPar
 
 /** One value for each of a part's files, picked by the file that a row came from. */
 function perFile(part: Part, values: readonly string[]): string {
-  return new Set(values).size === 1 ? (values[0] ?? 'NULL') : `[${values.join(', ')}][CAST(${part.fileIndex} AS BIGINT) + 1]`;
+  return new Set(values).size === 1
+    ? (values[0] ?? 'NULL')
+    : `[${values.join(', ')}][CAST(${part.fileIndex} AS BIGINT) + 1]`;
 }
 
 function partitionColumns(part: Part): PartColumn[] {
   const keys = new Set(part.files.flatMap((file) => [...file.partitions.keys()]));
   return [...keys].map((key) => {
-    const values = part.files.map((file) => file.partitions.get(key) ?? null).map((value) => (value === null ? 'NULL' : quoteText(value)));
+    const values = part.files
+      .map((file) => file.partitions.get(key) ?? null)
+      .map((value) => (value === null ? 'NULL' : quoteText(value)));
     return { name: key, sql: `CAST(${perFile(part, values)} AS VARCHAR)`, storage: { kind: 'text', origin: 'string' } };
   });
 }
@@ -108,10 +145,16 @@ function commonStorage(storages: readonly Storage[]): Storage {
 
 function unifyColumns(parts: readonly NamedPart[]): SourceColumn[] {
   const names = [...new Set(parts.flatMap((part) => [...part.named.keys()]))];
-  if (names.length > MAX_COLUMNS) throw new FluidError('limit-exceeded', `The data has more than ${MAX_COLUMNS} columns.`);
+  if (names.length > MAX_COLUMNS)
+    throw new FluidError('limit-exceeded', `The data has more than ${MAX_COLUMNS} columns.`);
   return names.map((each, index) => {
     const held = parts.flatMap((part) => part.named.get(each) ?? []);
-    return { name: each, sql: name(`_fluid_c${index}`), storage: commonStorage(held.map(({ storage }) => storage)), isPartition: held.every((column) => column.isPartition) };
+    return {
+      name: each,
+      sql: name(`_fluid_c${index}`),
+      storage: commonStorage(held.map(({ storage }) => storage)),
+      isPartition: held.every((column) => column.isPartition),
+    };
   });
 }
 
@@ -129,7 +172,10 @@ function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers
     return `${held ? convert(held, column.storage) : 'NULL'} AS _fluid_c${index}`;
   });
   return `SELECT ${[
-    `${perFile(part, part.files.map((file) => String(file.index)))} AS _fluid_file`,
+    `${perFile(
+      part,
+      part.files.map((file) => String(file.index)),
+    )} AS _fluid_file`,
     `${hasRowNumbers ? part.row : 'NULL'} AS _fluid_row`,
     `CAST(${part.malformed ?? 'NULL'} AS VARCHAR) AS _fluid_malformed`,
     ...values,
@@ -139,8 +185,12 @@ function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers
 /** The declared columns that some files have and others lack. */
 function gaps(parts: readonly NamedPart[], { columns }: SourceRequest): Omit<Warning, 'dataset'>[] {
   return columns.flatMap((column) => {
-    const lacking = parts.filter((part) => part.hasHeader && !part.named.has(column)).flatMap((part) => part.files.map(({ label }) => label));
+    const lacking = parts
+      .filter((part) => part.hasHeader && !part.named.has(column))
+      .flatMap((part) => part.files.map(({ label }) => label));
     const isPartial = lacking.length > 0 && parts.some((part) => part.named.has(column));
-    return isPartial ? [{ code: 'absent-column', message: `${column} is not in ${listed(lacking, 3)}, so it is null there.` } as const] : [];
+    return isPartial
+      ? [{ code: 'absent-column', message: `${column} is not in ${listed(lacking, 3)}, so it is null there.` } as const]
+      : [];
   });
 }

@@ -12,8 +12,16 @@ export interface Scratch {
 
 export async function createScratch(): Promise<Scratch> {
   const folder = await mkdtemp(join(tmpdir(), 'fluid-')).catch((cause: unknown) => {
-    throw new FluidError('out-of-resources', `Cannot make a temporary folder in ${tmpdir()}. Point TMPDIR at a writable one.`, { cause });
+    throw new FluidError(
+      'out-of-resources',
+      `Cannot make a temporary folder in ${tmpdir()}. Point TMPDIR at a writable one.`,
+      { cause },
+    );
   });
   let files = 0;
-  return { folder, newPath: () => join(folder, `file-${files++}`), remove: () => rm(folder, { recursive: true, force: true }) };
+  return {
+    folder,
+    newPath: () => join(folder, `file-${files++}`),
+    remove: () => rm(folder, { recursive: true, force: true }),
+  };
 }

@@ -22,7 +22,9 @@ export function scriptSearch(): DuckDBScalarFunction {
     const start = performance.now();
     try {
       Object.assign(context, { values, pattern: compilePattern(pattern) });
-      const found = new Set<string>(script.runInContext(context, { timeout: Math.ceil(BASE_MILLISECONDS - before + allowance) }));
+      const found = new Set<string>(
+        script.runInContext(context, { timeout: Math.ceil(BASE_MILLISECONDS - before + allowance) }),
+      );
       spent.set(pattern, Math.max(0, before + performance.now() - start - allowance));
       return found;
     } catch (error) {
@@ -40,9 +42,14 @@ export function scriptSearch(): DuckDBScalarFunction {
     mainFunction(info, input, output) {
       const values = input.getColumnValues(0);
       const pattern = String(input.getColumnVector(1).getItem(0));
-      const found = matching(pattern, [...new Set(values)].filter((value) => typeof value === 'string'));
+      const found = matching(
+        pattern,
+        [...new Set(values)].filter((value) => typeof value === 'string'),
+      );
       if (found === undefined) {
-        info.setError(`The pattern ran past its time limit of ${BASE_MILLISECONDS / 1000} s. Nested repetition, as in (a+)+, is the usual cause.`);
+        info.setError(
+          `The pattern ran past its time limit of ${BASE_MILLISECONDS / 1000} s. Nested repetition, as in (a+)+, is the usual cause.`,
+        );
         return;
       }
       values.forEach((value, index) => {

@@ -39,7 +39,10 @@ export function storageOf(type: DuckDBType): Storage {
     case DuckDBTypeId.MAP:
       return { kind: 'map', key: storageOf(type.keyType), value: storageOf(type.valueType) };
     case DuckDBTypeId.STRUCT:
-      return { kind: 'struct', fields: type.entryNames.map((name) => ({ name, storage: storageOf(type.typeForEntry(name)) })) };
+      return {
+        kind: 'struct',
+        fields: type.entryNames.map((name) => ({ name, storage: storageOf(type.typeForEntry(name)) })),
+      };
     default:
       return PLAIN[type.typeId] ?? { kind: 'other', name: type.toString() };
   }

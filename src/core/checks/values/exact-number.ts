@@ -52,7 +52,10 @@ function compareExact(value: Sql, type: ExactType, comparison: Comparison, limit
 /** Whether a value held as `type` lies within the range of `target`. */
 export function liesWithin(value: Sql, type: ExactType, target: ExactType): Sql {
   const { scale, min, max } = grid(target);
-  return and(compareExact(value, type, '>=', decimal(min, scale)), compareExact(value, type, '<=', decimal(max, scale)));
+  return and(
+    compareExact(value, type, '>=', decimal(min, scale)),
+    compareExact(value, type, '<=', decimal(max, scale)),
+  );
 }
 
 export function exactNumber(parsed: Sql, type: ExactType): Value {
@@ -71,7 +74,11 @@ export function exactNumber(parsed: Sql, type: ExactType): Value {
     canonical,
     approximate: cast(parsed, 'double'),
     compare: (comparison, limit) => compareExact(parsed, type, comparison, readLimit(limit)),
-    isOneOf: (choices) => isIn(parsed, choices.flatMap((choice) => onGrid(parseDecimal(choice))).map((steps) => literal(steps, type))),
+    isOneOf: (choices) =>
+      isIn(
+        parsed,
+        choices.flatMap((choice) => onGrid(parseDecimal(choice))).map((steps) => literal(steps, type)),
+      ),
     isMultipleOf(step) {
       const [steps] = onGrid(step);
       return steps === undefined ? isPlainMultiple(canonical, step) : sql`(${parsed} % ${literal(steps, type)} = 0)`;

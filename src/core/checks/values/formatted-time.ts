@@ -1,6 +1,21 @@
 import type { TemporalType } from '../../model/column-type.js';
 import type { Share } from '../../sql/layers.js';
-import { and, call, cast, choose, isNull, join, matches, or, type Sql, sql, TRUE, text, tryCast, when } from '../../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  isNull,
+  join,
+  matches,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  tryCast,
+  when,
+} from '../../sql/sql.js';
 import { Unrunnable } from '../unrunnable.js';
 import { type Field, MONTHS, type Piece, parseJdkPattern, WEEKDAYS } from './jdk-pattern.js';
 
@@ -25,7 +40,12 @@ function ordinalOf(name: Sql, names: readonly string[]): Sql {
 }
 
 /** Respells a value in a JDK format as ISO 8601; null where it does not follow the format. */
-export function toIso(value: Sql, format: string, kind: TemporalType['kind'], share: Share): { iso: Sql; zoneName: Sql | undefined } {
+export function toIso(
+  value: Sql,
+  format: string,
+  kind: TemporalType['kind'],
+  share: Share,
+): { iso: Sql; zoneName: Sql | undefined } {
   const pieces = parseJdkPattern(format);
   const get = (field: Field): Sql | undefined => extract(value, pieces, field);
   const number = (digits: Sql): Sql => tryCast(digits, 'bigint');
@@ -40,13 +60,17 @@ export function toIso(value: Sql, format: string, kind: TemporalType['kind'], sh
     if (dayOfYear === undefined) {
       return sql`${year} || '-' || ${two(get('month') ?? (monthName && ordinalOf(monthName, MONTHS)), '01')} || '-' || ${two(get('day'), '01')}`;
     }
-    const date = cast(sql`(${tryCast(sql`${year} || '-01-01'`, 'date')} + CAST(${number(dayOfYear)} - 1 AS INTEGER))`, 'text');
+    const date = cast(
+      sql`(${tryCast(sql`${year} || '-01-01'`, 'date')} + CAST(${number(dayOfYear)} - 1 AS INTEGER))`,
+      'text',
+    );
     return when(sql`substr(${date}, 1, 4) = ${year}`, date);
   }
 
   function hour(): Sql | undefined {
     const [fromOne, ofHalfDay, halfDay] = [get('hourFromOne'), get('halfDayHour'), get('halfDay')];
-    if (ofHalfDay && halfDay) return sql`(${number(ofHalfDay)} % 12 + ${choose([[sql`upper(${halfDay}) = 'PM'`, sql`12`]], sql`0`)})`;
+    if (ofHalfDay && halfDay)
+      return sql`(${number(ofHalfDay)} % 12 + ${choose([[sql`upper(${halfDay}) = 'PM'`, sql`12`]], sql`0`)})`;
     return get('hour') ?? (fromOne && sql`(${number(fromOne)} % 24)`);
   }
 
@@ -60,7 +84,9 @@ export function toIso(value: Sql, format: string, kind: TemporalType['kind'], sh
   ];
   const zone = zoneName && share(sql`(CASE WHEN ${zoneName} = 'Z' THEN 'UTC' ELSE ${zoneName} END)`);
   const agrees = and(
-    weekday ? or(isNull(weekday), sql`${ordinalOf(weekday, WEEKDAYS)} = ${call('isoWeekday', tryCast(date, 'date'))}`) : TRUE,
+    weekday
+      ? or(isNull(weekday), sql`${ordinalOf(weekday, WEEKDAYS)} = ${call('isoWeekday', tryCast(date, 'date'))}`)
+      : TRUE,
     zone ? or(isNull(zone), call('isZone', zone)) : TRUE,
   );
   const follows = matches(value, pieces.map((piece) => piece.pattern).join(''));

@@ -26,7 +26,20 @@ export interface Piece {
   readonly width?: number | undefined;
 }
 
-export const MONTHS = ['january', 'february', 'march', 'april', 'may', 'june', 'july', 'august', 'september', 'october', 'november', 'december'];
+export const MONTHS = [
+  'january',
+  'february',
+  'march',
+  'april',
+  'may',
+  'june',
+  'july',
+  'august',
+  'september',
+  'october',
+  'november',
+  'december',
+];
 export const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 
 /** Splits a JDK `DateTimeFormatter` pattern into pieces. Names are English, in any case. */
@@ -69,7 +82,9 @@ function field(letters: string): Piece | undefined {
   const count = letters.length;
   const twoDigits = (name: Field, padded = '[0-9]{2}', single = '[0-9]'): Piece | undefined => {
     if (count > 2) return undefined;
-    return count === 2 ? { field: name, pattern: `(?:${padded})`, width: 2 } : { field: name, pattern: `(?:${padded}|${single})` };
+    return count === 2
+      ? { field: name, pattern: `(?:${padded})`, width: 2 }
+      : { field: name, pattern: `(?:${padded}|${single})` };
   };
   const names = (name: Field, full: readonly string[]): Piece | undefined => {
     if (count > 4) return undefined;

@@ -44,7 +44,10 @@ export function readNested(cell: Cell, kind: 'object' | 'array' | 'map', share: 
 /** One field of an object. A struct that lacks it gives null. */
 export function fieldOf({ sql: object, storage }: Cell, name: string): Cell {
   if (storage.kind !== 'struct') return { sql: call('jsonField', object, text(name)), storage: JSON_STORAGE };
-  const [[index = -1] = []] = matchNames([name], storage.fields.map((field) => field.name));
+  const [[index = -1] = []] = matchNames(
+    [name],
+    storage.fields.map((field) => field.name),
+  );
   const field = storage.fields[index];
   if (field === undefined) return { sql: cast(NULL, 'text'), storage: STRINGS };
   return { sql: call('structField', object, text(field.name)), storage: field.storage };
@@ -54,7 +57,9 @@ export function fieldOf({ sql: object, storage }: Cell, name: string): Cell {
 export function membersOf({ sql: container, storage }: Cell, role: Exclude<Column['role'], 'field'>): Cell {
   if (storage.kind === 'list') return { sql: container, storage: storage.item };
   if (storage.kind === 'map') {
-    return role === 'key' ? { sql: call('mapKeys', container), storage: storage.key } : { sql: call('mapValues', container), storage: storage.value };
+    return role === 'key'
+      ? { sql: call('mapKeys', container), storage: storage.key }
+      : { sql: call('mapValues', container), storage: storage.value };
   }
   if (role === 'key') return { sql: call('jsonKeys', container), storage: STRINGS };
   return { sql: call(role === 'item' ? 'jsonItems' : 'jsonValues', container), storage: JSON_STORAGE };
@@ -64,5 +69,12 @@ export function membersOf({ sql: container, storage }: Cell, role: Exclude<Colum
 export function propertyCount(cell: Cell): Sql {
   if (cell.storage.kind !== 'struct') return call('listLength', membersOf(cell, 'key').sql);
   const present = cell.storage.fields.map(({ name }) => isNotNull(call('structField', cell.sql, text(name))));
-  return call('listLength', call('listFilter', call('list', ...present), lambda((isPresent) => isPresent)));
+  return call(
+    'listLength',
+    call(
+      'listFilter',
+      call('list', ...present),
+      lambda((isPresent) => isPresent),
+    ),
+  );
 }

@@ -1,6 +1,24 @@
 import type { Digits, IntegerWidth, NumberType } from '../../model/column-type.js';
 import { DECIMAL_PATTERN, formatDecimal, parseDecimal } from '../../model/decimal.js';
-import { and, call, cast, choose, isIn, isNotNull, isNull, matches, NULL, or, type Sql, sql, TRUE, text, tryCast, verbatim, when } from '../../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  isIn,
+  isNotNull,
+  isNull,
+  matches,
+  NULL,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  tryCast,
+  verbatim,
+  when,
+} from '../../sql/sql.js';
 import { exactNumber, liesWithin, readLimit } from './exact-number.js';
 import { comparePlain, digitsPattern, fitsDigits, isPlainMultiple } from './plain-decimal.js';
 import { asText, type Cell, type ReadContext, type Value } from './value.js';
@@ -25,16 +43,23 @@ function numberText(cell: Cell, { share, settings }: ReadContext): { sql: Sql; i
   const { sql: original, origin } = asText(cell, share);
   const { decimalSeparator = '.', thousandsSeparator } = settings;
   const isTyped = origin !== 'delimited';
-  if (origin === 'printed' || origin === 'string' || (decimalSeparator === '.' && !thousandsSeparator)) return { sql: original, isTyped };
+  if (origin === 'printed' || origin === 'string' || (decimalSeparator === '.' && !thousandsSeparator))
+    return { sql: original, isTyped };
 
   let respelled = original;
   if (thousandsSeparator) {
-    const isGrouped = matches(original, `[+-]?[1-9][0-9]{0,2}(?:[${thousandsSeparator}][0-9]{3})+(?:[${decimalSeparator}][0-9]*)?`);
+    const isGrouped = matches(
+      original,
+      `[+-]?[1-9][0-9]{0,2}(?:[${thousandsSeparator}][0-9]{3})+(?:[${decimalSeparator}][0-9]*)?`,
+    );
     respelled = choose([[isGrouped, sql`replace(${original}, ${text(thousandsSeparator)}, '')`]], original);
   }
   if (decimalSeparator !== '.') respelled = sql`translate(${respelled}, ',.', '.,')`;
   // A spreadsheet's true numbers reach us with a point, whatever its texts use.
-  return { sql: share(isTyped ? choose([[matches(original, DECIMAL_PATTERN), original]], respelled) : respelled), isTyped };
+  return {
+    sql: share(isTyped ? choose([[matches(original, DECIMAL_PATTERN), original]], respelled) : respelled),
+    isTyped,
+  };
 }
 
 export function readInteger(cell: Cell, width: IntegerWidth | undefined, context: ReadContext): Value {
@@ -80,7 +105,10 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
   const { share } = context;
   const { storage } = cell;
   const { digits } = type;
-  if (storage.kind === 'integer' || (storage.kind === 'decimal' && storage.digits.scale <= (digits?.scale ?? Infinity))) {
+  if (
+    storage.kind === 'integer' ||
+    (storage.kind === 'decimal' && storage.digits.scale <= (digits?.scale ?? Infinity))
+  ) {
     const held = storage.kind === 'integer' ? storage.width : storage.digits;
     return exactNumber(share(when(digits ? liesWithin(cell.sql, held, digits) : TRUE, cell.sql)), held);
   }
@@ -90,8 +118,11 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
   }
 
   const spelled = numberText(cell, context).sql;
-  if (digits && digits.precision <= QUICK_PRECISION) return exactNumber(share(parseQuickDecimal(spelled, digits)), digits);
-  const fits = digits ? choose([[matches(spelled, digitsPattern(digits)), TRUE]], fitsDigits(call('plainDecimal', spelled), digits)) : TRUE;
+  if (digits && digits.precision <= QUICK_PRECISION)
+    return exactNumber(share(parseQuickDecimal(spelled, digits)), digits);
+  const fits = digits
+    ? choose([[matches(spelled, digitsPattern(digits)), TRUE]], fitsDigits(call('plainDecimal', spelled), digits))
+    : TRUE;
   const double = share(when(matches(spelled, DECIMAL_PATTERN), when(fits, tryCast(spelled, 'double'))));
   const parsed = share(when(and(call('isFinite', double), fitsFloat(double, type)), double));
   const value = roundedNumber(parsed, spelled, 'double', context);
@@ -100,7 +131,12 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
   // SQL rules get a decimal, so that `total = quantity * price` holds where it does on paper.
   const { size } = context;
   const wide = { precision: 38, scale: (size ?? GUESSED_SIZE).scale };
-  if (size === undefined) return { ...value, typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE)), wide), isUnsized: true };
+  if (size === undefined)
+    return {
+      ...value,
+      typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE)), wide),
+      isUnsized: true,
+    };
   const sized = size.precision <= QUICK_PRECISION ? parseQuickDecimal(spelled, size) : value.canonical;
   return { ...value, typed: when(isNotNull(parsed), cast(sized, wide)) };
 }
@@ -125,7 +161,9 @@ function roundedNumber(parsed: Sql, spelled: Sql, float: 'float' | 'double', { s
   const plainOf = when(isNotNull(parsed), call('plainDecimal', spelled));
   const plain = share(plainOf);
   const isShort = (limit: string): Sql =>
-    limit.length <= DOUBLE_DIGITS && float === 'double' ? matches(spelled, `[-+0-9.]{1,${DOUBLE_DIGITS}}`) : sql`${spelled} = ${text(limit)}`;
+    limit.length <= DOUBLE_DIGITS && float === 'double'
+      ? matches(spelled, `[-+0-9.]{1,${DOUBLE_DIGITS}}`)
+      : sql`${spelled} = ${text(limit)}`;
   const rounded = (limit: string): Sql => {
     const isInfinite = !Number.isFinite(float === 'float' ? Math.fround(Number(limit)) : Number(limit));
     return cast(text(isInfinite ? `${limit.startsWith('-') ? '-' : ''}Infinity` : limit), float);
@@ -149,7 +187,9 @@ function roundedNumber(parsed: Sql, spelled: Sql, float: 'float' | 'double', { s
       );
     },
     isOneOf(choices) {
-      const listed = choices.flatMap((choice) => parseDecimal(choice) ?? []).map((choice) => text(formatDecimal(choice)));
+      const listed = choices
+        .flatMap((choice) => parseDecimal(choice) ?? [])
+        .map((choice) => text(formatDecimal(choice)));
       return choose([[isIn(spelled, listed), TRUE]], isIn(plainOf, listed));
     },
     isMultipleOf: (step) => isPlainMultiple(plain, step),

@@ -26,7 +26,8 @@ export function fitsDigits(plain: Sql, digits: Digits): Sql {
 export function comparePlain(plain: Sql, comparison: Comparison, limit: Decimal): Sql {
   const spelled = formatDecimal(limit);
   // Of two magnitudes, the one with more whole digits is larger; with as many, the later in text order.
-  const magnitude = (value: Sql): Sql => sql`(lpad(CAST(length(${wholeDigits(value)}) AS VARCHAR), 9, '0') || ltrim(${value}, '-'))`;
+  const magnitude = (value: Sql): Sql =>
+    sql`(lpad(CAST(length(${wholeDigits(value)}) AS VARCHAR), 9, '0') || ltrim(${value}, '-'))`;
   const direction = limit.units < 0n ? -1 : 1;
   const order = choose(
     [
@@ -42,5 +43,8 @@ export function comparePlain(plain: Sql, comparison: Comparison, limit: Decimal)
 export function isPlainMultiple(plain: Sql, step: Decimal): Sql {
   if (step.units >= powerOfTen(37)) throw new Unrunnable('not_run', 'multipleOf may have at most 37 digits.');
   const steps = sql`(${wholeDigits(plain)} || rpad(${fractionDigits(plain)}, ${step.scale}, '0'))`;
-  return and(sql`length(${fractionDigits(plain)}) <= ${step.scale}`, sql`${call('digitsModulo', steps, integer(step.units))} = 0`);
+  return and(
+    sql`length(${fractionDigits(plain)}) <= ${step.scale}`,
+    sql`${call('digitsModulo', steps, integer(step.units))} = 0`,
+  );
 }

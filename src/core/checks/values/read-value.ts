@@ -1,6 +1,22 @@
 import type { ColumnType } from '../../model/column-type.js';
 import { isNested } from '../../model/storage.js';
-import { and, call, cast, choose, FALSE, isIn, isNotNull, matches, NULL, not, type Sql, sql, TRUE, text, when } from '../../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  FALSE,
+  isIn,
+  isNotNull,
+  matches,
+  NULL,
+  not,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  when,
+} from '../../sql/sql.js';
 import { asJson, readNested, startsWith } from './nested.js';
 import { readInteger, readNumber } from './number.js';
 import { readTime } from './time.js';
@@ -22,11 +38,20 @@ export function readValue(cell: Cell, type: ColumnType, context: ReadContext): V
     case 'uuid': {
       const spelled = asText(cell, share).sql;
       const parsed = share(when(matches(spelled, UUID_PATTERN), sql`lower(${spelled})`));
-      return { ...textValue(parsed), isOneOf: (choices) => isIn(parsed, choices.map((choice) => text(choice.toLowerCase()))) };
+      return {
+        ...textValue(parsed),
+        isOneOf: (choices) =>
+          isIn(
+            parsed,
+            choices.map((choice) => text(choice.toLowerCase())),
+          ),
+      };
     }
     case 'binary': {
       if (cell.storage.kind !== 'binary') return readString(cell, undefined, context);
-      const parsed = share(when(type.maxLength === undefined ? TRUE : sql`${call('byteLength', cell.sql)} <= ${type.maxLength}`, cell.sql));
+      const parsed = share(
+        when(type.maxLength === undefined ? TRUE : sql`${call('byteLength', cell.sql)} <= ${type.maxLength}`, cell.sql),
+      );
       return { ...textValue(cast(parsed, 'text')), parsed, typed: parsed };
     }
     case 'json': {
@@ -51,7 +76,14 @@ export function readValue(cell: Cell, type: ColumnType, context: ReadContext): V
 }
 
 function textValue(parsed: Sql): Value {
-  return { parsed, typed: parsed, key: parsed, keyKind: 'text', canonical: parsed, isOneOf: (choices) => isIn(parsed, choices.map(text)) };
+  return {
+    parsed,
+    typed: parsed,
+    key: parsed,
+    keyKind: 'text',
+    canonical: parsed,
+    isOneOf: (choices) => isIn(parsed, choices.map(text)),
+  };
 }
 
 function readUntyped(cell: Cell, { share }: ReadContext): Value {
@@ -69,8 +101,17 @@ function readString(cell: Cell, maxLength: number | undefined, { share }: ReadCo
 
 function readBoolean(cell: Cell, { share }: ReadContext): Value {
   const isAmong = (words: readonly string[]): Sql => isIn(sql`lower(${asText(cell, share).sql})`, words.map(text));
-  const parsed = cell.storage.kind === 'boolean' ? cell.sql : share(choose([[isAmong(TRUE_WORDS), TRUE], [isAmong(FALSE_WORDS), FALSE]]));
-  const lists = (choices: readonly string[], words: readonly string[]): Sql => (choices.some((choice) => words.includes(choice.toLowerCase())) ? TRUE : FALSE);
+  const parsed =
+    cell.storage.kind === 'boolean'
+      ? cell.sql
+      : share(
+          choose([
+            [isAmong(TRUE_WORDS), TRUE],
+            [isAmong(FALSE_WORDS), FALSE],
+          ]),
+        );
+  const lists = (choices: readonly string[], words: readonly string[]): Sql =>
+    choices.some((choice) => words.includes(choice.toLowerCase())) ? TRUE : FALSE;
   return {
     ...textValue(cast(parsed, 'text')),
     parsed,
@@ -82,5 +123,11 @@ function readBoolean(cell: Cell, { share }: ReadContext): Value {
 /** A value that also has to fit a second type. */
 export function alsoFitting(value: Value, second: Value, { share }: ReadContext): Value {
   const fitting = (part: Sql): Sql => when(isNotNull(second.parsed), part);
-  return { ...value, parsed: share(fitting(value.parsed)), typed: fitting(value.typed), key: fitting(value.key), canonical: fitting(value.canonical) };
+  return {
+    ...value,
+    parsed: share(fitting(value.parsed)),
+    typed: fitting(value.typed),
+    key: fitting(value.key),
+    canonical: fitting(value.canonical),
+  };
 }

@@ -1,7 +1,26 @@
 import type { TemporalType } from '../../model/column-type.js';
 import { powerOfTen } from '../../model/decimal.js';
 import { inline } from '../../sql/layers.js';
-import { and, call, cast, choose, FALSE, integer, isIn, isNotNull, matches, NULL, or, type Sql, sql, TRUE, text, tryCast, verbatim, when } from '../../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  FALSE,
+  integer,
+  isIn,
+  isNotNull,
+  matches,
+  NULL,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  tryCast,
+  verbatim,
+  when,
+} from '../../sql/sql.js';
 import { Unrunnable } from '../unrunnable.js';
 import { ANY_DAY, toIso } from './formatted-time.js';
 import { asText, type Cell, type ReadContext, type Value } from './value.js';
@@ -39,7 +58,14 @@ function isoClock(iso: Sql, { share }: ReadContext): Clock {
   return {
     wall: share(wall),
     extraNanos: choose([[sql`length(${iso}) > 26`, lastDigits]], integer(0)),
-    offsetMinutes: choose([[sql`${zone} = ''`, NULL], [sql`${zone} LIKE '+%'`, minutes], [sql`${zone} LIKE '-%'`, sql`-${minutes}`]], integer(0)),
+    offsetMinutes: choose(
+      [
+        [sql`${zone} = ''`, NULL],
+        [sql`${zone} LIKE '+%'`, minutes],
+        [sql`${zone} LIKE '-%'`, sql`-${minutes}`],
+      ],
+      integer(0),
+    ),
   };
 }
 
@@ -50,9 +76,15 @@ function readClock(cell: Cell, type: TemporalType, context: ReadContext): Clock 
     const isZoned = storage.kind === 'timestamp' && storage.zoned;
     const hasNanos = storage.kind === 'timestamp' && storage.nanoseconds;
     const extraNanos = hasNanos ? sql`((${call('epochNanos', cell.sql)} % 1000 + 1000) % 1000)` : integer(0);
-    const micros = hasNanos ? call('quotient', sql`${call('epochNanos', cell.sql)} - ${extraNanos}`, integer(1000)) : call('epochMicros', cell.sql);
+    const micros = hasNanos
+      ? call('quotient', sql`${call('epochNanos', cell.sql)} - ${extraNanos}`, integer(1000))
+      : call('epochMicros', cell.sql);
     const wall = isZoned || hasNanos ? call('fromEpochMicros', micros) : cast(cell.sql, 'timestamp');
-    return { wall: share(when(call('isFinite', cell.sql), wall)), extraNanos, offsetMinutes: isZoned ? integer(0) : NULL };
+    return {
+      wall: share(when(call('isFinite', cell.sql), wall)),
+      extraNanos,
+      offsetMinutes: isZoned ? integer(0) : NULL,
+    };
   }
 
   const { sql: spelled, origin } = asText(cell, share);
@@ -61,14 +93,20 @@ function readClock(cell: Cell, type: TemporalType, context: ReadContext): Clock 
   const { iso, zoneName } = toIso(spelled, type.format, type.kind, share);
   // A spreadsheet's true dates reach us as ISO 8601, however they are displayed.
   if (origin !== 'sheet') return { ...isoClock(share(iso), context), zoneName };
-  return { ...isoClock(share(sql`coalesce(${iso}, ${unformatted})`), context), zoneName: zoneName && when(isNotNull(iso), zoneName) };
+  return {
+    ...isoClock(share(sql`coalesce(${iso}, ${unformatted})`), context),
+    zoneName: zoneName && when(isNotNull(iso), zoneName),
+  };
 }
 
 function checkZone(zone: string): void {
   try {
     new Intl.DateTimeFormat('en', { timeZone: zone });
   } catch {
-    throw new Unrunnable('errored', `defaultTimezone "${zone}" is not a time zone. Name one such as Europe/Paris, or an offset such as +02:00.`);
+    throw new Unrunnable(
+      'errored',
+      `defaultTimezone "${zone}" is not a time zone. Name one such as Europe/Paris, or an offset such as +02:00.`,
+    );
   }
 }
 
@@ -76,7 +114,8 @@ function microsInDefaultZone(wall: Sql, zone = 'UTC'): Sql {
   const micros = call('epochMicros', wall);
   if (/^((Etc\/)?UTC|Z)$/.test(zone)) return micros;
   const [, sign, hours, minutes] = /^([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
-  if (sign !== undefined) return sql`(${micros} - ${Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes ?? 0)) * 60_000_000})`;
+  if (sign !== undefined)
+    return sql`(${micros} - ${Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes ?? 0)) * 60_000_000})`;
   checkZone(zone);
   return call('epochMicros', call('inZone', wall, text(zone)));
 }
@@ -86,10 +125,16 @@ function fitsType({ wall, extraNanos, offsetMinutes }: Clock, type: TemporalType
   const micros = call('epochMicros', wall);
   if (type.kind === 'date') {
     if (/[HhKk]/.test(type.format?.replace(/'[^']*'/g, '') ?? '')) return TRUE;
-    return and(sql`${micros} % ${MICROS_PER_DAY} = 0`, sql`${extraNanos} = 0`, type.format ? TRUE : sql`coalesce(${offsetMinutes}, 0) = 0`);
+    return and(
+      sql`${micros} % ${MICROS_PER_DAY} = 0`,
+      sql`${extraNanos} = 0`,
+      type.format ? TRUE : sql`coalesce(${offsetMinutes}, 0) = 0`,
+    );
   }
   const { fractionDigits = 9 } = type;
-  return fractionDigits >= 9 ? TRUE : sql`((${micros} % 1000000) * 1000 + ${extraNanos}) % ${powerOfTen(9 - fractionDigits)} = 0`;
+  return fractionDigits >= 9
+    ? TRUE
+    : sql`((${micros} % 1000000) * 1000 + ${extraNanos}) % ${powerOfTen(9 - fractionDigits)} = 0`;
 }
 
 function toNanos(micros: Sql, extraNanos: Sql): Sql {
@@ -110,8 +155,15 @@ export function readTime(cell: Cell, type: TemporalType, context: ReadContext): 
 
   /** A limit may be in ISO 8601 or in the column's own format, just as a spreadsheet's cell may. */
   function limitNanos(limit: string): Sql {
-    const limitType = { ...type, kind: type.kind === 'time' ? 'time' : 'timestamp', fractionDigits: undefined } as const;
-    const read = readTime({ sql: text(limit), storage: { kind: 'text', origin: 'sheet' } }, limitType, { share: inline, settings: {} });
+    const limitType = {
+      ...type,
+      kind: type.kind === 'time' ? 'time' : 'timestamp',
+      fractionDigits: undefined,
+    } as const;
+    const read = readTime({ sql: text(limit), storage: { kind: 'text', origin: 'sheet' } }, limitType, {
+      share: inline,
+      settings: {},
+    });
     return sql`coalesce(${read.nanos ?? NULL}, ${call('fail', text(`"${limit}" is not a ${type.kind}.`))})`;
   }
 

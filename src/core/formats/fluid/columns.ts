@@ -35,7 +35,15 @@ export function readColumns(expose: Entry, book: RuleBook): Column[] {
     const isSensitive = SENSITIVE.includes(entry.get('sensitivity').text()?.toLowerCase() ?? '');
     const self = { label: name, sensitive: isSensitive || isTaggedSensitive(entry) || guarded.includes(name) };
     const children = impliedMembers(shape, self, entry.at);
-    const column: Column = { ...self, name, physicalName: name, role: 'field', type: shape?.type ?? { kind: 'any' }, children, at: entry.at };
+    const column: Column = {
+      ...self,
+      name,
+      physicalName: name,
+      role: 'field',
+      type: shape?.type ?? { kind: 'any' },
+      children,
+      at: entry.at,
+    };
     return { entry, column, shape };
   });
 
@@ -51,7 +59,11 @@ export function readColumns(expose: Entry, book: RuleBook): Column[] {
 function guardedColumns(policy: Entry): string[] {
   const restrictions = policy.get('authz').get('columnRestrictions').items();
   return [
-    ...policy.get('privacy').get('masking').items().flatMap((mask) => mask.get('column').texts()),
+    ...policy
+      .get('privacy')
+      .get('masking')
+      .items()
+      .flatMap((mask) => mask.get('column').texts()),
     ...restrictions.flatMap((each) => (each.get('access').text() === 'allow' ? [] : each.get('columns').texts())),
   ];
 }
@@ -60,7 +72,18 @@ function readShape(type: Entry): Shape | undefined {
   const name = type.requiredText();
   const shape = parseTypeName(name, 'unbounded');
   if (shape === undefined && name !== '' && !OPAQUE.test(name)) {
-    const common = ['string', 'integer', 'bigint', 'decimal', 'double', 'boolean', 'date', 'time', 'timestamp', 'varchar'];
+    const common = [
+      'string',
+      'integer',
+      'bigint',
+      'decimal',
+      'double',
+      'boolean',
+      'date',
+      'time',
+      'timestamp',
+      'varchar',
+    ];
     type.report('invalid-value', `"${name}" is not a column type. ${suggest(name, common)}`);
   }
   return shape;
@@ -69,7 +92,8 @@ function readShape(type: Entry): Shape | undefined {
 function addOwnRules(entry: Entry, column: Column, shape: Shape | undefined, book: RuleBook): void {
   const columns = [column];
   const type = entry.get('type');
-  if (shape === undefined) book.add(type, { kind: 'type', columns }, notRun(`Values cannot be held to the type "${type.text()}".`));
+  if (shape === undefined)
+    book.add(type, { kind: 'type', columns }, notRun(`Values cannot be held to the type "${type.text()}".`));
   for (const typed of allColumns(columns).filter((each) => each.type.kind !== 'any')) {
     book.add(type, { kind: 'type', columns: [typed] }, { is: 'type' });
   }
@@ -77,7 +101,9 @@ function addOwnRules(entry: Entry, column: Column, shape: Shape | undefined, boo
   if (shape?.values) book.add(type, { kind: 'enum', columns }, { is: 'enum', values: shape.values });
   for (const rule of entry.get('validationRules').items()) {
     const kind = rule.get('type').text() ?? 'validationRule';
-    book.add(rule, { kind, columns, description: rule.get('message').prose() }, (each) => validationDemand(kind, each.get('constraint')));
+    book.add(rule, { kind, columns, description: rule.get('message').prose() }, (each) =>
+      validationDemand(kind, each.get('constraint')),
+    );
   }
 }
 
@@ -87,13 +113,21 @@ function validationDemand(kind: string, constraint: Entry): Demand {
   if (kind === 'regex') return { is: 'pattern', pattern: text };
   if (kind === 'enum') return { is: 'enum', values: splitValues(text) };
   if (kind === 'custom') return { is: 'expression', sql: text };
-  if (kind !== 'range') return miswritten(`"${kind}" is not a type of validation rule. ${suggest(kind, ['range', 'regex', 'enum', 'custom'])}`);
+  if (kind !== 'range')
+    return miswritten(
+      `"${kind}" is not a type of validation rule. ${suggest(kind, ['range', 'regex', 'enum', 'custom'])}`,
+    );
   const bounds = parseBounds(text);
-  return bounds ? { is: 'range', bounds } : miswritten(`"${text}" is not a range. Write comparisons such as ">= 0 AND <= 100".`);
+  return bounds
+    ? { is: 'range', bounds }
+    : miswritten(`"${text}" is not a range. Write comparisons such as ">= 0 AND <= 100".`);
 }
 
 function parseBounds(range: string): Bound[] | undefined {
-  const terms = range.trim().replace(/^between\s+(\S+)\s+and\s+/i, '>= $1 AND <= ').split(/\s+and\s+|&&|,(?=\s*[<>=!])/i);
+  const terms = range
+    .trim()
+    .replace(/^between\s+(\S+)\s+and\s+/i, '>= $1 AND <= ')
+    .split(/\s+and\s+|&&|,(?=\s*[<>=!])/i);
   const bounds = terms.flatMap((term) => {
     const [, operator = '', limit = ''] = /^([<>=!]+)\s*(\S.*)$/.exec(term.trim()) ?? [];
     const comparison = COMPARISONS.get(operator);
@@ -104,8 +138,15 @@ function parseBounds(range: string): Bound[] | undefined {
 
 /** A comma-separated list. A value that holds a comma is quoted. */
 export function splitValues(list: string): string[] {
-  const values = list.trim().replace(/^\[(.*)\]$/s, '$1').match(/\s*(?:'[^']*'|"[^"]*")\s*(?=,|$)|[^,]+/g) ?? [];
-  return values.map((value) => value.trim()).filter(Boolean).map(unquote);
+  const values =
+    list
+      .trim()
+      .replace(/^\[(.*)\]$/s, '$1')
+      .match(/\s*(?:'[^']*'|"[^"]*")\s*(?=,|$)|[^,]+/g) ?? [];
+  return values
+    .map((value) => value.trim())
+    .filter(Boolean)
+    .map(unquote);
 }
 
 function unquote(value: string): string {

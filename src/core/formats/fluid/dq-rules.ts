@@ -9,7 +9,16 @@ import { type RuleBook, readSeverity, reportUnknownKeys } from '../rule-book.js'
 import { COMPARISONS, splitValues } from './columns.js';
 import { DQ_RULE_KEYS } from './vocabulary.js';
 
-const TYPES = ['completeness', 'uniqueness', 'accuracy', 'valid_values', 'freshness', 'schema', 'anomaly_detection', 'drift_detection'];
+const TYPES = [
+  'completeness',
+  'uniqueness',
+  'accuracy',
+  'valid_values',
+  'freshness',
+  'schema',
+  'anomaly_detection',
+  'drift_detection',
+];
 
 export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBook): void {
   for (const rule of list.items()) {
@@ -28,7 +37,12 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
       book.add(rule, { ...head, severity: readSeverity(rule) }, (entry) =>
         unknown === undefined
           ? demand(entry, kind, selected, book)
-          : miswritten(`No column is called "${unknown}". ${suggest(unknown, columns.map(({ name }) => name))}`),
+          : miswritten(
+              `No column is called "${unknown}". ${suggest(
+                unknown,
+                columns.map(({ name }) => name),
+              )}`,
+            ),
       );
     }
     reportUnknownKeys(rule, DQ_RULE_KEYS, book, selected);
@@ -43,7 +57,8 @@ function demand(rule: Entry, kind: string, selected: readonly Column[], book: Ru
   const limit = rule.get('threshold').decimal();
 
   if (kind === 'schema') return { is: 'schema' };
-  if (kind === 'completeness') return soundShare({ of: selected.length === 1 ? 'nulls' : 'nullCells' }, comparison, limit);
+  if (kind === 'completeness')
+    return soundShare({ of: selected.length === 1 ? 'nulls' : 'nullCells' }, comparison, limit);
   if (kind === 'anomaly_detection' && limit) {
     return { is: 'metric', metric: { of: 'rows' }, unit: 'rows', threshold: { is: 'comparison', comparison, limit } };
   }
@@ -59,14 +74,21 @@ function demand(rule: Entry, kind: string, selected: readonly Column[], book: Ru
   if (kind === 'accuracy') {
     if (limit === undefined) return miswritten('It needs a threshold.');
     // The minimum meets a lower limit exactly when no value misses it, and those values make the samples.
-    const metric: Metric = { of: 'invalid', constraints: [{ is: 'range', bounds: [{ comparison, limit: formatDecimal(limit) }] }] };
+    const metric: Metric = {
+      of: 'invalid',
+      constraints: [{ is: 'range', bounds: [{ comparison, limit: formatDecimal(limit) }] }],
+    };
     return { is: 'metric', metric, unit: 'rows', threshold: { is: 'comparison', comparison: '=', limit: decimal(0n) } };
   }
   const values = validValues(rule, column, book);
   if (values === undefined) {
-    return notRun(`No values are listed. Give the column an enum rule, or describe them: "${column.name} valid values: a, b."`);
+    return notRun(
+      `No values are listed. Give the column an enum rule, or describe them: "${column.name} valid values: a, b."`,
+    );
   }
-  return limit ? soundShare({ of: 'invalid', constraints: [{ is: 'enum', values }] }, comparison, limit) : { is: 'enum', values };
+  return limit
+    ? soundShare({ of: 'invalid', constraints: [{ is: 'enum', values }] }, comparison, limit)
+    : { is: 'enum', values };
 }
 
 export function soundShare(metric: Metric, comparison: Comparison, limit: Decimal = decimal(1n)): Demand {

@@ -6,7 +6,14 @@ import { miswritten, notRun } from '../../model/rule.js';
 import type { Server } from '../../model/server.js';
 import type { Entry } from '../entry.js';
 import { readSettings } from '../read-settings.js';
-import { createRuleBook, type RuleBook, readSeverity, reportDuplicates, reportUnknownKeys, tagsOf } from '../rule-book.js';
+import {
+  createRuleBook,
+  type RuleBook,
+  readSeverity,
+  reportDuplicates,
+  reportUnknownKeys,
+  tagsOf,
+} from '../rule-book.js';
 import { readColumns } from './columns.js';
 import { addDqRules } from './dq-rules.js';
 import { addServiceLevels } from './service-levels.js';
@@ -17,7 +24,9 @@ const VERSIONS = /^0\.(5\.7|7\.[1-6])$/;
 export function readFluid(root: Entry, env: string | undefined): Omit<Contract, 'warnings' | 'source'> | undefined {
   const version = root.get('fluidVersion').requiredText();
   if (!VERSIONS.test(version)) {
-    root.get('fluidVersion').report('unsupported-version', `FLUID ${version} is not supported. Versions 0.5.7 and 0.7.1 to 0.7.6 are.`);
+    root
+      .get('fluidVersion')
+      .report('unsupported-version', `FLUID ${version} is not supported. Versions 0.5.7 and 0.7.1 to 0.7.6 are.`);
     return undefined;
   }
   const exposes = root.get('exposes').items();
@@ -37,7 +46,8 @@ export function readFluid(root: Entry, env: string | undefined): Omit<Contract, 
 function environmentOverrides(root: Entry, env: string | undefined): Entry[] {
   if (env === undefined) return [];
   const known = root.get('environments').keys();
-  if (!known.includes(env)) throw new FluidError('unknown-name', `The contract has no environment "${env}". ${suggest(env, known)}`);
+  if (!known.includes(env))
+    throw new FluidError('unknown-name', `The contract has no environment "${env}". ${suggest(env, known)}`);
   return root.get('environments').get(env).get('exposes').items();
 }
 
@@ -50,27 +60,48 @@ function readExpose(expose: Entry, overrides: readonly Entry[]): Dataset {
 
   addPrimaryKey(expose, columns, book);
   for (const rule of contract.get('quality').items()) {
-    const head = { id: rule.get('rule').text(), kind: 'expression', severity: readSeverity(rule), description: rule.get('description').prose() };
+    const head = {
+      id: rule.get('rule').text(),
+      kind: 'expression',
+      severity: readSeverity(rule),
+      description: rule.get('description').prose(),
+    };
     book.add(rule, head, (entry) => {
       const sql = entry.get('expression').sql();
       return sql ? { is: 'expression', sql } : miswritten('It has no expression.');
     });
   }
   addDqRules(contract.get('dq').get('rules'), columns, book);
-  addServiceLevels(expose, layers.map((layer) => layer.get('qos')), columns, book);
+  addServiceLevels(
+    expose,
+    layers.map((layer) => layer.get('qos')),
+    columns,
+    book,
+  );
   if (contract.get('openapiRef').exists) {
     const severity = columns.length === 0 ? 'blocking' : 'informational';
-    book.add(contract.get('openapiRef'), { kind: 'openapiRef', severity }, notRun('Data is not checked against an OpenAPI document.'));
+    book.add(
+      contract.get('openapiRef'),
+      { kind: 'openapiRef', severity },
+      notRun('Data is not checked against an OpenAPI document.'),
+    );
   }
   if (contract.get('schemaSignature').exists) {
-    book.add(contract.get('schemaSignature'), { kind: 'schemaSignature', severity: 'informational' }, notRun('It signs the contract, not the data.'));
+    book.add(
+      contract.get('schemaSignature'),
+      { kind: 'schemaSignature', severity: 'informational' },
+      notRun('It signs the contract, not the data.'),
+    );
   }
   reportUnknownKeys(expose, EXPOSE_KEYS, book);
   reportUnknownKeys(contract, CONTRACT_KEYS, book);
   reportUnknownKeys(contract.get('dq'), DQ_KEYS, book);
 
   const physicalName = expose.get('binding').get('location').get('table').prose() ?? name;
-  const binding = readBinding(name, layers.map((layer) => layer.get('binding')));
+  const binding = readBinding(
+    name,
+    layers.map((layer) => layer.get('binding')),
+  );
   return { name, physicalName, columns, rules: book.rules, binding, at: expose.at };
 }
 
@@ -83,7 +114,11 @@ function addPrimaryKey(expose: Entry, columns: readonly Column[], book: RuleBook
     book.add(firstTagged.get('tags'), { kind: 'primaryKey', columns: tagged }, { is: 'primaryKey' });
     return;
   }
-  const entity = expose.get('semantics').get('entities').items().find((each) => each.get('type').text() === 'primary');
+  const entity = expose
+    .get('semantics')
+    .get('entities')
+    .items()
+    .find((each) => each.get('type').text() === 'primary');
   if (entity === undefined) return;
   const expression = entity.get('expr').text() ?? entity.get('name').requiredText();
   const column = findByName(columns, expression);
@@ -99,8 +134,11 @@ function readBinding(name: string, layers: readonly Entry[]): Server | undefined
   const unsetVariables: string[] = [];
   const [first, ...rest] = layers.filter((layer) => layer.exists).map((layer) => layer.deferringUnset(unsetVariables));
   if (first === undefined) return undefined;
-  const stated = (pick: (binding: Entry) => Entry): Entry => [first, ...rest].map(pick).find((entry) => entry.exists) ?? pick(first);
-  const settings = readSettings((key) => stated((binding) => (key === 'format' ? binding : binding.get('properties')).get(key)));
+  const stated = (pick: (binding: Entry) => Entry): Entry =>
+    [first, ...rest].map(pick).find((entry) => entry.exists) ?? pick(first);
+  const settings = readSettings((key) =>
+    stated((binding) => (key === 'format' ? binding : binding.get('properties')).get(key)),
+  );
   return {
     name,
     type: stated((binding) => binding.get('platform')).requiredText(),

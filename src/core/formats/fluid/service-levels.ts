@@ -13,7 +13,12 @@ const DEFAULT_FRESHNESS = new Map([
 ]);
 
 /** `qosLayers` holds the environment's `qos` before the expose's own; the first to state a key wins. */
-export function addServiceLevels(expose: Entry, qosLayers: readonly Entry[], columns: readonly Column[], book: RuleBook): void {
+export function addServiceLevels(
+  expose: Entry,
+  qosLayers: readonly Entry[],
+  columns: readonly Column[],
+  book: RuleBook,
+): void {
   const clock = timeColumn(expose, columns, book);
 
   function addUnmeasured(entry: Entry, kind: string, reason = 'A delivery cannot show this service level.'): void {
@@ -23,15 +28,25 @@ export function addServiceLevels(expose: Entry, qosLayers: readonly Entry[], col
   function addFreshness(entry: Entry, kind: string, written: string): void {
     const within = parseDuration(written);
     if (clock === undefined) {
-      addUnmeasured(entry, kind, 'No column is named to judge it by. A dq freshness rule or semantics.defaultAggTimeDimension names one.');
+      addUnmeasured(
+        entry,
+        kind,
+        'No column is named to judge it by. A dq freshness rule or semantics.defaultAggTimeDimension names one.',
+      );
       return;
     }
-    const demand = within ? ({ is: 'freshness', within } as const) : miswritten(`"${written}" is not a duration, such as PT6H.`);
+    const demand = within
+      ? ({ is: 'freshness', within } as const)
+      : miswritten(`"${written}" is not a duration, such as PT6H.`);
     book.add(entry, { kind, columns: [clock], severity: 'degrading', isServiceLevel: true }, demand);
   }
 
   function addCompleteness(entry: Entry, kind: string, share = entry.decimal()): void {
-    book.add(entry, { kind, severity: 'degrading', isServiceLevel: true }, soundShare({ of: 'nullCells' }, '>=', share));
+    book.add(
+      entry,
+      { kind, severity: 'degrading', isServiceLevel: true },
+      soundShare({ of: 'nullCells' }, '>=', share),
+    );
   }
 
   for (const key of new Set(qosLayers.flatMap((qos) => qos.keys()))) {
@@ -48,9 +63,14 @@ export function addServiceLevels(expose: Entry, qosLayers: readonly Entry[], col
   const [freshness, completeness, latency] = ['freshness', 'completeness', 'latency'].map((key) =>
     defaults.get(key).get('enabled').flag() === false ? undefined : defaults.get(key),
   );
-  if (freshness) addFreshness(freshness, 'freshnessSLI', freshness.get('threshold').text() ?? DEFAULT_FRESHNESS.get(kind) ?? 'PT6H');
+  if (freshness)
+    addFreshness(freshness, 'freshnessSLI', freshness.get('threshold').text() ?? DEFAULT_FRESHNESS.get(kind) ?? 'PT6H');
   if (completeness) {
-    addCompleteness(completeness, 'completenessSLI', completeness.get('threshold').decimal() ?? decimal(kind === 'stream' ? 99n : 95n, 2));
+    addCompleteness(
+      completeness,
+      'completenessSLI',
+      completeness.get('threshold').decimal() ?? decimal(kind === 'stream' ? 99n : 95n, 2),
+    );
   }
   if (latency) addUnmeasured(latency, 'latencySLI');
 }
@@ -60,6 +80,10 @@ function timeColumn(expose: Entry, columns: readonly Column[], book: RuleBook): 
   const selected = book.rules.find(({ demand }) => demand.is === 'freshness')?.columns[0];
   const name = expose.get('semantics').get('defaultAggTimeDimension').text();
   if (selected !== undefined || name === undefined) return selected;
-  const dimension = expose.get('semantics').get('dimensions').items().find((each) => each.get('name').text() === name);
+  const dimension = expose
+    .get('semantics')
+    .get('dimensions')
+    .items()
+    .find((each) => each.get('name').text() === name);
   return findByName(columns, dimension?.get('expr').text() ?? name);
 }

@@ -2,7 +2,20 @@ import type { Vocabulary } from '../rule-book.js';
 
 export const EXPOSE_KEYS: Vocabulary = {
   enforced: ['contract', 'binding', 'qos', 'observability', 'semantics', 'policy'],
-  descriptive: ['exposeId', 'title', 'description', 'version', 'kind', 'tags', 'labels', 'lifecycle', 'docs', 'crawler', 'iceberg', 'mcp'],
+  descriptive: [
+    'exposeId',
+    'title',
+    'description',
+    'version',
+    'kind',
+    'tags',
+    'labels',
+    'lifecycle',
+    'docs',
+    'crawler',
+    'iceberg',
+    'mcp',
+  ],
   misplaced: { keys: ['schema', 'dq', 'quality'], home: 'contract' },
 };
 

@@ -16,7 +16,10 @@ const size =
     return limit === undefined ? undefined : { is: 'size', of, comparison, limit };
   };
 
-const range = (comparison: Comparison, option: Entry): Demand => ({ is: 'range', bounds: [{ comparison, limit: option.requiredText() }] });
+const range = (comparison: Comparison, option: Entry): Demand => ({
+  is: 'range',
+  bounds: [{ comparison, limit: option.requiredText() }],
+});
 
 /** In ODCS 3.0, `exclusiveMinimum: true` changes what `minimum` means. Later it is a bound itself. */
 const inclusive =
@@ -51,17 +54,28 @@ const OPTIONS = new Map<string, OptionReader>(
     maxProperties: size('properties', '<='),
     pattern: (option) => ({ is: 'pattern', pattern: option.text() ?? '' }),
     format: (option, _, { type }) =>
-      isTemporal(type) || type.kind === 'integer' || type.kind === 'number' ? undefined : { is: 'format', format: option.requiredText() },
+      isTemporal(type) || type.kind === 'integer' || type.kind === 'number'
+        ? undefined
+        : { is: 'format', format: option.requiredText() },
     timezone: (option) => ({ is: 'zone', present: option.flag() ?? false }),
     uniqueItems: (option) => (option.flag() ? { is: 'uniqueItems' } : undefined),
     normalized(option, options) {
       const isCoarse = options.get('elementType').text()?.endsWith('float16');
       return option.flag() ? { is: 'unitLength', tolerance: isCoarse ? 0.01 : 0.001 } : undefined;
     },
-    required: (option) => (option.isList ? undefined : miswritten('Here "required" lists the properties of an object.')),
+    required: (option) =>
+      option.isList ? undefined : miswritten('Here "required" lists the properties of an object.'),
     defaultTimezone: noRule,
     elementType: (option) =>
-      option.text() === 'float16' ? { is: 'range', bounds: [{ comparison: '>=', limit: '-65504' }, { comparison: '<=', limit: '65504' }] } : undefined,
+      option.text() === 'float16'
+        ? {
+            is: 'range',
+            bounds: [
+              { comparison: '>=', limit: '-65504' },
+              { comparison: '<=', limit: '65504' },
+            ],
+          }
+        : undefined,
     distanceMetric: noRule,
     embeddingModel: noRule,
     embeddingModelVersion: noRule,
@@ -76,7 +90,11 @@ export function addColumnRules(declaration: Declaration, book: RuleBook): void {
   if (declaration.hasUnusablePhysicalType) {
     const entry = origin.get('physicalType');
     const severity = origin.get('logicalType').exists ? 'informational' : 'blocking';
-    book.add(entry, { kind: 'physicalType', columns, severity }, notRun(`Values cannot be held to the physical type "${entry.text()}".`));
+    book.add(
+      entry,
+      { kind: 'physicalType', columns, severity },
+      notRun(`Values cannot be held to the physical type "${entry.text()}".`),
+    );
   }
   if (declaration.isRequiredByParent || property?.get('required').flag()) {
     book.add(origin, { kind: 'required', columns }, { is: 'required' });
@@ -110,8 +128,14 @@ function addOptionRules(property: Entry, column: Column, book: RuleBook): void {
 
 export function addPrimaryKey(declarations: readonly Declaration[], book: RuleBook): void {
   const position = ({ origin }: Declaration): number => Number(origin.get('primaryKeyPosition').decimal()?.units ?? 0);
-  const parts = declarations.filter(({ property }) => property?.get('primaryKey').flag()).sort((a, b) => position(a) - position(b));
+  const parts = declarations
+    .filter(({ property }) => property?.get('primaryKey').flag())
+    .sort((a, b) => position(a) - position(b));
   const [first] = parts;
   if (first === undefined) return;
-  book.add(first.origin.get('primaryKey'), { kind: 'primaryKey', columns: parts.map(({ column }) => column) }, { is: 'primaryKey' });
+  book.add(
+    first.origin.get('primaryKey'),
+    { kind: 'primaryKey', columns: parts.map(({ column }) => column) },
+    { is: 'primaryKey' },
+  );
 }

@@ -60,15 +60,26 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
     const { contradicts = false, ...types } = propertyType(property, shape?.type, conventions.datesHoldTimes);
 
     const stated = readMembers(property, self, depth + 1);
-    const implied = stated.length === 0 && shape?.type.kind === types.type.kind ? impliedMembers(shape, self, property.at) : [];
+    const implied =
+      stated.length === 0 && shape?.type.kind === types.type.kind ? impliedMembers(shape, self, property.at) : [];
     const children = withRequiredFields([...stated, ...implied], property, self);
     for (const member of allColumns(children)) {
       if (!declared.has(member)) declared.set(member, { column: member, origin: property });
     }
 
     const physicalName = property.get('physicalName').text() ?? name;
-    const column = { ...self, ...types, name, physicalName, id: property.get('id').text(), role, children, at: property.at };
-    const hasUnusablePhysicalType = physicalType !== undefined && !isVector(property) && (shape === undefined || contradicts);
+    const column = {
+      ...self,
+      ...types,
+      name,
+      physicalName,
+      id: property.get('id').text(),
+      role,
+      children,
+      at: property.at,
+    };
+    const hasUnusablePhysicalType =
+      physicalType !== undefined && !isVector(property) && (shape === undefined || contradicts);
     declared.set(column, { column, property, origin: property, values: shape?.values, hasUnusablePhysicalType });
     return column;
   }
@@ -80,7 +91,11 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
     }
     if (isVector(property)) {
       const type = vectorElementType(property.get('logicalTypeOptions'));
-      const elements = impliedMembers({ type: { kind: 'array' }, members: [{ role: 'item', name: 'item', shape: { type } }] }, self, property.at);
+      const elements = impliedMembers(
+        { type: { kind: 'array' }, members: [{ role: 'item', name: 'item', shape: { type } }] },
+        self,
+        property.at,
+      );
       for (const column of elements) declared.set(column, { column, origin: property, isRequiredByParent: true });
       return elements;
     }

@@ -2,7 +2,19 @@ import { suggest } from '../../diagnostics/closest.js';
 import { type ColumnType, integerRange, isTemporal } from '../../model/column-type.js';
 import type { Entry } from '../entry.js';
 
-const LOGICAL_TYPES = ['string', 'date', 'timestamp', 'time', 'number', 'integer', 'object', 'array', 'boolean', 'map', 'vector'] as const;
+const LOGICAL_TYPES = [
+  'string',
+  'date',
+  'timestamp',
+  'time',
+  'number',
+  'integer',
+  'object',
+  'array',
+  'boolean',
+  'map',
+  'vector',
+] as const;
 
 export interface PropertyType {
   readonly type: ColumnType;
@@ -22,7 +34,9 @@ function logicalType(property: Entry, physical: ColumnType | undefined, datesHol
   const kind = LOGICAL_TYPES.find((known) => known === written?.toLowerCase());
   if (kind === undefined) {
     if (written !== undefined) {
-      property.get('logicalType').report('invalid-value', `"${written}" is not a logicalType. ${suggest(written, LOGICAL_TYPES)}`);
+      property
+        .get('logicalType')
+        .report('invalid-value', `"${written}" is not a logicalType. ${suggest(written, LOGICAL_TYPES)}`);
     }
     if (property.get('properties').exists) return { kind: 'object' };
     return { kind: property.get('items').exists ? 'array' : 'any' };
@@ -48,7 +62,9 @@ function combine(logical: ColumnType, physical: ColumnType | undefined): Propert
     physical.kind === 'string' ||
     (logical.kind === 'integer' && physical.kind === 'number') ||
     (logical.kind === 'timestamp' && physical.kind === 'date');
-  return bothHold && !isNestedType(physical) ? { type: logical, storedAs: physical } : { type: logical, contradicts: true };
+  return bothHold && !isNestedType(physical)
+    ? { type: logical, storedAs: physical }
+    : { type: logical, contradicts: true };
 }
 
 function isNestedType({ kind }: ColumnType): boolean {

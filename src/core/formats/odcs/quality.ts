@@ -54,10 +54,20 @@ export function addQualityRules(list: Entry, subject: Subject, book: RuleBook): 
     };
 
     if (type === 'text') book.add(rule, head, notRun('A text rule is written for people.'));
-    else if (type === 'custom') book.add(rule, head, notRun(`It is written for another engine: ${rule.get('engine').text() ?? 'unnamed'}.`));
-    else if (type !== 'sql' && type !== 'library') book.add(rule, head, miswritten(`"${type}" is not a type of rule. ${suggest(type, ['library', 'sql', 'text', 'custom'])}`));
+    else if (type === 'custom')
+      book.add(rule, head, notRun(`It is written for another engine: ${rule.get('engine').text() ?? 'unnamed'}.`));
+    else if (type !== 'sql' && type !== 'library')
+      book.add(
+        rule,
+        head,
+        miswritten(`"${type}" is not a type of rule. ${suggest(type, ['library', 'sql', 'text', 'custom'])}`),
+      );
     else if (unknown !== undefined) book.add(rule, head, miswritten(unknown));
-    else if (operators.length === 0 && !FORMER_NAMES.has(named ?? '') && (type === 'sql' || ARGUMENTS.has(metric ?? ''))) {
+    else if (
+      operators.length === 0 &&
+      !FORMER_NAMES.has(named ?? '') &&
+      (type === 'sql' || ARGUMENTS.has(metric ?? ''))
+    ) {
       book.add(rule, head, miswritten('It has no operator, such as mustBe: 0.'));
     } else {
       // ODCS 3.0 allows several operators on one rule, and none on its own checks.
@@ -86,7 +96,13 @@ function subjectColumns(rule: Entry, { columns, column }: Subject): { columns: C
   const found = names.map((name) => findColumn(columns, name.split('.')));
   const missing = names.find((_, index) => found[index] === undefined);
   if (missing === undefined) return { columns: found.flatMap((each) => each ?? []) };
-  return { columns: [], unknown: `No property is called "${missing}". ${suggest(missing, columns.map(({ name }) => name))}` };
+  return {
+    columns: [],
+    unknown: `No property is called "${missing}". ${suggest(
+      missing,
+      columns.map(({ name }) => name),
+    )}`,
+  };
 }
 
 function queryDemand(rule: Entry, threshold: Threshold): Demand {
@@ -97,13 +113,20 @@ function queryDemand(rule: Entry, threshold: Threshold): Demand {
 function metricDemand(rule: Entry, name: string | undefined, columns: readonly Column[], threshold: Threshold): Demand {
   if (name === undefined) return miswritten('A library rule needs a metric.');
   const allowed: readonly string[] | undefined = ARGUMENTS.get(name);
-  if (allowed === undefined) return notRun(`"${name}" is not a library metric. ${suggest(name, [...ARGUMENTS.keys()])}`);
-  const surplus = rule.get('arguments').keys().find((key) => !allowed.includes(key));
+  if (allowed === undefined)
+    return notRun(`"${name}" is not a library metric. ${suggest(name, [...ARGUMENTS.keys()])}`);
+  const surplus = rule
+    .get('arguments')
+    .keys()
+    .find((key) => !allowed.includes(key));
   if (surplus !== undefined) return notRun(`${name} has no argument "${surplus}".`);
   if (name !== 'rowCount' && columns.length === 0) {
-    return miswritten(`${name} belongs on a property${name === 'duplicateValues' ? ', or needs arguments.properties' : ''}.`);
+    return miswritten(
+      `${name} belongs on a property${name === 'duplicateValues' ? ', or needs arguments.properties' : ''}.`,
+    );
   }
-  if (threshold.is === 'text') return miswritten(`${name} is a number, so it cannot be compared with "${threshold.text}".`);
+  if (threshold.is === 'text')
+    return miswritten(`${name} is a number, so it cannot be compared with "${threshold.text}".`);
 
   const metric = readMetric(rule, name);
   if (metric.of === 'invalid' && metric.constraints.length === 0) {
@@ -118,7 +141,10 @@ function readMetric(rule: Entry, name: string): Metric {
   const argument = (key: string): Entry => (rule.get(key).exists ? rule.get(key) : rule.get('arguments').get(key));
   if (name === 'missingValues') {
     const listed = rule.get('arguments').get('missingValues');
-    return { of: 'missing', values: listed.exists ? listed.oneOrMany().map((value) => value.text() ?? null) : [null, ''] };
+    return {
+      of: 'missing',
+      values: listed.exists ? listed.oneOrMany().map((value) => value.text() ?? null) : [null, ''],
+    };
   }
   if (name === 'invalidValues') {
     const constraints: Constraint[] = [];

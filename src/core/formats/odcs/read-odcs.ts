@@ -16,7 +16,9 @@ const SERVERS_WITHOUT_INT_WIDTH = ['bigquery', 'snowflake', 'oracle'];
 export function readOdcs(root: Entry): Omit<Contract, 'warnings' | 'source'> {
   const apiVersion = root.get('apiVersion').requiredText();
   if (apiVersion !== '' && !/^v?3\.[0-2](\.\d+)?$/.test(apiVersion)) {
-    root.get('apiVersion').report('unsupported-version', `ODCS ${apiVersion} is not supported. Versions 3.0 to 3.2 are.`);
+    root
+      .get('apiVersion')
+      .report('unsupported-version', `ODCS ${apiVersion} is not supported. Versions 3.0 to 3.2 are.`);
   }
   const servers = root.get('servers').items().map(readServer);
   const conventions: Conventions = {
@@ -67,7 +69,11 @@ function readObject(object: Entry, conventions: Conventions): [Dataset, RuleBook
   for (const measure of computed) {
     const severity = measure.get('quality').exists ? 'blocking' : 'informational';
     const id = `${name}.${measure.get('name').requiredText()}.measure`;
-    book.add(measure, { id, kind: 'measure', severity }, notRun('It is computed by a query, so a delivery does not hold it.'));
+    book.add(
+      measure,
+      { id, kind: 'measure', severity },
+      notRun('It is computed by a query, so a delivery does not hold it.'),
+    );
   }
   if (object.get('logicalType').text() === 'blob') {
     book.add(object.get('logicalType'), { kind: 'blob' }, notRun('Unstructured files are not checked.'));
@@ -80,7 +86,8 @@ function readServer(written: Entry): Server {
   const unsetVariables: string[] = [];
   const server = written.deferringUnset(unsetVariables);
   const custom = server.get('customProperties').items();
-  const setting = (key: string): Entry => custom.find((entry) => entry.get('property').text() === key)?.get('value') ?? server.get(key);
+  const setting = (key: string): Entry =>
+    custom.find((entry) => entry.get('property').text() === key)?.get('value') ?? server.get(key);
   return {
     name: server.get('server').text() ?? server.get('id').text() ?? '',
     type: server.get('type').requiredText(),

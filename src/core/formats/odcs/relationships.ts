@@ -9,15 +9,24 @@ function parseReference(text: string): Reference {
   const hash = text.lastIndexOf('#');
   const path = text.slice(hash + 1);
   const steps = /^\/?schema\//.test(path)
-    ? path.replace(/^\//, '').split('/').filter((_, index) => index % 2 === 1)
+    ? path
+        .replace(/^\//, '')
+        .split('/')
+        .filter((_, index) => index % 2 === 1)
     : path.split('.');
   return { text, file: hash > 0 ? text.slice(0, hash) : undefined, steps };
 }
 
-export function addRelationships(list: Entry, { dataset, column }: { dataset: Dataset; column?: Column }, book: RuleBook): void {
+export function addRelationships(
+  list: Entry,
+  { dataset, column }: { dataset: Dataset; column?: Column },
+  book: RuleBook,
+): void {
   for (const relationship of list.oneOrMany()) {
     const from = relationship.get('from').texts().map(parseReference);
-    const found = from.map((each) => resolveReference([dataset], each)?.column ?? findColumn(dataset.columns, each.steps));
+    const found = from.map(
+      (each) => resolveReference([dataset], each)?.column ?? findColumn(dataset.columns, each.steps),
+    );
     const columns = column && from.length === 0 ? [column] : found.flatMap((each) => each ?? []);
 
     book.add(relationship, { id: relationship.get('id').text(), kind: 'relationship', columns }, (entry): Demand => {
@@ -26,7 +35,8 @@ export function addRelationships(list: Entry, { dataset, column }: { dataset: Da
       const unknown = from.find((_, index) => found[index] === undefined);
       if (unknown) return miswritten(`"${unknown.text}" is not a property of ${dataset.name}.`);
       const to = entry.get('to').texts().map(parseReference);
-      if (to.length === 0 || to.length !== columns.length) return miswritten('"from" and "to" must name the same number of properties.');
+      if (to.length === 0 || to.length !== columns.length)
+        return miswritten('"from" and "to" must name the same number of properties.');
       return { is: 'relationship', to };
     });
   }

@@ -22,18 +22,33 @@ export function addServiceLevels(root: Entry, books: ReadonlyMap<Dataset, RuleBo
     const kind = MEASURABLE.get(property.toLowerCase());
     const elements = (level.get('element').text() ?? root.get('slaDefaultElement').text() ?? '').split(',');
     const named = elements.map((element) => element.trim()).filter(Boolean);
-    const head = { id: level.get('id').text(), kind: kind ?? property, description: level.get('description').prose(), isServiceLevel: true };
+    const head = {
+      id: level.get('id').text(),
+      kind: kind ?? property,
+      description: level.get('description').prose(),
+      isServiceLevel: true,
+    };
     const productHead = { ...head, id: head.id ?? `sla.${head.kind}` };
 
     if (kind === undefined || named.length === 0) {
-      const reason = kind ? 'It names no column in "element", so a delivery cannot show it.' : 'A delivery cannot show this service level.';
+      const reason = kind
+        ? 'It names no column in "element", so a delivery cannot show it.'
+        : 'A delivery cannot show this service level.';
       productBook.add(level, { ...productHead, severity: 'informational' }, notRun(reason));
       continue;
     }
     for (const element of named) {
       const found = findElement([...books.keys()], element);
-      if (found) books.get(found.dataset)?.add(level, { ...head, columns: [found.column], severity: 'degrading' }, (entry) => demand(entry, kind));
-      else productBook.add(level, { ...productHead, severity: 'degrading' }, miswritten(`The element "${element}" is not a property of this contract.`));
+      if (found)
+        books
+          .get(found.dataset)
+          ?.add(level, { ...head, columns: [found.column], severity: 'degrading' }, (entry) => demand(entry, kind));
+      else
+        productBook.add(
+          level,
+          { ...productHead, severity: 'degrading' },
+          miswritten(`The element "${element}" is not a property of this contract.`),
+        );
     }
   }
 }
@@ -49,6 +64,7 @@ function demand(level: Entry, kind: string): Demand {
   const value = level.get('value').requiredText();
   const written = `${value} ${level.get('unit').text() ?? ''}`.trim();
   const within = parseDuration(written) ?? parseDuration(value);
-  if (within === undefined) return miswritten(`"${written}" is not a duration. Give a value and a unit such as h, d or y.`);
+  if (within === undefined)
+    return miswritten(`"${written}" is not a duration. Give a value and a unit such as h, d or y.`);
   return { is: kind === 'retention' ? 'retention' : 'freshness', within };
 }

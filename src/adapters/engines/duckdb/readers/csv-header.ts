@@ -24,7 +24,13 @@ export interface Header {
 }
 
 /** The contract says which line is the header, and which delimiter splits it: the one that names most of its columns. */
-export function findHeader(bytes: Buffer, isWhole: boolean, declared: readonly string[], delimiters: readonly string[], label: string): Header {
+export function findHeader(
+  bytes: Buffer,
+  isWhole: boolean,
+  declared: readonly string[],
+  delimiters: readonly string[],
+  label: string,
+): Header {
   const wanted = new Set(declared.map(foldName));
   let best: Header | undefined;
   for (const delimiter of delimiters) {
@@ -34,10 +40,23 @@ export function findHeader(bytes: Buffer, isWhole: boolean, declared: readonly s
     }
   }
   if (best === undefined && (!isWhole || /[^\s,;|"\ufeff]/.test(bytes.toString()))) {
-    throw new FluidError('unreadable-file', `${label} has no header line that can be read: a quote is broken, or the line is longer than 1 MB.`);
+    throw new FluidError(
+      'unreadable-file',
+      `${label} has no header line that can be read: a quote is broken, or the line is longer than 1 MB.`,
+    );
   }
   if (best && !isUtf8(bytes.subarray(0, best.bodyStart))) throw notUtf8(label);
-  return best ?? { delimiter: ',', names: [], matches: 0, bodyStart: bytes.length, bodyLine: 1, titleLines: 0, isPlain: true };
+  return (
+    best ?? {
+      delimiter: ',',
+      names: [],
+      matches: 0,
+      bodyStart: bytes.length,
+      bodyLine: 1,
+      titleLines: 0,
+      isPlain: true,
+    }
+  );
 }
 
 function isBetter(candidate: Header, best: Header): boolean {
@@ -45,7 +64,12 @@ function isBetter(candidate: Header, best: Header): boolean {
   return candidate.names.length > best.names.length;
 }
 
-function* candidates(bytes: Buffer, isWhole: boolean, delimiter: string, wanted: ReadonlySet<string>): Iterable<Header> {
+function* candidates(
+  bytes: Buffer,
+  isWhole: boolean,
+  delimiter: string,
+  wanted: ReadonlySet<string>,
+): Iterable<Header> {
   const code = delimiter.charCodeAt(0);
   const first = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
   let record: CsvRecord | undefined;
@@ -61,7 +85,10 @@ function* candidates(bytes: Buffer, isWhole: boolean, delimiter: string, wanted:
     const matches = new Set(fields.map(foldName).filter((name) => wanted.has(name))).size;
     const filled = fields.filter((field) => field.trim() !== '').length;
     // A row that happens to hold one column's name must not turn the rows above it into a title.
-    const isCredible = titleLines === 0 || matches > 1 || (matches === 1 && (filled > widestAbove || filled === 1 && wanted.size === 1));
+    const isCredible =
+      titleLines === 0 ||
+      matches > 1 ||
+      (matches === 1 && (filled > widestAbove || (filled === 1 && wanted.size === 1)));
     if (isCredible && !record.fault) {
       const names = fields.map((field, index) => (field.trim() === '' ? `(column ${index + 1})` : field));
       const isPlain = at === first && record.lines === 1 && !record.isPadded && fields.at(-1)?.trim() !== '';

@@ -22,7 +22,13 @@ export interface Mended {
  * Writes the rows of a file as strict CSV with LF line ends. A row that cannot be split becomes one
  * whose first field is `marker` and a `MalformedRow`, so that it keeps its place and is counted.
  */
-export async function mendCsv(file: StagedFile, header: Header, target: string, marker: string, signal?: AbortSignal): Promise<Mended> {
+export async function mendCsv(
+  file: StagedFile,
+  header: Header,
+  target: string,
+  marker: string,
+  signal?: AbortSignal,
+): Promise<Mended> {
   const { delimiter } = header;
   const code = delimiter.charCodeAt(0);
   const width = header.names.length;
@@ -50,7 +56,9 @@ export async function mendCsv(file: StagedFile, header: Header, target: string, 
   /** Mends the whole records in `bytes`, packing the sound ones in place, and says how far it came. */
   function mendChunk(bytes: Buffer, isLast: boolean): { output: Buffer[]; consumed: number } {
     const output: Buffer[] = [];
-    const isText = isUtf8(isLast ? bytes : bytes.subarray(0, Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR), 0)));
+    const isText = isUtf8(
+      isLast ? bytes : bytes.subarray(0, Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR), 0)),
+    );
     let [at, packedFrom, packedTo] = [0, 0, 0];
     while (at < bytes.length) {
       let record = scanRecord(bytes, at, code, isLast);

@@ -35,7 +35,13 @@ function faulty(bytes: Buffer, start: number, fault: NonNullable<CsvRecord['faul
  * The record at `start`. Undefined when it may go on beyond `bytes`, unless `isLast` says that
  * nothing follows. `starts` receives the offset of each field.
  */
-export function scanRecord(bytes: Buffer, start: number, delimiter: number, isLast: boolean, starts?: number[]): CsvRecord | undefined {
+export function scanRecord(
+  bytes: Buffer,
+  start: number,
+  delimiter: number,
+  isLast: boolean,
+  starts?: number[],
+): CsvRecord | undefined {
   const { length } = bytes;
   let at = start;
   let fields = 1;
@@ -59,7 +65,11 @@ export function scanRecord(bytes: Buffer, start: number, delimiter: number, isLa
       for (; at < length && bytes[at] === SPACE && delimiter !== SPACE; at += 1) isPadded = true;
       byte = bytes[at];
       if (at < length && byte !== delimiter && byte !== LF && byte !== CR) {
-        const record = faulty(bytes, start, lines > 1 ? 'has a quote that is never closed' : 'has text after a closing quote');
+        const record = faulty(
+          bytes,
+          start,
+          lines > 1 ? 'has a quote that is never closed' : 'has text after a closing quote',
+        );
         return isLast || record.end < length - 1 ? record : undefined;
       }
     } else {
@@ -78,7 +88,11 @@ export function fieldsOf(bytes: Buffer, record: CsvRecord, delimiter: number): (
   scanRecord(bytes, record.start, delimiter, true, starts);
   return Array.from({ length: record.fields }, (_, index) => {
     const start = starts[index] ?? record.end;
-    const written = bytes.toString('utf8', start, index + 1 < record.fields ? (starts[index + 1] ?? record.end) - 1 : record.end);
+    const written = bytes.toString(
+      'utf8',
+      start,
+      index + 1 < record.fields ? (starts[index + 1] ?? record.end) - 1 : record.end,
+    );
     return /^ ?"/.test(written) ? written.trim().slice(1, -1).replaceAll('""', '"') : written || null;
   });
 }

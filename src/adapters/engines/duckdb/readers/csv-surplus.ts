@@ -19,7 +19,8 @@ export async function mayHideSurplusField(path: string, { delimiter, names, body
       const end = isLast ? bytesRead : buffer.lastIndexOf('\n') + 1;
       const lines = buffer.subarray(0, end);
       // Searching backwards lets Node hop from line end to line end, 10 times faster than counting fields.
-      const endsInDelimiter = lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
+      const endsInDelimiter =
+        lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
       if (endsInDelimiter && !allHaveWidth(lines, code, names.length)) return true;
       if (isLast || end === 0) return !isLast;
       position += end;

@@ -5,7 +5,16 @@ import { BLANK_ROW } from '../errors.js';
 import { findHeader, HEADER_BYTES, type Header } from './csv-header.js';
 import { type Mended, mendCsv } from './csv-mend.js';
 import { mayHideSurplusField } from './csv-surplus.js';
-import { groupBy, type Part, pathList, quoteText, type Reader, type ReaderContext, type ReaderWarning, type StagedFile } from './reader.js';
+import {
+  groupBy,
+  type Part,
+  pathList,
+  quoteText,
+  type Reader,
+  type ReaderContext,
+  type ReaderWarning,
+  type StagedFile,
+} from './reader.js';
 import { readStart } from './staging.js';
 
 const DEFAULT_MAX_LINE = 2_000_000;
@@ -20,7 +29,11 @@ interface CsvFile {
  * Reads CSV as text, with none of DuckDB's sniffing, which drops rows silently. A regular file is read
  * where it lies; any other is mended into a temporary copy first.
  */
-export async function openCsv(files: readonly StagedFile[], request: SourceRequest, { scratch, signal }: ReaderContext): Promise<Reader> {
+export async function openCsv(
+  files: readonly StagedFile[],
+  request: SourceRequest,
+  { scratch, signal }: ReaderContext,
+): Promise<Reader> {
   // No delivered text can pass for a malformed row, since it cannot know this.
   const marker = `\x1e${Math.random().toString(36).slice(2)}`;
   const opened: CsvFile[] = [];
@@ -33,14 +46,23 @@ export async function openCsv(files: readonly StagedFile[], request: SourceReque
 
   for (const file of files) {
     const start = await readStart(file.path, HEADER_BYTES);
-    const header = findHeader(start, start.length < HEADER_BYTES, request.columns, delimitersFor(file, request), file.label);
+    const header = findHeader(
+      start,
+      start.length < HEADER_BYTES,
+      request.columns,
+      delimitersFor(file, request),
+      file.label,
+    );
     const csv = { file, header };
     opened.push(csv);
     if (header.names.length > 0 && (!header.isPlain || (await mayHideSurplusField(file.path, header)))) await mend(csv);
   }
 
   return {
-    parts: () => groupBy(opened, ({ file, header, mended }) => [header.names, header.delimiter, file.format, !mended]).map((group) => toPart(group, marker)),
+    parts: () =>
+      groupBy(opened, ({ file, header, mended }) => [header.names, header.delimiter, file.format, !mended]).map(
+        (group) => toPart(group, marker),
+      ),
     warnings: () => opened.flatMap(warningsOf),
     async mend() {
       const untouched = opened.filter(({ header, mended }) => !mended && header.names.length > 0);
@@ -59,7 +81,8 @@ function delimitersFor({ format }: StagedFile, { settings }: SourceRequest): str
 function toPart(group: readonly [CsvFile, ...CsvFile[]], marker: string): Part {
   const [{ file, header, mended }] = group;
   const common = { files: group.map((csv) => csv.file), fileIndex: 'file_index', hasHeader: true };
-  if (header.names.length === 0) return { ...common, from: '(SELECT 0 AS file_index WHERE false)', malformed: 'NULL', columns: [] };
+  if (header.names.length === 0)
+    return { ...common, from: '(SELECT 0 AS file_index WHERE false)', malformed: 'NULL', columns: [] };
 
   const fields = header.names.map((_, index) => `c${index}`);
   const longest = group.reduce((most, csv) => Math.max(most, csv.mended?.longestRow ?? 0), 0) + 1024;
@@ -81,12 +104,19 @@ function toPart(group: readonly [CsvFile, ...CsvFile[]], marker: string): Part {
       ...common,
       from: read,
       malformed: `CASE WHEN ${isMalformed} THEN substr(c0, ${marker.length + 1}) END`,
-      columns: columns.map((column, index) => (index === 0 ? { ...column, sql: `CASE WHEN ${isMalformed} THEN NULL ELSE c0 END` } : column)),
+      columns: columns.map((column, index) =>
+        index === 0 ? { ...column, sql: `CASE WHEN ${isMalformed} THEN NULL ELSE c0 END` } : column,
+      ),
     };
   }
   // Naming every field also makes DuckDB check that every one is UTF-8.
   const isBlank = `trim(concat(${fields.join(', ')}), ${quoteText(' \t')}) = ''`;
-  return { ...common, from: `${read} WHERE CASE WHEN c0 >= '!' THEN true WHEN ${isBlank} THEN error('${BLANK_ROW}') ELSE true END`, malformed: 'NULL', columns };
+  return {
+    ...common,
+    from: `${read} WHERE CASE WHEN c0 >= '!' THEN true WHEN ${isBlank} THEN error('${BLANK_ROW}') ELSE true END`,
+    malformed: 'NULL',
+    columns,
+  };
 }
 
 function warningsOf({ file, header, mended }: CsvFile): ReaderWarning[] {
@@ -94,5 +124,8 @@ function warningsOf({ file, header, mended }: CsvFile): ReaderWarning[] {
     ...(header.titleLines > 0 ? [`${counted(header.titleLines, 'line')} above the header`] : []),
     ...(mended?.blankRows ? [counted(mended.blankRows, 'blank row')] : []),
   ];
-  return [...file.warnings, ...skipped.map((what) => ({ code: 'skipped-lines', message: `Passed over ${what} in ${file.label}.` }) as const)];
+  return [
+    ...file.warnings,
+    ...skipped.map((what) => ({ code: 'skipped-lines', message: `Passed over ${what} in ${file.label}.` }) as const),
+  ];
 }

@@ -6,7 +6,8 @@ import { MAX_ROW_BYTES, notUtf8, rowTooLong, type StagedFile } from './reader.js
 async function* textOf({ path, label }: StagedFile): AsyncIterable<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) yield decoder.decode(bytes, { stream: true });
+    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 }))
+      yield decoder.decode(bytes, { stream: true });
   } catch (error) {
     throw systemCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? notUtf8(label) : error;
   }

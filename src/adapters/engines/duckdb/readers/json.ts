@@ -5,7 +5,16 @@ import { foldName } from '../../../../core/model/names.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
 import { IrregularText } from '../errors.js';
 import { checkUtf8, numberLines } from './json-lines.js';
-import { groupBy, MAX_ROW_BYTES, type Part, pathList, quoteText, type Reader, type ReaderContext, type StagedFile } from './reader.js';
+import {
+  groupBy,
+  MAX_ROW_BYTES,
+  type Part,
+  pathList,
+  quoteText,
+  type Reader,
+  type ReaderContext,
+  type StagedFile,
+} from './reader.js';
 import { readStart } from './staging.js';
 
 /** DuckDB's names for one record a line, one array of records, and records that span lines. */
@@ -19,12 +28,23 @@ const CAUSE = `CASE WHEN NOT json_valid(text) THEN 'is not valid JSON, as when a
   WHEN len(json_keys(text)) <> list_unique(json_keys(text)) THEN 'has the same key twice' END`;
 
 /** Reads each record as JSON text, so that no value is cast to a type guessed from the others. */
-export async function openJson(files: readonly StagedFile[], request: SourceRequest, context: ReaderContext): Promise<Reader> {
+export async function openJson(
+  files: readonly StagedFile[],
+  request: SourceRequest,
+  context: ReaderContext,
+): Promise<Reader> {
   const laidOut = [];
   for (const file of files) laidOut.push({ file, layout: await layoutOf(file) });
   const parts: Part[] = [];
   for (const group of groupBy(laidOut, ({ layout }) => layout)) {
-    parts.push(await openPart(group.map(({ file }) => file), group[0].layout, request, context));
+    parts.push(
+      await openPart(
+        group.map(({ file }) => file),
+        group[0].layout,
+        request,
+        context,
+      ),
+    );
   }
   return { parts: () => parts, warnings: () => [] };
 }
@@ -37,7 +57,12 @@ async function layoutOf({ path, format }: StagedFile): Promise<Layout> {
   return /^\{([^\n]*[{[,:])?\s*\n(?!\{)/.test(start) ? 'unstructured' : 'newline_delimited';
 }
 
-async function openPart(files: readonly StagedFile[], layout: Layout, request: SourceRequest, context: ReaderContext): Promise<Part> {
+async function openPart(
+  files: readonly StagedFile[],
+  layout: Layout,
+  request: SourceRequest,
+  context: ReaderContext,
+): Promise<Part> {
   const { connection, scratch, signal } = context;
   const asDelivered = (some: readonly StagedFile[]): string =>
     `(SELECT file_index, NULL AS line, CAST(json AS VARCHAR) AS text FROM read_json_objects(${pathList(some.map(({ path }) => path))}, format = '${layout}', ${OPTIONS}))`;
@@ -49,12 +74,19 @@ async function openPart(files: readonly StagedFile[], layout: Layout, request: S
       SELECT unnest(keys || [NULL]) AS key, unnest(range(len(keys) + 1)) AS place, is_object AND len(keys) = list_unique(keys) AS is_regular FROM (${shapes})
     ) GROUP BY key ORDER BY 3, 1 LIMIT ${MAX_KEYS + 2}`);
     const keys = rows.flatMap(([key]) => (typeof key === 'string' ? [key] : []));
-    if (keys.length > MAX_KEYS) throw new FluidError('limit-exceeded', `The records of ${files[0]?.label} have more than ${MAX_KEYS} different keys.`);
+    if (keys.length > MAX_KEYS)
+      throw new FluidError(
+        'limit-exceeded',
+        `The records of ${files[0]?.label} have more than ${MAX_KEYS} different keys.`,
+      );
     return { keys, isRegular: rows.every(([, isRegular]) => isRegular === true) };
   }
   const surveyIfReadable = (some: readonly StagedFile[]): Promise<Awaited<ReturnType<typeof survey>> | IrregularText> =>
-    survey(asDelivered(some)).catch((error: unknown) => (error instanceof IrregularText ? error : Promise.reject(error)));
-  const reading = <T>(file: StagedFile, work: Promise<T>): Promise<T> => work.catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label)));
+    survey(asDelivered(some)).catch((error: unknown) =>
+      error instanceof IrregularText ? error : Promise.reject(error),
+    );
+  const reading = <T>(file: StagedFile, work: Promise<T>): Promise<T> =>
+    work.catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label)));
 
   const found = await surveyIfReadable(files);
   if (!(found instanceof IrregularText) && found.isRegular) {
@@ -73,7 +105,9 @@ async function openPart(files: readonly StagedFile[], layout: Layout, request: S
       if (!(own instanceof IrregularText)) continue;
       await reading(file, checkUtf8(file));
       const why = own.message.replace(/^.*Malformed JSON in file ".*?",? ?/, '');
-      throw new FluidError('unreadable-file', `${file.label} is not a whole JSON document: ${why}`.trim(), { cause: own });
+      throw new FluidError('unreadable-file', `${file.label} is not a whole JSON document: ${why}`.trim(), {
+        cause: own,
+      });
     }
   }
   const judged = `(SELECT *, ${CAUSE} AS cause FROM ${records})`;
@@ -95,7 +129,10 @@ function spellings(keys: readonly string[], declared: readonly string[]): Map<st
 
 function toPart(files: readonly StagedFile[], records: string, keys: readonly string[], request: SourceRequest): Part {
   const pointers = keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
-  const values = keys.length === 0 ? 'NULL' : `CASE WHEN cause IS NULL THEN json_extract(${duckdbDialect.functions.parseJson('text')}, [${pointers.join(', ')}]) END`;
+  const values =
+    keys.length === 0
+      ? 'NULL'
+      : `CASE WHEN cause IS NULL THEN json_extract(${duckdbDialect.functions.parseJson('text')}, [${pointers.join(', ')}]) END`;
   const places = new Map(keys.map((key, index) => [key, index + 1]));
   return {
     files,

@@ -76,9 +76,15 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T
 
 export function notUtf8(label: string, line?: number): FluidError {
   const where = line === undefined ? label : `Line ${line} of ${label}`;
-  return new FluidError('wrong-encoding', `${where} is not UTF-8 text. Name its encoding with --encoding, such as --encoding windows-1252 or --encoding utf-16.`);
+  return new FluidError(
+    'wrong-encoding',
+    `${where} is not UTF-8 text. Name its encoding with --encoding, such as --encoding windows-1252 or --encoding utf-16.`,
+  );
 }
 
 export function rowTooLong(label: string, line: number): FluidError {
-  return new FluidError('limit-exceeded', `Line ${line} of ${label} is longer than ${MAX_ROW_BYTES / 2 ** 20} MB, the limit for one row.`);
+  return new FluidError(
+    'limit-exceeded',
+    `Line ${line} of ${label} is longer than ${MAX_ROW_BYTES / 2 ** 20} MB, the limit for one row.`,
+  );
 }

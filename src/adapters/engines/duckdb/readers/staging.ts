@@ -28,7 +28,12 @@ export async function readStart(path: string, length: number): Promise<Buffer> {
 }
 
 /** Makes a delivered file into one that DuckDB can read, copying it only when it has to. */
-export async function stageFile(file: DataFile, index: number, request: SourceRequest, context: ReaderContext): Promise<StagedFile> {
+export async function stageFile(
+  file: DataFile,
+  index: number,
+  request: SourceRequest,
+  context: ReaderContext,
+): Promise<StagedFile> {
   async function copy(source: NodeJS.ReadableStream, ...transforms: NodeJS.ReadWriteStream[]): Promise<string> {
     const target = context.scratch.newPath();
     await pipeline([source, ...transforms, createWriteStream(target)], { signal: context.signal });
@@ -54,18 +59,28 @@ export async function stageFile(file: DataFile, index: number, request: SourceRe
   if (known === 'parquet') return { ...file, path, index, format: known, warnings: [] };
   if (known === 'xlsx') {
     const { sheetToCsv } = await import('./xlsx.js');
-    return { ...file, index, format: known, ...(await sheetToCsv({ ...file, path }, request, context.scratch.newPath())) };
+    return {
+      ...file,
+      index,
+      format: known,
+      ...(await sheetToCsv({ ...file, path }, request, context.scratch.newPath())),
+    };
   }
 
   if (encoding !== undefined && !/^utf-?8(-sig)?$/i.test(encoding)) {
     const { default: iconv } = await import('iconv-lite');
-    if (!iconv.encodingExists(encoding)) throw new FluidError('usage', `"${encoding}" is not an encoding. Examples are utf-16, latin1, windows-1252 and shift_jis.`);
+    if (!iconv.encodingExists(encoding))
+      throw new FluidError(
+        'usage',
+        `"${encoding}" is not an encoding. Examples are utf-16, latin1, windows-1252 and shift_jis.`,
+      );
     path = await copy(createReadStream(path), iconv.decodeStream(encoding));
     start = await startOf(path);
   }
   if (start.slice(0, 8).includes('\0') || /^(\xff\xfe|\xfe\xff)/.test(start)) throw notUtf8(file.label);
   const format = known ?? (/^(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])/.test(start) ? 'json' : 'csv');
-  if (format.startsWith('json') && start.startsWith(BOM)) path = await copy(createReadStream(path, { start: BOM.length }));
+  if (format.startsWith('json') && start.startsWith(BOM))
+    path = await copy(createReadStream(path, { start: BOM.length }));
   return { ...file, path, index, format, warnings: [] };
 }
 

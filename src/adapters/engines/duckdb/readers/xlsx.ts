@@ -16,12 +16,23 @@ const MAX_MEGABYTES = 30;
 const TIME_ONLY = /^(1899-12-3[01]|1904-01-01)T/;
 
 /** Writes the dataset's sheet as CSV, with true numbers and dates in their ISO spelling. */
-export async function sheetToCsv(file: DataFile, request: SourceRequest, target: string): Promise<{ path: string; warnings: ReaderWarning[] }> {
+export async function sheetToCsv(
+  file: DataFile,
+  request: SourceRequest,
+  target: string,
+): Promise<{ path: string; warnings: ReaderWarning[] }> {
   if ((await stat(file.path)).size > MAX_MEGABYTES * 2 ** 20) {
-    throw new FluidError('limit-exceeded', `${file.label} is larger than ${MAX_MEGABYTES} MB, the limit for a workbook. Save the sheet as CSV.`);
+    throw new FluidError(
+      'limit-exceeded',
+      `${file.label} is larger than ${MAX_MEGABYTES} MB, the limit for a workbook. Save the sheet as CSV.`,
+    );
   }
   const workbook = await new ExcelJS.Workbook().xlsx.readFile(file.path).catch((cause: unknown) => {
-    throw new FluidError('unreadable-file', `${file.label} is not an xlsx workbook that can be read. Save it again, or as CSV.`, { cause });
+    throw new FluidError(
+      'unreadable-file',
+      `${file.label} is not an xlsx workbook that can be read. Save it again, or as CSV.`,
+      { cause },
+    );
   });
   const sheets = workbook.worksheets.map((sheet) => ({ name: sheet.name, csv: toCsv(sheet) }));
   const { name, csv, isGuess } = chooseSheet(sheets, request, file.label);
@@ -37,18 +48,33 @@ interface Sheet {
 }
 
 /** The sheet that is asked for; else the one named as the dataset; else the one whose header fits best. */
-function chooseSheet(sheets: readonly Sheet[], { settings, names, columns }: SourceRequest, label: string): Sheet & { isGuess?: boolean } {
+function chooseSheet(
+  sheets: readonly Sheet[],
+  { settings, names, columns }: SourceRequest,
+  label: string,
+): Sheet & { isGuess?: boolean } {
   const wanted = (settings.sheet === undefined ? names : [settings.sheet]).map(foldName);
   const named = sheets.find((sheet) => wanted.includes(foldName(sheet.name)));
   if (named) return named;
   if (settings.sheet !== undefined) {
-    throw new FluidError('unknown-name', `${label} has no sheet "${settings.sheet}". ${suggest(settings.sheet, sheets.map(({ name }) => name))}`);
+    throw new FluidError(
+      'unknown-name',
+      `${label} has no sheet "${settings.sheet}". ${suggest(
+        settings.sheet,
+        sheets.map(({ name }) => name),
+      )}`,
+    );
   }
-  const fit = ({ csv }: Sheet): number => (csv === '' ? -1 : findHeader(Buffer.from(csv), true, columns, [','], label).matches);
+  const fit = ({ csv }: Sheet): number =>
+    csv === '' ? -1 : findHeader(Buffer.from(csv), true, columns, [','], label).matches;
   const [best, runnerUp] = sheets.map((sheet) => ({ ...sheet, fit: fit(sheet) })).sort((a, b) => b.fit - a.fit);
-  if (best === undefined) throw new FluidError('unreadable-file', `${label} has no sheet. If it is a zip archive of data files, unpack it.`);
+  if (best === undefined)
+    throw new FluidError('unreadable-file', `${label} has no sheet. If it is a zip archive of data files, unpack it.`);
   if (best.fit >= 0 && best.fit === runnerUp?.fit) {
-    throw new FluidError('ambiguous-input', `The sheets "${best.name}" and "${runnerUp.name}" of ${label} fit the contract equally well. Pick one with --sheet.`);
+    throw new FluidError(
+      'ambiguous-input',
+      `The sheets "${best.name}" and "${runnerUp.name}" of ${label} fit the contract equally well. Pick one with --sheet.`,
+    );
   }
   return { ...best, isGuess: true };
 }
@@ -59,14 +85,25 @@ function toCsv(sheet: ExcelJS.Worksheet): string {
     const cells: (string | null)[] = [];
     row.eachCell((cell, column) => {
       // A merged range holds its value once, in its first cell.
-      const text = cell.master === cell ? cellText(cell.formula || cell.formulaType ? (cell.result ?? '#VALUE!') : cell.value) : null;
+      const text =
+        cell.master === cell
+          ? cellText(cell.formula || cell.formulaType ? (cell.result ?? '#VALUE!') : cell.value)
+          : null;
       if (text) cells[column - 1] = text;
     });
     if (cells.length > 0) rows.push(cells);
   });
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
   const used = Array.from({ length: width }, (_, column) => column).filter((column) => rows.some((row) => row[column]));
-  return rows.map((row) => `${joinFields(used.map((column) => row[column] ?? null), ',')}\n`).join('');
+  return rows
+    .map(
+      (row) =>
+        `${joinFields(
+          used.map((column) => row[column] ?? null),
+          ',',
+        )}\n`,
+    )
+    .join('');
 }
 
 function cellText(value: ExcelJS.CellValue): string | null {
@@ -76,7 +113,9 @@ function cellText(value: ExcelJS.CellValue): string | null {
   if (typeof value !== 'object') return String(value);
   if (value instanceof Date) {
     const iso = (value.toJSON() ?? '#VALUE!').replace(/(\.000)?Z$/, '');
-    return TIME_ONLY.test(iso) ? iso.slice(11) : iso.replace('T00:00:00', (midnight) => (iso.endsWith(midnight) ? '' : midnight));
+    return TIME_ONLY.test(iso)
+      ? iso.slice(11)
+      : iso.replace('T00:00:00', (midnight) => (iso.endsWith(midnight) ? '' : midnight));
   }
   if ('error' in value) return value.error;
   if ('richText' in value) return value.richText.map((run) => run.text).join('');

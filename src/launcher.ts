@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+// Starts the bundled command from V8's code cache, which takes a quarter off a small check. As with
+// Python's __pycache__, the cache lies beside the code, and where it cannot be written nothing is lost but time.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+/** The bundle's hash, set by the build. V8 itself compares only the length of the source. */
+declare const BUNDLE_HASH: string;
+
+function ifPossible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+// Each command runs other functions, so each has its own cache.
+const command = /^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none';
+const cacheFolder = join(__dirname, 'cache');
+const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
+const filename = join(__dirname, 'main.cjs');
+const cachedData = ifPossible(() => readFileSync(cacheFile));
+const script = new Script(`(function (require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
+  filename,
+  ...(cachedData && { cachedData }),
+});
+
+if (cachedData === undefined || script.cachedDataRejected) {
+  process.once('exit', (code) => {
+    const hasDoneItsWork = code <= 1;
+    if (!hasDoneItsWork) return;
+    ifPossible(() => {
+      mkdirSync(cacheFolder, { recursive: true });
+      writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
+      renameSync(`${cacheFile}.${process.pid}`, cacheFile);
+    });
+  });
+}
+script.runInThisContext()(require, filename);

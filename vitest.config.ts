@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+
+// A host zone far from UTC shows any place where it leaks into a verdict.
+const shared = { env: { TZ: 'Asia/Tokyo' }, testTimeout: 120_000 };
+const globalSetup = 'test/support/build.ts';
+
+export default defineConfig({
+  test: {
+    maxWorkers: '100%',
+    projects: [
+      { test: { ...shared, name: 'unit', include: ['src/**/*.test.ts', 'test/check/*.test.ts'] } },
+      { test: { ...shared, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },
+      {
+        test: {
+          ...shared,
+          name: 'integration',
+          include: ['test/integration/*.test.ts'],
+          globalSetup,
+          testTimeout: 600_000,
+        },
+      },
+    ],
+  },
+});
