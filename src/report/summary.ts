@@ -42,7 +42,7 @@ export function ruleName({ id, dataset }: RuleResult): string {
   return dataset === null || id.startsWith(`${dataset}.`) ? id : `${dataset}.${id}`;
 }
 
-export function sampleLine({ file, row, message }: Sample): string {
+function sampleLine({ file, row, message }: Sample): string {
   return `${file} row ${row}: ${message}`;
 }
 

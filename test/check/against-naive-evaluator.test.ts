@@ -181,15 +181,13 @@ function columnOf(logicalType, format) {
     quality: metric,
     ...(physicalType && { physicalType }),
   });
-  return fc
-    .constantFrom(['VARCHAR', texts], ...(format === 'parquet' ? native : []))
-    .chain(([stored, values]) =>
-      fc.record({
-        stored: fc.constant(stored),
-        property: property.map((rest) => ({ ...rest, logicalType })),
-        cells: fc.array(fc.option(values, { freq: 7 }), { minLength: 12, maxLength: 12 }),
-      }),
-    );
+  return fc.constantFrom(['VARCHAR', texts], ...(format === 'parquet' ? native : [])).chain(([stored, values]) =>
+    fc.record({
+      stored: fc.constant(stored),
+      property: property.map((rest) => ({ ...rest, logicalType })),
+      cells: fc.array(fc.option(values, { freq: 7 }), { minLength: 12, maxLength: 12 }),
+    }),
+  );
 }
 
 const quoted = (text) => `'${text.replaceAll("'", "''")}'`;

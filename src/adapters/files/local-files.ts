@@ -40,7 +40,7 @@ export function createLocalFiles(cwd: string): Files {
       const [a, b] = await Promise.all(
         [path, other].map((each) => explaining('read', each, statIfThere(resolve(cwd, each)))),
       );
-      return a !== undefined && a.isFile() && a.dev === b?.dev && a.ino === b.ino;
+      return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
     readText: (path) => explaining('read', path, readText(path)),
     find: (path, { besideFile, format }) =>

@@ -38,7 +38,7 @@ export function selectDatasets(contract: Contract, names: readonly string[] = []
 }
 
 /** The servers that the options leave to choose from. A name that matches none is an error. */
-export function candidateServers({ servers, format }: Contract, { server, env }: CheckOptions): readonly Server[] {
+function candidateServers({ servers, format }: Contract, { server, env }: CheckOptions): readonly Server[] {
   const inEnvironment =
     env === undefined || format.name === 'fluid'
       ? servers

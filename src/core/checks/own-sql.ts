@@ -48,7 +48,7 @@ function pathTo(columns: readonly Column[], wanted: Column | undefined): string[
 }
 
 /** The readable, selected rows of a delivery under the contract's names and types. */
-export function typedTable(frame: Frame): Sql {
+function typedTable(frame: Frame): Sql {
   const { source, dataset, where } = frame;
   const columns = frame.namedColumns().map((column) => sql`${column.sql} AS ${name(column.name)}`);
   const selected = columns.length > 0 ? columns : [sql`${cast(sql`NULL`, 'text')} AS _fluid_nothing`];

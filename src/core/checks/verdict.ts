@@ -88,17 +88,17 @@ function judgeMetric(rule: Rule, { metric, unit, threshold }: Demand & { is: 'me
   const whole = metric.of === 'duplicates' && unit === 'soundShare' ? summed : cells;
   // Of no rows, none is bad: 0 percent, and a sound share of 1.
   const denominator = whole === 0n ? 1n : whole;
-  const valueOf = (count: bigint): Ratio => {
+  const ratioOf = (count: bigint): Ratio => {
     if (unit === 'rows') return { numerator: count, denominator: 1n };
     return { numerator: unit === 'percent' ? count * 100n : denominator - count, denominator };
   };
 
   const suffix = unit === 'percent' ? '%' : '';
   const figures = {
-    actual: formatRatio(valueOf(found), threshold) + suffix,
+    actual: formatRatio(ratioOf(found), threshold) + suffix,
     expected: describeThreshold(threshold, suffix),
   };
-  if (meets(valueOf(found), threshold)) return { ...PASSED, ...figures };
+  if (meets(ratioOf(found), threshold)) return { ...PASSED, ...figures };
   const [bad, sound] = METRIC_NAMES[metric.of];
   const subject = { rows: `The number of ${bad}`, percent: `The share of ${bad}`, soundShare: `The share of ${sound}` }[
     unit
@@ -106,8 +106,8 @@ function judgeMetric(rule: Rule, { metric, unit, threshold }: Demand & { is: 'me
   const exceedsBand =
     threshold.is === 'between' &&
     threshold.inside &&
-    meets(valueOf(found), { is: 'comparison', comparison: '>=', limit: threshold.high });
-  const blamesRows = exceedsBand || meets(valueOf(0n), threshold);
+    meets(ratioOf(found), { is: 'comparison', comparison: '>=', limit: threshold.high });
+  const blamesRows = exceedsBand || meets(ratioOf(0n), threshold);
   return {
     ...broken(rule, `${subject} is ${figures.actual}; it must be ${figures.expected}.`),
     ...figures,

@@ -1,5 +1,5 @@
 import { suggest } from '../../diagnostics/closest.js';
-import { type ColumnType, integerRange, isTemporal } from '../../model/column-type.js';
+import { type ColumnType, isTemporal } from '../../model/column-type.js';
 import type { Entry } from '../entry.js';
 
 const LOGICAL_TYPES = [
@@ -91,8 +91,8 @@ function withOptions(type: ColumnType, options: Entry): ColumnType {
   if (type.width === undefined) return { kind: 'integer', width: stated };
   // Both widths must hold, and the values that two widths share always form a third.
   const signed = stated.signed && type.width.signed;
-  const max = [stated, type.width].map((width) => integerRange(width).max).reduce((a, b) => (a < b ? a : b));
-  return { kind: 'integer', width: { signed, bits: max.toString(2).length + (signed ? 1 : 0) } };
+  const magnitudeBits = Math.min(...[stated, type.width].map((width) => width.bits - Number(width.signed)));
+  return { kind: 'integer', width: { signed, bits: magnitudeBits + Number(signed) } };
 }
 
 /** The type of a vector's elements. `binary` is one bit. */

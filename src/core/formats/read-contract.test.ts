@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { readContract } from './read-contract.js';
+
+const HEAD = 'apiVersion: v3.2.0\nkind: DataContract\nid: c\n';
+
+function findingsOf(text) {
+  try {
+    readContract(text, 'c.yaml');
+    return [];
+  } catch (error) {
+    return error.findings.map(({ code, line, column }) => `${code} ${line}:${column}`);
+  }
+}
+
+test('every fault of a contract is reported at once, at its place', () => {
+  const text = `${HEAD}schema:
+  - name: t
+    properties:
+      - {name: a, logicalType: intger}
+      - {name: a, required: maybe}
+      - logicalType: string
+        logicalTypeOptions: {maxLength: long}
+`;
+  expect(findingsOf(text).sort()).toEqual([
+    'duplicate-name 8:10',
+    'invalid-value 10:30',
+    'invalid-value 7:19',
+    'invalid-value 8:19',
+    'missing-key 9:9',
+  ]);
+});
+
+test.each([
+  ['', 'unknown-format'],
+  ['id,town\n1,Oslo\n', 'unknown-format'],
+  ['a: [1\n', 'syntax'],
+  [`${HEAD}id: d\n`, 'syntax'],
+  [`${HEAD}---\n${HEAD}`, 'syntax'],
+  [`${HEAD}schema: *nowhere\n`, 'syntax'],
+  [`${HEAD}schema: {name: t}\n`, 'invalid-value'],
+  [HEAD.replace('3.2.0', '2.2.2'), 'unsupported-version'],
+  ['fluidVersion: 0.4.0\n', 'unsupported-version'],
+  [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a]}\n`, 'limit-exceeded'],
+  [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a], items: *a}\n`, 'limit-exceeded'],
+  [
+    `${HEAD}a0: &a0 [x, x]\n${Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`).join('')}`,
+    'syntax',
+  ],
+])('%j is refused as %s', (text, code) => {
+  expect(findingsOf(text)[0]).toMatch(new RegExp(`^${code} `));
+});
+
+test('anchors, merges, a byte-order mark and CRLF are read', () => {
+  const text = `\ufeff${HEAD}schema:\n- name: t\n  properties:\n  - &id {name: a, logicalType: integer, required: true}\n  - {<<: *id, name: b}\n`;
+  const { datasets } = readContract(text.replaceAll('\n', '\r\n'), 'c.yaml');
+  expect(datasets[0].rules.map(({ id }) => id)).toEqual(['t.a.type', 't.a.required', 't.b.type', 't.b.required']);
+});
+
+test('a rule points at the line that states it, and the text is kept', () => {
+  const text = `${HEAD}schema:\n- name: t # a comment\n  properties:\n  - name: a\n    logicalTypeOptions:\n      minimum: 1\n`;
+  const { datasets, source } = readContract(text, 'c.yaml');
+  expect([source.locate(datasets[0].rules[0].at), source.text]).toEqual([{ file: 'c.yaml', line: 9, column: 7 }, text]);
+});
+
+test('rules that share an id are told apart', () => {
+  const text = `${HEAD}schema:\n- name: t\n  quality: [{id: r, metric: rowCount, mustBe: 1}, {id: r, metric: rowCount, mustBe: 2}]\n`;
+  expect(readContract(text, 'c.yaml').datasets[0].rules.map(({ id }) => id)).toEqual(['r', 'r#2']);
+});
