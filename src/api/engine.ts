@@ -10,6 +10,8 @@ export type Row = readonly unknown[];
 export interface SourceRequest {
   /** The dataset's logical and physical names, which may name its sheet in a workbook. */
   readonly names: readonly string[];
+  /** Whether only a sheet of one of those names will do. */
+  readonly needsOwnSheet?: boolean;
   /** The physical names of its columns. They tell which line is the header. */
   readonly columns: readonly string[];
   readonly files: readonly DataFile[];

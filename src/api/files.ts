@@ -6,6 +6,8 @@ export interface DataFile {
   readonly path: string;
   /** As reports name it. */
   readonly label: string;
+  /** Whether a path or glob named it, and not just a folder that holds it. */
+  readonly isNamed: boolean;
   /** The `key=value` folders on its path. A null is Hive's default partition. */
   readonly partitions: ReadonlyMap<string, string | null>;
 }

@@ -60,7 +60,8 @@ function toField(value: string | null): string {
 async function* asDelimited(batches: Batches, columns: readonly string[], delimiter: string): AsyncIterable<string> {
   const line = (values: readonly (string | null)[]): string => `${values.map(toField).join(delimiter)}\n`;
   const plain = (json: string | null = null): string | null => (json?.startsWith('"') ? JSON.parse(json) : json);
-  yield line([...columns, '_dataset', '_file', '_row', '_rules', '_reasons', '_text']);
+  const own = (name: string): string => (columns.includes(name) ? own(`_${name}`) : name);
+  yield line([...columns, ...['_dataset', '_file', '_row', '_rules', '_reasons', '_text'].map(own)]);
   for await (const batch of batches) {
     yield batch
       .map(({ dataset, file, row, reasons, record, malformed }) =>

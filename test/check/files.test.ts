@@ -276,3 +276,75 @@ describe('workbooks', () => {
     expect((await check(join(cwd, 'c.yaml'))).datasets.map(({ rows }) => rows)).toEqual([3, 1]);
   });
 });
+
+describe('nothing is passed over silently', () => {
+  const parcels = {
+    name: 'parcels',
+    properties: [column('depot', 'integer', { relationships: [{ id: 'fk', to: 'depots.id' }] })],
+  };
+  const two = {
+    ...odcs([]),
+    ...local('{object}.csv'),
+    schema: [{ name: 'depots', properties: [PROPERTIES[0]] }, parcels],
+  };
+  const files = { 'depots.csv': 'id\n1\n2\n', 'new/depots.csv': 'id\n1\n', 'new/parcels.csv': 'depot\n2\n' };
+
+  test('a named file that belongs to no dataset is an error', async () => {
+    await expect(checkFiles(two, { ...files, 'other.csv': 'depot\nx\n' })).rejects.toMatchObject({
+      code: 'ambiguous-input',
+    });
+  });
+
+  test("a folder of a dataset's name outranks a file name that only holds one", async () => {
+    const result = await checkFiles(
+      two,
+      { 'in/depots.csv': 'id\n1\n', 'in/parcels/from_depots2.csv': 'depot\n9\n' },
+      { data: ['in'] },
+    );
+    expect(outcomes(result)).toEqual({ fk: 1 });
+  });
+
+  test.each([[['new']], [['new/{object}.csv']], [['new/parcels.csv', 'new/depots.csv']]])(
+    'a parent among %j is used, and not the server',
+    async (data) => {
+      expect(await checkFiles(two, files, { data, datasets: ['parcels'] })).toMatchObject({ rows: 1, violations: 1 });
+    },
+  );
+
+  test('a parent that comes from the server is named', async () => {
+    const result = await checkFiles(two, files, { data: ['new/parcels.csv'], datasets: ['parcels'] });
+    expect(result).toMatchObject({ violations: 0, warnings: [{ code: 'supporting-data' }] });
+  });
+
+  test("one dataset's sheet does not stand in for another's", async () => {
+    await expect(checkFiles(two, { 'd.xlsx': await workbook({ depots: [['id'], [1]] }) })).rejects.toMatchObject({
+      code: 'unknown-name',
+    });
+  });
+
+  test.each(['in', 'in/**/*.csv'])('a hidden folder under %s is reported', async (path) => {
+    const result = await checkFiles(CONTRACT, { 'in/a.csv': CSV, 'in/_late/b.csv': CSV }, { data: [path] });
+    expect(result.warnings).toMatchObject([{ code: 'skipped-files', message: expect.stringContaining('_late') }]);
+  });
+
+  test('rows above the header are not taken for a title', async () => {
+    await expect(checkCsv(CONTRACT, `7,Rome\nx,Bern\n${CSV}`)).rejects.toMatchObject({ code: 'ambiguous-input' });
+  });
+
+  test('a key that differs only in case from one beside it is undeclared', async () => {
+    expect((await checkJsonLines(CONTRACT, '{"id":1,"ID":"x","town":"a"}')).datasets[0].undeclaredColumns).toEqual([
+      'ID',
+    ]);
+  });
+
+  test('a file with none of the columns gets no verdict', async () => {
+    const result = await checkCsv(odcs([column('a', 'string'), column('b', 'string')]), '<html>\n403 Forbidden\n');
+    expect([result.exitCode, outcomes(result)]).toEqual([2, { 't.columns': 'not_run' }]);
+  });
+
+  test('a row that a filter cannot judge is checked', async () => {
+    expect(outcomes(await checkCsv(CONTRACT, 'id,town\n1,Lisboa\nx,a\n', { where: 'id > 1' }))).toEqual({
+      't.id.type': 1,
+    });
+  });
+});

@@ -38,6 +38,7 @@ describe('what cannot be enforced is named', () => {
     [{ quality: [{ metric: 'nullValues', mustBe: 0, arguments: { filter: 'x' } }] }, 't.v.nullValues'],
     [{ logicalTypeOptions: { maxLenght: 3 } }, 't.v.maxLenght'],
     [{ logicalTypeOptions: { format: 'iban' } }, 't.v.format'],
+    [{ quality: [{ metric: 'nullValues', mustBeLessThan: 5, unit: 'ratio' }] }, 't.v.nullValues'],
     [{ requried: true }, 't.v.requried'],
     [{ maxLength: 3 }, 't.v.maxLength'],
   ])('%j is exit 2 unless it is allowed', async (property, id) => {
@@ -136,6 +137,27 @@ describe('sensitive values', () => {
       'd.jsonl': `${row}${row}${row.slice(0, 30)}`,
     });
     expect(Object.keys(outcomes(result))).toHaveLength(7);
+    expect(JSON.stringify(result)).not.toContain(SECRET);
+  });
+
+  test.each(['SELECT * FROM t LIMIT 1', "SELECT max(COLUMNS('p.*')) FROM t", 'SELECT max(CAST(t AS VARCHAR)) FROM t'])(
+    'stay hidden from %s',
+    async (query) => {
+      const result = await checkCsv(
+        odcs([column('pin', 'integer', { tags: ['pii'] })], { quality: [{ id: 'r', type: 'sql', query, mustBe: 0 }] }),
+        'pin\n4711\n',
+      );
+      expect(ruleOf(result, 'r')).toMatchObject({ status: 'failed', actual: '[masked]' });
+    },
+  );
+
+  test('stay hidden when a file lacks its header', async () => {
+    const result = await checkCsv(
+      odcs([column('id', 'integer'), column('mail', 'string', { tags: ['pii'] })]),
+      `1,${SECRET}\n2,x\n`,
+      { strict: true },
+    );
+    expect(result.exitCode).toBe(1);
     expect(JSON.stringify(result)).not.toContain(SECRET);
   });
 

@@ -47,17 +47,17 @@ const TYPES =
   'address STRUCT(city TEXT, zip TEXT), boxes STRUCT(grams INT)[], tags TEXT[], stock MAP(TEXT, INT[]), embedding FLOAT[]';
 
 const FORMATS = {
-  'JSON Lines': () => checkJsonLines(contract, jsonLines(...rows)),
-  'JSON in CSV cells': () => {
+  'JSON Lines': (used = contract) => checkJsonLines(used, jsonLines(...rows)),
+  'JSON in CSV cells': (used = contract) => {
     const cell = (value) => (value === null ? '' : `"${JSON.stringify(value).replaceAll('"', '""')}"`);
     return checkCsv(
-      contract,
+      used,
       [`n,${Object.keys(rows[0])}`, ...rows.map((row, n) => `${n},${Object.values(row).map(cell)}`)].join('\n'),
     );
   },
-  Parquet: () =>
+  Parquet: (used = contract) =>
     checkParquet(
-      contract,
+      used,
       `SELECT unnest(json_transform('${JSON.stringify(rows)}', '"STRUCT(${TYPES})[]"'), max_depth := 2)`,
     ),
 };
@@ -153,4 +153,39 @@ describe('nested values', () => {
     );
     expect(outcomes(result)).toEqual({ 't.i[].type': 1, 't.b[].type': 1, 't.h[].elementType': 1 });
   });
+});
+
+test.each(Object.keys(FORMATS))(
+  "a contract's SQL sees nested values under their declared types in %s",
+  async (format) => {
+    const answers = {
+      "SELECT count(*) FROM t WHERE address.city LIKE 'O%' AND length(address.zip) = 4": 1,
+      'SELECT sum(len(tags)) FROM t': 5,
+      "SELECT count(*) FROM t WHERE list_contains(tags, 'a')": 2,
+      "SELECT max(list_max(stock['LIS'])) FROM t": 10,
+      'SELECT sum(box.grams) FROM (SELECT unnest(boxes) AS box FROM t)': 9,
+    };
+    const quality = Object.entries(answers).map(([query, mustBe]) => ({ type: 'sql', query, mustBe }));
+    const result = await FORMATS[format](odcs(contract.schema[0].properties, { quality }));
+    expect(
+      result.rules.filter(({ kind }) => kind === 'sql').map(({ actual, reason }) => reason ?? Number(actual)),
+    ).toEqual(Object.values(answers));
+  },
+);
+
+test('SQL on long numbers inside an array is exact', async () => {
+  const quality = [{ id: 'r', type: 'sql', query: 'SELECT sum(list_sum(a)) = 0.3000000003 FROM t', mustBe: true }];
+  const result = await checkJsonLines(
+    odcs([column('a', 'array', { items: { logicalType: 'number' } })], { quality }),
+    '{"a":[0.1000000001,0.2000000002]}',
+  );
+  expect(outcomes(result)).toEqual({});
+});
+
+test('a nested field is found in another case, as a column is', async () => {
+  const result = await checkJsonLines(
+    odcs([column('box', 'object', { properties: [grams] })]),
+    jsonLines({ box: { GRAMS: 0 } }),
+  );
+  expect(outcomes(result)).toEqual({ 't.box.grams.minimum': 1 });
 });

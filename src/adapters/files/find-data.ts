@@ -9,6 +9,9 @@ import { type FileFormat, formatNamed, formatOfPath } from '../../core/model/fil
 
 /** Spark's `_SUCCESS` and `_temporary`, hidden files and Excel's lock files. `_key=value` is a partition. */
 const NOT_DATA = /^(\.|~\$|_[^=]*$)/;
+/** Of those, the ones that never hold a delivery's rows and so need no mention. */
+const BOOKKEEPING =
+  /^(~\$.*|\..*\.crc|\.DS_Store|\.git\w*|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_.*)$/;
 const TABLE_LOGS = ['_delta_log', '.hoodie'];
 
 export async function statIfThere(path: string): Promise<Stats | undefined> {
@@ -26,7 +29,8 @@ export async function findData(
   format: string | undefined,
   label: (path: string) => string,
 ): Promise<FoundFiles> {
-  if (written === STDIN) return { files: [{ path: STDIN, label: 'stdin', partitions: new Map() }], skipped: [] };
+  if (written === STDIN)
+    return { files: [{ path: STDIN, label: 'stdin', isNamed: true, partitions: new Map() }], skipped: [] };
   const local = written.replace(/^file:\/\//, '');
   if (/^[a-z][a-z0-9+.-]+:\/\//i.test(local)) {
     throw new FluidError(
@@ -36,19 +40,32 @@ export async function findData(
   }
   const path = resolve(base, local);
   const matches = (await statIfThere(path)) ? [path] : await expandGlob(local, base);
-  const named: string[] = [];
+  const named = new Set<string>();
   const inFolders: string[] = [];
+  // A marker that a wildcard happened to match is not data, but a name that the path spells out is.
+  const spelledOut = new Set(path.split(sep));
+  const passedOver: string[] = [];
   for (const match of matches) {
-    if ((await stat(match)).isDirectory()) await walk(match, inFolders, label);
-    else named.push(match);
+    if (match.split(sep).some((name) => NOT_DATA.test(name) && !spelledOut.has(name) && !isHiddenData(name)))
+      passedOver.push(match);
+    else if ((await stat(match)).isDirectory()) await walk(match, { inFolders, passedOver }, label);
+    else named.add(match);
   }
   const wanted = format === undefined ? undefined : formatNamed(format);
   const isData = (file: string): boolean => looksLikeData(file, wanted);
   return {
-    files: [...named, ...inFolders.filter(isData)]
-      .sort()
-      .map((file): DataFile => ({ path: file, label: label(file), partitions: partitionsOf(file) })),
-    skipped: inFolders.filter((file) => !isData(file)).map(label),
+    files: [...named, ...inFolders.filter(isData)].sort().map(
+      (file): DataFile => ({
+        path: file,
+        label: label(file),
+        isNamed: named.has(file),
+        partitions: partitionsOf(file),
+      }),
+    ),
+    skipped: [
+      ...inFolders.filter((file) => !isData(file)),
+      ...passedOver.filter((each) => !each.split(sep).some((name) => BOOKKEEPING.test(name))),
+    ].map(label),
   };
 }
 
@@ -61,13 +78,14 @@ async function expandGlob(pattern: string, cwd: string): Promise<string[]> {
     onlyFiles: /\*\*[^/]*$/.test(pattern),
     expandDirectories: false,
   });
-  // A marker that a wildcard happened to match is not data, but a name that the pattern spells out is.
-  const spelledOut = new Set(resolve(cwd, pattern).split(sep));
-  const isMarker = (name: string): boolean => NOT_DATA.test(name) && !spelledOut.has(name) && !isHiddenData(name);
-  return found.map((path) => resolve(path)).filter((path) => !path.split(sep).some(isMarker));
+  return found.map((path) => resolve(path));
 }
 
-async function walk(folder: string, files: string[], label: (path: string) => string): Promise<void> {
+async function walk(
+  folder: string,
+  found: { inFolders: string[]; passedOver: string[] },
+  label: (path: string) => string,
+): Promise<void> {
   const entries = await readdir(folder, { withFileTypes: true });
   if (entries.some(({ name }) => TABLE_LOGS.includes(name) || /^(v\d+|\d{5}-.*)\.metadata\.json$/.test(name))) {
     throw new FluidError(
@@ -77,19 +95,19 @@ async function walk(folder: string, files: string[], label: (path: string) => st
   }
   for (const entry of entries) {
     const path = join(folder, entry.name);
-    const isFolder = entry.isSymbolicLink() ? (await stat(path)).isDirectory() : entry.isDirectory();
-    if (isFolder && !NOT_DATA.test(entry.name)) await walk(path, files, label);
-    else if (!isFolder && (!NOT_DATA.test(entry.name) || isHiddenData(entry.name))) files.push(path);
+    const isFolder = entry.isSymbolicLink() ? (await statIfThere(path))?.isDirectory() : entry.isDirectory();
+    if (NOT_DATA.test(entry.name)) found.passedOver.push(path);
+    else if (isFolder) await walk(path, found, label);
+    else found.inFolders.push(path);
   }
 }
 
-/** `_late.csv` is passed over as Spark would, but is reported, since it may hold rows. */
+/** A glob such as `*.csv` means `_late.csv` too. */
 function isHiddenData(name: string): boolean {
   return name.startsWith('_') && formatOfPath(name) !== undefined;
 }
 
 function looksLikeData(path: string, wanted: FileFormat | undefined): boolean {
-  if (isHiddenData(basename(path))) return false;
   const family = (format: FileFormat): string => ({ tsv: 'csv', jsonl: 'json' })[String(format)] ?? format;
   const format = formatOfPath(path);
   if (wanted === undefined) return format !== undefined;

@@ -43,7 +43,7 @@ export async function check(contract: Contract, request: CheckRequest, services:
   for (const dataset of datasets) {
     locations.push(
       await (options.data?.length
-        ? locateInData(contract, dataset, datasets, options, files)
+        ? locateInData(contract, dataset, options, files)
         : locateOnServer(contract, dataset, options, files)),
     );
   }
@@ -73,7 +73,7 @@ export async function check(contract: Contract, request: CheckRequest, services:
     const written = rejects && {
       rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) },
     };
-    reports.push({ rules: [], warnings: skippedFiles(locations) });
+    reports.push({ rules: [], warnings: [...skippedFiles(locations), ...supportingFiles(support)] });
     return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
   } finally {
     await engine.close();
@@ -197,4 +197,16 @@ function skippedFiles(locations: readonly Location[]): Warning[] {
   return skipped.length === 0
     ? []
     : [{ code: 'skipped-files', dataset: null, message: `Did not read ${listed(skipped, 5)}.` }];
+}
+
+/** Data that the verdict rests on but that was not itself checked. */
+function supportingFiles({ locations }: Support): Warning[] {
+  return locations.map(({ dataset, request }) => ({
+    code: 'supporting-data',
+    dataset: null,
+    message: `Rules looked into ${dataset.name} at ${listed(
+      request.files.map(({ label }) => label),
+      3,
+    )}, which was not itself checked.`,
+  }));
 }

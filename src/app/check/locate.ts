@@ -1,13 +1,14 @@
 import type { SourceRequest } from '../../api/engine.js';
-import type { DataFile, Files, FoundFiles } from '../../api/files.js';
+import type { Files, FoundFiles } from '../../api/files.js';
 import { suggest } from '../../core/diagnostics/closest.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import { describeUnset } from '../../core/formats/variables.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
-import { formatNamed, formatOfPath } from '../../core/model/file-format.js';
+import { formatNamed } from '../../core/model/file-format.js';
 import { findByName } from '../../core/model/reference.js';
 import type { Server } from '../../core/model/server.js';
 import { listed } from '../../core/model/wording.js';
+import { ownedBy, type Share, shareOf } from './ownership.js';
 import { type CheckOptions, settingsFor } from './request.js';
 
 const PLACEHOLDER = /\$?\{(model|object)\}/g;
@@ -117,71 +118,30 @@ async function findFor(
   throw new FluidError('file-not-found', `There is no data file at ${label}.${others}`);
 }
 
-/** Whether a file's name, or else its nearest folder's, is that of the dataset: `orders.csv`, `raw_orders_1.csv`, `orders/`. */
-function ownerOf(file: DataFile, datasets: readonly Dataset[]): Dataset | undefined {
-  const words = (text: string): string =>
-    ` ${text
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, ' ')
-      .trim()} `;
-  for (const step of file.label.split(/[\\/]/).reverse()) {
-    const fits = datasets.flatMap((dataset) =>
-      [dataset.name, dataset.physicalName]
-        .filter((name) => words(step).includes(words(name)))
-        .map((name) => ({ dataset, name })),
-    );
-    const [longest] = fits.sort((a, b) => b.name.length - a.name.length);
-    // `order_items` outranks `order`, but a name that holds two unrelated ones belongs to neither.
-    if (longest)
-      return fits.every(({ dataset, name }) => dataset === longest.dataset || words(longest.name).includes(words(name)))
-        ? longest.dataset
-        : undefined;
-  }
-  return undefined;
-}
-
-/** Of files that several datasets share, those of one. A workbook may hold a sheet for each. */
-function shareOf(dataset: Dataset, sharing: readonly Dataset[], found: FoundFiles): FoundFiles {
-  const owners = found.files.map((file) => ({ file, owner: ownerOf(file, sharing) }));
-  const isWorkbook = (file: DataFile): boolean => formatOfPath(file.path) === 'xlsx';
-  const hasOwn = owners.some(({ owner }) => owner === dataset);
-  const files = hasOwn
-    ? owners.filter(({ owner }) => owner === dataset).map(({ file }) => file)
-    : found.files.filter(isWorkbook);
-  if (files.length === 0) {
-    throw new FluidError(
-      'ambiguous-input',
-      `No file is named for the dataset ${dataset.name} among ${listed(
-        found.files.map(({ label }) => label),
-        3,
-      )}. Pick a dataset with --dataset, or write {object} in the path.`,
-    );
-  }
-  const ownerless = owners
-    .filter(({ file, owner }) => owner === undefined && !isWorkbook(file))
-    .map(({ file }) => file.label);
-  return { files, skipped: [...found.skipped, ...ownerless] };
-}
-
 function hasPlaceholder(path: string): boolean {
   return path.search(PLACEHOLDER) >= 0;
 }
 
 function toLocation(
   dataset: Dataset,
-  found: readonly FoundFiles[],
+  found: readonly Share[],
   options: CheckOptions,
   server: Server | undefined,
 ): Location {
   const files = [...new Map(found.flatMap((each) => each.files).map((file) => [file.path, file])).values()];
   const request = {
     names: [dataset.name, dataset.physicalName],
+    needsOwnSheet: found.some((each) => each.needsOwnSheet),
     columns: dataset.columns.map(({ physicalName }) => physicalName),
     files,
     settings: settingsFor(options, server?.settings),
     fallbackFormat: server?.type === 'local' ? server.settings.format : undefined,
   };
   return { dataset, request, skipped: found.flatMap((each) => each.skipped) };
+}
+
+function isAlone(contract: Contract, dataset: Dataset, options: CheckOptions): boolean {
+  return selectDatasets(contract, options.datasets).every((each) => each === dataset);
 }
 
 /** Where the contract says that a dataset lives. */
@@ -196,41 +156,70 @@ export async function locateOnServer(
   const bases = server.searchesWorkingFolder ? [contract.source.file, undefined] : [contract.source.file];
   const found = await findFor(dataset, server.path, bases, options.inputFormat ?? server.settings.format, files);
   const isShared = dataset.binding === undefined && contract.datasets.length > 1 && !hasPlaceholder(server.path);
-  const isPicked =
-    options.datasets?.length === 1 &&
-    findByName([dataset], options.datasets[0] ?? '') &&
-    found.files.every((file) => !ownerOf(file, contract.datasets));
   return toLocation(
     dataset,
-    [isShared && !isPicked ? shareOf(dataset, contract.datasets, found) : found],
+    [isShared ? shareOf(dataset, contract.datasets, isAlone(contract, dataset, options), found) : found],
     options,
     server,
   );
 }
 
-/** A dataset's files among those that the options name, where `sharing` are all the datasets to check. */
+/** What the options' paths hold: under paths made for this dataset, and in a heap under the others. */
+async function findInData(
+  dataset: Dataset,
+  options: CheckOptions,
+  files: Files,
+): Promise<{ own: FoundFiles[]; heap: FoundFiles }> {
+  const own: FoundFiles[] = [];
+  const others: FoundFiles[] = [];
+  for (const path of options.data ?? []) {
+    (hasPlaceholder(path) ? own : others).push(await findFor(dataset, path, [undefined], options.inputFormat, files));
+  }
+  return {
+    own,
+    heap: { files: others.flatMap((each) => each.files), skipped: others.flatMap((each) => each.skipped) },
+  };
+}
+
+/** The server whose settings apply to named data. */
+function settingsServer(contract: Contract, dataset: Dataset, options: CheckOptions): Server | undefined {
+  const [only, ...others] = candidateServers(contract, options);
+  return dataset.binding ?? (others.length === 0 ? only : undefined);
+}
+
+/** A checked dataset's files among those that the options name. */
 export async function locateInData(
   contract: Contract,
   dataset: Dataset,
-  sharing: readonly Dataset[],
   options: CheckOptions,
   files: Files,
 ): Promise<Location> {
-  const [only, ...others] = candidateServers(contract, options);
-  const server = dataset.binding ?? (others.length === 0 ? only : undefined);
-  const own: FoundFiles[] = [];
-  const shared: FoundFiles[] = [];
-  for (const path of options.data ?? []) {
-    const found = await findFor(dataset, path, [undefined], options.inputFormat, files);
-    const isMixed =
-      contract.datasets.length > 1 && found.files.some((file) => ownerOf(file, contract.datasets) === dataset);
-    ((sharing.length > 1 || isMixed) && !hasPlaceholder(path) ? shared : own).push(found);
-  }
-  const pooled = { files: shared.flatMap((each) => each.files), skipped: shared.flatMap((each) => each.skipped) };
+  const server = settingsServer(contract, dataset, options);
+  const { own, heap } = await findInData(dataset, options, files);
+  const alone = isAlone(contract, dataset, options);
+  // One file given for the one dataset asked for is that dataset, whatever it is called.
+  const isPlain = contract.datasets.length === 1 || heap.files.length === 0 || (alone && heap.files.length === 1);
   return toLocation(
     dataset,
-    shared.length === 0 ? own : [...own, shareOf(dataset, contract.datasets, pooled)],
+    [...own, isPlain ? heap : shareOf(dataset, contract.datasets, alone, heap)],
     options,
     server,
   );
+}
+
+/** The named files that bear the name of a dataset that rules only look into, if there are any. */
+export async function locateSupportInData(
+  contract: Contract,
+  dataset: Dataset,
+  options: CheckOptions,
+  files: Files,
+): Promise<Location | undefined> {
+  const found = await findInData(dataset, options, files).catch((error: unknown) =>
+    hasCode(error, 'file-not-found') ? undefined : Promise.reject(error),
+  );
+  const heap = found && found.heap.files.length > 1 ? found.heap.files : [];
+  const own = [...(found?.own ?? []), { files: ownedBy(dataset, contract.datasets, heap), skipped: [] }];
+  return own.some((each) => each.files.length > 0)
+    ? toLocation(dataset, own, options, settingsServer(contract, dataset, options))
+    : undefined;
 }

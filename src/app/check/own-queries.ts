@@ -7,6 +7,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { holdsSensitive } from '../../core/model/contract.js';
 import { decimal } from '../../core/model/decimal.js';
 import type { Rule, Threshold } from '../../core/model/rule.js';
+import type { Storage } from '../../core/model/storage.js';
 import { cast, name, type Sql, sql } from '../../core/sql/sql.js';
 import { attempt } from './attempt.js';
 
@@ -66,10 +67,25 @@ export async function runOwnQuery(scope: Scope, rule: Rule, source: string): Pro
     );
 
   const answer = rows[0]?.[0];
-  const readsSensitive = [
-    ...rule.columns,
-    ...frames.flatMap(({ dataset }) => dataset.columns.filter((column) => mentions(source, column))),
-  ].some(holdsSensitive);
-  const isCount = /^\s*select\s+count(_if)?\s*\(/i.test(source) && type?.kind === 'integer';
-  return judgeAnswer(rule, typeof answer === 'string' ? answer : null, threshold, readsSensitive && !isCount);
+  return judgeAnswer(
+    rule,
+    typeof answer === 'string' ? answer : null,
+    threshold,
+    maySpillSecret(rule, source, type, frames),
+  );
+}
+
+/** SQL can reach a column without naming it, so only a count, or a number from named and open columns, is safe to show. */
+function maySpillSecret(rule: Rule, source: string, type: Storage | undefined, frames: readonly Frame[]): boolean {
+  const sensitive = frames.flatMap(({ dataset }) => dataset.columns).filter(holdsSensitive);
+  if (sensitive.length === 0 || (/^\s*select\s+count(_if)?\s*\(/i.test(source) && type?.kind === 'integer'))
+    return false;
+  const isNumber = type?.kind === 'integer' || type?.kind === 'decimal' || type?.kind === 'float';
+  const hasWildcard = /(select|distinct|,|\.)\s*\*|\bcolumns\s*\(|#\d|^\s*from\b/i.test(source);
+  return (
+    !isNumber ||
+    hasWildcard ||
+    rule.columns.some(holdsSensitive) ||
+    sensitive.some((column) => mentions(source, column))
+  );
 }

@@ -1,11 +1,12 @@
-import { absentColumns, renamesQuery, undeclaredColumns } from '../../core/checks/renames.js';
+import { findDrift } from '../../core/checks/drift.js';
+import { renamesQuery } from '../../core/checks/renames.js';
 import { unrunnableVerdict } from '../../core/checks/verdict.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Gate, outcome } from '../../core/model/outcome.js';
 import type { CheckResult, DatasetResult, RuleResult, Warning } from '../../core/model/results.js';
 import type { Rule } from '../../core/model/rule.js';
-import { counted, listed } from '../../core/model/wording.js';
+import { counted } from '../../core/model/wording.js';
 import type { CheckedDataset, Judgement } from './check-dataset.js';
 
 export interface DatasetReport {
@@ -53,57 +54,42 @@ export async function reportDataset(
 ): Promise<DatasetReport> {
   const { frame, tally, engine } = scan;
   const { dataset, source } = frame;
-  const absent = source.hasHeader || tally.rows > tally.malformed ? absentColumns(frame) : [];
-  const isDemanded = (column: (typeof absent)[number]): boolean =>
-    dataset.rules.some(
-      ({ demand, columns }) => (demand.is === 'required' || demand.is === 'primaryKey') && columns.includes(column),
-    );
-  const optional = absent.filter((column) => !isDemanded(column));
-  const undeclared = undeclaredColumns(frame).map(({ name }) => name);
-  const renames = absent.length > 0 ? renamesQuery(frame) : undefined;
+  const drift = findDrift(frame, tally.rows - tally.malformed);
+  const renames = drift.absent.length > 0 && !drift.hidesNames ? renamesQuery(frame) : undefined;
   const renamed = renames?.read((await engine.rows(renames.query))[0] ?? []) ?? [];
 
-  const drift = [
-    ...optional.map(
-      (column) =>
-        ({
-          code: 'absent-column',
-          columns: [column.label],
-          message: `The optional column ${column.physicalName} is not in the data.`,
-        }) as const,
-    ),
-    ...(undeclared.length > 0
-      ? [
-          {
-            code: 'undeclared-columns',
-            columns: undeclared,
-            message: `The contract does not declare ${listed(undeclared, 50)}.`,
-          } as const,
-        ]
-      : []),
-  ];
-  const drifted = (gate.strict ? drift : []).map(
-    ({ code, columns, message }): RuleResult => ({
-      id: [dataset.name, ...(code === 'absent-column' ? columns : []), code].join('.'),
-      dataset: dataset.name,
-      columns,
-      kind: code,
-      severity: 'degrading',
-      status: 'failed',
-      violations: 0,
-      reason: message,
-      samples: [],
-      position: contract.source.locate(dataset.at),
-    }),
+  const unstated = (
+    kind: string,
+    columns: readonly string[],
+    verdict: Pick<RuleResult, 'severity' | 'status' | 'reason'>,
+  ): RuleResult => ({
+    id: [dataset.name, ...(kind === 'absent-column' ? columns : []), kind].join('.'),
+    dataset: dataset.name,
+    columns,
+    kind,
+    ...verdict,
+    violations: 0,
+    samples: [],
+    position: contract.source.locate(dataset.at),
+  });
+  const rules = judgements.map((judgement) => toRuleResult(contract, dataset, judgement));
+  for (const { code, columns, message } of gate.strict ? drift.notes : []) {
+    rules.push(unstated(code, columns, { severity: 'degrading', status: 'failed', reason: message }));
+  }
+  if (drift.isUnrecognised) {
+    const reason = 'The data has none of the declared columns, so no value was checked.';
+    rules.push(unstated('columns', drift.absent, { severity: 'blocking', status: 'not_run', reason }));
+  }
+  const delivered = source.columns.filter(
+    ({ name, isPartition }) => !isPartition || dataset.columns.some((each) => each.physicalName === name),
   );
-  const rules = [...judgements.map((judgement) => toRuleResult(contract, dataset, judgement)), ...drifted];
 
   const warnings: Omit<Warning, 'dataset'>[] = [
     ...renamed.map(
       ({ from, to }) =>
         ({ code: 'renamed-column', message: `${to.name} may be the renamed ${from.physicalName}.` }) as const,
     ),
-    ...drift.map(({ code, message }) => ({ code, message })),
+    ...drift.notes,
     ...source.warnings(),
     ...(frame.where === undefined
       ? []
@@ -118,11 +104,9 @@ export async function reportDataset(
       rows: tally.rows,
       violations: sum(rules.map(({ violations }) => violations)),
       files: source.files,
-      columns: source.columns
-        .filter((column) => !column.isPartition || dataset.columns.some((each) => each.physicalName === column.name))
-        .map(({ name }) => name),
-      absentColumns: absent.map(({ label }) => label),
-      undeclaredColumns: undeclared,
+      columns: drift.hidesNames ? drift.undeclared : delivered.map(({ name }) => name),
+      absentColumns: drift.absent,
+      undeclaredColumns: drift.undeclared,
     },
   };
 }

@@ -6,7 +6,7 @@ import { type Reference, resolveReference } from '../../core/model/reference.js'
 import type { Rule } from '../../core/model/rule.js';
 import { loadContract } from '../load-contract.js';
 import type { Services } from '../services.js';
-import { type Location, locateOnServer } from './locate.js';
+import { type Location, locateOnServer, locateSupportInData } from './locate.js';
 import type { CheckOptions } from './request.js';
 
 export interface Parent {
@@ -33,13 +33,21 @@ export async function findSupport(
       error instanceof FluidError && error.fault === 'request' ? error : Promise.reject(error),
     );
 
-  /** The reason why a dataset is out of reach, if it is. Flags about reading files concern only the checked ones. */
+  /** Named data comes first. Flags about reading it do not apply to a server's files. */
+  async function locate(owner: Contract, dataset: Dataset): Promise<Location> {
+    const { files } = services;
+    if (owner !== contract) return locateOnServer(owner, dataset, {}, files);
+    if (!options.data?.length) return locateOnServer(owner, dataset, options, files);
+    return (
+      (await locateSupportInData(owner, dataset, options, files)) ??
+      locateOnServer(owner, dataset, { server: options.server, env: options.env }, files)
+    );
+  }
+
+  /** The reason why a dataset is out of reach, if it is. */
   async function bringIn(owner: Contract, dataset: Dataset): Promise<string | undefined> {
     if (checked.includes(dataset)) return undefined;
-    const own = options.data?.length ? { server: options.server, env: options.env } : options;
-    const location =
-      located.get(dataset) ??
-      (await orRefusal(locateOnServer(owner, dataset, owner === contract ? own : {}, services.files)));
+    const location = located.get(dataset) ?? (await orRefusal(locate(owner, dataset)));
     located.set(dataset, location);
     return location instanceof FluidError ? location.message : undefined;
   }

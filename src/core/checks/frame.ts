@@ -5,6 +5,7 @@ import { createLayers, type Layers } from '../sql/layers.js';
 import type { Source } from '../sql/source.js';
 import { cast, NULL, type Sql } from '../sql/sql.js';
 import { type Reach, reachOf, reachOfChild } from './reach.js';
+import { typedValue } from './typed.js';
 import { orUnrunnable, Unrunnable } from './unrunnable.js';
 import { type Cell, cellText, type ReadContext } from './values/value.js';
 
@@ -48,11 +49,12 @@ export function createFrame(delivery: Delivery, sizes: Sizes = new Map()): Frame
   };
   dataset.columns.forEach(adopt);
   const reaches = new Map<Column, Reach>();
+  const contextOf = (column: Column): ReadContext => ({ share: layers.share, settings, size: sizes.get(column) });
 
   function reach(column: Column): Reach {
     const known = reaches.get(column);
     if (known) return known;
-    const context: ReadContext = { share: layers.share, settings, size: sizes.get(column) };
+    const context = contextOf(column);
     const parent = parents.get(column);
     const found = parent
       ? reachOfChild(reach(parent), column, context)
@@ -63,16 +65,17 @@ export function createFrame(delivery: Delivery, sizes: Sizes = new Map()): Frame
 
   function typed(column: Column): Sql {
     const found = reach(column);
-    const value = found.many ? undefined : orUnrunnable(() => found.spot.value());
+    const value = found.many ? undefined : orUnrunnable(() => typedValue(column, found.spot.value(), contextOf));
     return value === undefined || value instanceof Unrunnable
       ? cellText(cells.get(column.physicalName) ?? ABSENT)
-      : value.typed;
+      : value;
   }
 
   function namedColumns(): NamedColumn[] {
+    const declared = dataset.columns.map((column) => ({ column, sql: typed(column) }));
     const all = [
-      ...dataset.columns.map((column) => ({ name: column.physicalName, sql: typed(column), column })),
-      ...dataset.columns.map((column) => ({ name: column.name, sql: typed(column), column })),
+      ...declared.map((each) => ({ ...each, name: each.column.physicalName })),
+      ...declared.map((each) => ({ ...each, name: each.column.name })),
       ...source.columns.map((cell) => ({
         name: cell.name,
         sql: cell.storage.kind === 'json' ? cellText(cell) : cell.sql,

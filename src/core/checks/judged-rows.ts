@@ -9,6 +9,7 @@ import {
   isNull,
   join,
   name,
+  not,
   or,
   type Sql,
   sql,
@@ -16,8 +17,8 @@ import {
   when,
 } from '../sql/sql.js';
 import type { Frame } from './frame.js';
-import type { Key, Measure, Shown } from './measure.js';
-import { enclose, sqlOf, withTables, wordsOf } from './own-sql.js';
+import { type Key, type Measure, readsWrongType, type Shown } from './measure.js';
+import { enclose, mentions, sqlOf, withTables, wordsOf } from './own-sql.js';
 
 export const FILE = name('_fluid_at_file');
 export const ROW = name('_fluid_at_row');
@@ -135,10 +136,18 @@ export function planScan(
     row && !source.row ? sql`(SELECT *, row_number() OVER () - 1 AS ${row} FROM ${source.relation})` : source.relation;
 
   const readable = source.malformed ? isNull(source.malformed) : TRUE;
+  // A row that a filter cannot judge would otherwise escape every part of a delivery that is checked part by part.
   const selected =
     where === undefined
       ? TRUE
-      : or(sql`(${enclose(where, dataset)} IS TRUE)`, source.malformed ? isNotNull(source.malformed) : FALSE);
+      : or(
+          sql`(${enclose(where, dataset)} IS TRUE)`,
+          not(readable),
+          readsWrongType(
+            frame,
+            dataset.columns.filter((column) => mentions(where, column)),
+          ),
+        );
   const { measures, flags, predicates, kept, shown, keep } = nameColumns(
     unnamed,
     and(readable, where === undefined ? TRUE : SELECTED),

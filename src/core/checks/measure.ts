@@ -14,14 +14,15 @@ import {
   or,
   type Sql,
   sql,
+  TRUE,
   text,
   when,
 } from '../sql/sql.js';
 import { breaks, hasWrongType } from './constraints.js';
 import type { Frame } from './frame.js';
 import { enclose, mentions } from './own-sql.js';
-import { collect, findSpot, type Spot } from './reach.js';
-import { Unrunnable } from './unrunnable.js';
+import { anySpot, collect, findSpot, type Spot } from './reach.js';
+import { orUnrunnable, Unrunnable } from './unrunnable.js';
 import { cellText } from './values/value.js';
 
 /** What the shared scan has to find out for one rule. It holds no threshold: judging comes after. */
@@ -71,8 +72,7 @@ function flagWhere(frame: Frame, columns: readonly Column[], condition: (spot: S
 }
 
 function keyKind(frame: Frame, column: Column): string {
-  const reach = frame.reach(column);
-  return (reach.many ? reach.spotOf(NULL) : reach.spot).value().keyKind;
+  return anySpot(frame.reach(column)).value().keyKind;
 }
 
 /** The original of a key, or null where the key itself spells it. */
@@ -197,15 +197,23 @@ function extremeTime(frame: Frame, column: Column, aggregate: 'min' | 'max'): To
   return { aggregate, of: call('quotient', nanos, integer(1_000_000)) };
 }
 
+/** Whether one of the columns, or anything nested in it, holds a value of the wrong type. Never null. */
+export function readsWrongType(frame: Frame, columns: readonly Column[]): Sql {
+  const flags = allColumns(columns).map((column) => orUnrunnable(() => flagWhere(frame, [column], hasWrongType).when));
+  return sql`(${or(...flags.flatMap((flag) => (flag instanceof Unrunnable ? [] : [flag])))} IS TRUE)`;
+}
+
 /** A row breaks a predicate that is not true of it, unless a value that it reads has the wrong type. */
 function predicateFlag(frame: Frame, rule: Rule, predicate: string): Flag {
   const read = [
     ...new Set([...rule.columns, ...frame.dataset.columns.filter((column) => mentions(predicate, column))]),
   ];
-  const mistyped = flagWhere(frame, read, hasWrongType);
   const ownIsNull = flagWhere(frame, rule.columns, (spot) => spot.isNull).when;
   const isUntrue = sql`(${enclose(predicate, frame.dataset, rule.columns[0])} IS NOT TRUE)`;
-  return { when: and(isUntrue, not(ownIsNull), not(mistyped.when)), shown: mistyped.shown };
+  return {
+    when: and(isUntrue, not(ownIsNull), not(readsWrongType(frame, read))),
+    shown: flagWhere(frame, read, () => TRUE).shown,
+  };
 }
 
 /** The measure of a foreign key. Its parent is read whole, whatever `--where` selects. */

@@ -89,7 +89,7 @@ export function reachOfChild(parent: Reach, child: Column, context: ReadContext)
   const many = (list: Sql, storage: Storage): Reach => ({
     many: true,
     list: context.share(list),
-    spotOf: (element) => createSpot(child, { sql: element, storage }, { ...context, share: inline, size: 'double' }),
+    spotOf: (element) => createSpot(child, { sql: element, storage }, { ...context, share: inline }),
   });
 
   if (!parent.many) {
@@ -99,7 +99,7 @@ export function reachOfChild(parent: Reach, child: Column, context: ReadContext)
     const spot = createSpot(child, { ...cell, sql: context.share(cell.sql) }, context);
     return { many: false, spot, parentIsPresent: isNotNull(container.sql) };
   }
-  const { storage } = containerOf(parent.spotOf(NULL), child);
+  const { storage } = containerOf(anySpot(parent), child);
   const containers = call(
     'listFilter',
     collect(parent, (spot) => spot.value().parsed),
@@ -111,6 +111,11 @@ export function reachOfChild(parent: Reach, child: Column, context: ReadContext)
     lambda((container) => inside({ sql: container, storage }).sql),
   );
   return many(child.role === 'field' ? cells : call('listFlatten', cells), inside({ sql: NULL, storage }).storage);
+}
+
+/** A spot that stands for all of them, to ask how they are read. */
+export function anySpot(reach: Reach): Spot {
+  return reach.many ? reach.spotOf(NULL) : reach.spot;
 }
 
 /** An expression for each occurrence: a list of them where there are many. */

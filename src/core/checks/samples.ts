@@ -72,7 +72,7 @@ function describeProblem(frame: Frame, { demand, columns }: Rule, hit: Hit, subj
     case 'type':
       return `${subject} is not ${column ? typeOf(column) : 'of its type'}`;
     case 'required':
-      return `${column?.label} is required but ${column && frame.lacks(column) ? 'absent' : 'null'}`;
+      return `${column?.role === 'item' ? 'an item of ' : ''}${column?.label} is required but ${column && frame.lacks(column) ? 'absent' : 'null'}`;
     case 'primaryKey':
       return `${subject} is a key with a null in it`;
     case 'relationship':

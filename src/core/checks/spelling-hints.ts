@@ -12,7 +12,8 @@ const NULL_WORD = /^(n\/?a|#n\/a|null|none|nil|nan|nat|\\n|-+|\?)$/i;
 export function hintFor(demand: Demand, column: Column, value: string, settings: ReadSettings): string | undefined {
   if (!['type', 'enum', 'pattern', 'format', 'size', 'relationship'].includes(demand.is)) return undefined;
   if (value !== value.trim() && !settings.trim) return 'It has spaces around it. In CSV and xlsx, --trim removes them.';
-  if (NULL_WORD.test(value)) return `If that stands for no value in CSV or xlsx, name it with --null-value.`;
+  if (NULL_WORD.test(value) && column.role === 'field')
+    return `If that stands for no value in CSV or xlsx, name it with --null-value.`;
   if (demand.is === 'enum' && demand.values.some((listed) => foldName(listed) === foldName(value))) {
     return 'It differs from a listed value only in case, spacing or Unicode form. List this spelling too, or mend the data.';
   }
@@ -74,8 +75,10 @@ function timeHint(type: TemporalType, value: string): string | undefined {
     type.kind === 'time'
       ? /^\d\d:\d\d(:[\d.]+)?$/.test(value)
       : /^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d(:[\d.]+)?(Z|[+-][\d:]+)?$)/.test(value);
-  if (type.format === undefined ? isIso : formats.includes(type.format)) {
+  const isSame = (format: string): boolean => format.toLowerCase() === type.format?.toLowerCase();
+  if (type.format === undefined ? isIso : formats.some(isSame)) {
     if (type.kind === 'date' && value.length > 10) return 'It has a time of day. To allow one, declare a timestamp.';
+    if (type.format?.includes('V')) return 'No such day, time or zone exists.';
     return type.fractionDigits === undefined
       ? 'No such day or time exists.'
       : 'No such day or time exists, or its fraction of a second is too long.';
@@ -97,7 +100,7 @@ function guessFormats(value: string): string[] {
 function guessClock(clock: string): string | undefined {
   const [, hour, second, fraction, halfDay, gap = '', zone] =
     /^(\d{1,2}):\d\d(:\d\d)?(?:\.(\d{1,9}))?( ?[AP]M)?( ?)(Z|[+-]\d\d:?\d\d|[A-Z][\w/]+)?$/i.exec(clock) ?? [];
-  if (hour === undefined) return undefined;
+  if (hour === undefined || (halfDay && Number(hour) > 12)) return undefined;
   const offset = zone?.includes(':') || zone === 'Z' ? 'XXX' : 'XX';
   return [
     `${halfDay ? 'h' : 'H'.repeat(hour.length)}:mm`,

@@ -39,6 +39,7 @@ test.each([
   [`${HEAD}schema: *nowhere\n`, 'syntax'],
   [`${HEAD}schema: {name: t}\n`, 'invalid-value'],
   [HEAD.replace('3.2.0', '2.2.2'), 'unsupported-version'],
+  [`${HEAD}schema: [{name: t, quality: [{metric: rowCount, mustNotBeBetween: [10, 1]}]}]`, 'invalid-value'],
   ['fluidVersion: 0.4.0\n', 'unsupported-version'],
   [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a]}\n`, 'limit-exceeded'],
   [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a], items: *a}\n`, 'limit-exceeded'],

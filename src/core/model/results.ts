@@ -63,6 +63,7 @@ export type WarningCode =
   | 'skipped-lines'
   | 'skipped-files'
   | 'filtered-rows'
+  | 'supporting-data'
   | 'contract';
 
 /** Something that the reader should know and that breaks no rule. */

@@ -63,10 +63,14 @@ export interface SqlFunctions {
   readonly listMap: (list: string, lambda: string) => string;
   readonly listFlatten: Unary;
   readonly listSum: Unary;
+  readonly listMax: Unary;
   /** How many different values, nulls aside. */
   readonly listDistinctCount: Unary;
   /** One row for each element. */
   readonly unnest: Unary;
+  /** Names and values, in turns. */
+  readonly struct: (...entries: string[]) => string;
+  readonly map: (keys: string, values: string) => string;
   readonly structField: (struct: string, name: string) => string;
   readonly mapKeys: Unary;
   readonly mapValues: Unary;

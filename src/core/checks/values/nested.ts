@@ -2,7 +2,7 @@ import type { Column } from '../../model/contract.js';
 import { matchNames } from '../../model/names.js';
 import { isNested, type Storage } from '../../model/storage.js';
 import type { Share } from '../../sql/layers.js';
-import { call, cast, isNotNull, join, lambda, NULL, type Sql, sql, text, when } from '../../sql/sql.js';
+import { call, cast, integer, isNotNull, join, lambda, NULL, type Sql, sql, text, when } from '../../sql/sql.js';
 import { Unrunnable } from '../unrunnable.js';
 import { asText, type Cell, cellText, type Value } from './value.js';
 
@@ -41,9 +41,18 @@ export function readNested(cell: Cell, kind: 'object' | 'array' | 'map', share: 
   };
 }
 
-/** One field of an object. A struct that lacks it gives null. */
+/** One field of an object, by its name or else by that name in another case. One that is absent is null. */
 export function fieldOf({ sql: object, storage }: Cell, name: string): Cell {
-  if (storage.kind !== 'struct') return { sql: call('jsonField', object, text(name)), storage: JSON_STORAGE };
+  if (storage.kind !== 'struct') {
+    const alike = call(
+      'listFilter',
+      call('jsonKeys', object),
+      lambda((key) => sql`lower(trim(${key})) = ${text(name.trim().toLowerCase())}`),
+    );
+    const exact = call('jsonField', object, text(name));
+    const other = call('jsonField', object, call('listElement', alike, integer(1)));
+    return { sql: sql`coalesce(${exact}, ${other})`, storage: JSON_STORAGE };
+  }
   const [[index = -1] = []] = matchNames(
     [name],
     storage.fields.map((field) => field.name),

@@ -141,7 +141,7 @@ function readBinding(name: string, layers: readonly Entry[]): Server | undefined
   );
   return {
     name,
-    type: stated((binding) => binding.get('platform')).requiredText(),
+    type: stated((binding) => binding.get('platform')).text() ?? 'unstated',
     path: stated((binding) => binding.get('location').get('path')).text(),
     searchesWorkingFolder: true,
     settings: settings.format === 'other' ? { ...settings, format: undefined } : settings,

@@ -42,6 +42,7 @@ export function isVector(property: Entry): boolean {
 export function readProperties(list: Entry, conventions: Conventions): Properties {
   const declared = new Map<Column, Declaration>();
   const computed: Entry[] = [];
+  let isTooDeep = false;
 
   function readFields(fields: Entry, parent: Parent | undefined, depth: number): Column[] {
     reportDuplicates(fields.items(), 'name');
@@ -85,10 +86,10 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
   }
 
   function readMembers(property: Entry, self: Parent, depth: number): Column[] {
-    if (depth > MAX_NESTING) {
-      property.report('limit-exceeded', `Properties nest more than ${MAX_NESTING} deep.`);
-      return [];
-    }
+    if (depth > MAX_NESTING) property.report('limit-exceeded', `Properties nest more than ${MAX_NESTING} deep.`);
+    // An alias can make a property hold itself twice, so the first breach ends all descent.
+    isTooDeep ||= depth > MAX_NESTING;
+    if (isTooDeep) return [];
     if (isVector(property)) {
       const type = vectorElementType(property.get('logicalTypeOptions'));
       const elements = impliedMembers(

@@ -132,7 +132,10 @@ function metricDemand(rule: Entry, name: string | undefined, columns: readonly C
   if (metric.of === 'invalid' && metric.constraints.length === 0) {
     return miswritten('invalidValues needs arguments.validValues or arguments.pattern.');
   }
-  const isPercent = /^(percent(age)?|pct|%)$/i.test(rule.get('unit').text() ?? '');
+  const unit = rule.get('unit').text() ?? 'rows';
+  const isPercent = /^(percent(age)?s?|pct|%)$/i.test(unit);
+  if (!isPercent && !/^(row|record|value|count)s?$/i.test(unit))
+    return notRun(`A metric is counted in rows or percent, not in "${unit}".`);
   if (isPercent && metric.of === 'rows') return miswritten('rowCount cannot be a percentage.');
   return { is: 'metric', metric, unit: isPercent ? 'percent' : 'rows', threshold };
 }

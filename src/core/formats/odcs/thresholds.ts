@@ -1,4 +1,4 @@
-import { decimal, parseDecimal } from '../../model/decimal.js';
+import { decimal, parseDecimal, powerOfTen } from '../../model/decimal.js';
 import type { Comparison, Threshold } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 
@@ -19,7 +19,8 @@ export function readThreshold(rule: Entry, operator: string): Threshold | undefi
   const comparison = COMPARISONS[operator];
   if (comparison === undefined) {
     const [low, high, ...surplus] = operand.items().map((end) => end.decimal());
-    if (low && high && surplus.length === 0) return { is: 'between', inside: operator === 'mustBeBetween', low, high };
+    const isOrdered = low && high && low.units * powerOfTen(high.scale) < high.units * powerOfTen(low.scale);
+    if (isOrdered && surplus.length === 0) return { is: 'between', inside: operator === 'mustBeBetween', low, high };
     operand.report('invalid-value', `${operator} takes two numbers, the smaller first.`);
     return undefined;
   }

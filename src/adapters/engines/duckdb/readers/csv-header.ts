@@ -19,6 +19,8 @@ export interface Header {
   readonly bodyLine: number;
   /** The lines above it that hold text. */
   readonly titleLines: number;
+  /** Whether the lines right above it are as full as rows are. */
+  readonly followsRows?: boolean;
   /** Whether it is simply the file's first line, which DuckDB can skip by itself. */
   readonly isPlain: boolean;
 }
@@ -43,6 +45,12 @@ export function findHeader(
     throw new FluidError(
       'unreadable-file',
       `${label} has no header line that can be read: a quote is broken, or the line is longer than 1 MB.`,
+    );
+  }
+  if (best?.followsRows) {
+    throw new FluidError(
+      'ambiguous-input',
+      `The header of ${label} is on line ${best.bodyLine - 1}, but the lines above it look like rows. Remove them or, if they are a title, leave a blank line below it.`,
     );
   }
   if (best && !isUtf8(bytes.subarray(0, best.bodyStart))) throw notUtf8(label);
@@ -76,11 +84,15 @@ function* candidates(
   let line = 1;
   let titleLines = 0;
   let widestAbove = 0;
+  let filledAbove: number[] = [];
   for (let at = first; at < bytes.length && titleLines < HEADER_LINES; at = record.next) {
     record = scanRecord(bytes, at, code, isWhole);
     if (record === undefined) return;
     line += record.lines;
-    if (isBlank(bytes, record, code, 0)) continue;
+    if (isBlank(bytes, record, code, 0)) {
+      filledAbove = [];
+      continue;
+    }
     const fields = record.fault ? [] : fieldsOf(bytes, record, code).map((field) => field ?? '');
     const matches = new Set(fields.map(foldName).filter((name) => wanted.has(name))).size;
     const filled = fields.filter((field) => field.trim() !== '').length;
@@ -92,9 +104,11 @@ function* candidates(
     if (isCredible && !record.fault) {
       const names = fields.map((field, index) => (field.trim() === '' ? `(column ${index + 1})` : field));
       const isPlain = at === first && record.lines === 1 && !record.isPadded && fields.at(-1)?.trim() !== '';
-      yield { delimiter, names, matches, bodyStart: record.next, bodyLine: line, titleLines, isPlain };
+      const followsRows = filledAbove.filter((count) => count >= filled).length >= (filled > 1 ? 2 : 4);
+      yield { delimiter, names, matches, bodyStart: record.next, bodyLine: line, titleLines, isPlain, followsRows };
     }
     titleLines += 1;
+    filledAbove.push(filled);
     widestAbove = Math.max(widestAbove, filled);
   }
 }

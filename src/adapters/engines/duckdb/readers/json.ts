@@ -20,6 +20,15 @@ import { readStart } from './staging.js';
 /** DuckDB's names for one record a line, one array of records, and records that span lines. */
 type Layout = 'newline_delimited' | 'array' | 'unstructured';
 
+interface Survey {
+  /** Every key of any record. */
+  readonly keys: readonly string[];
+  /** Whether all records are objects without a repeated key. */
+  readonly isRegular: boolean;
+  /** Whether one record has keys that differ only in case, which are then different columns. */
+  readonly hasTwins: boolean;
+}
+
 const MAX_KEYS = 10_000;
 const OPTIONS = "hive_partitioning = false, compression = 'uncompressed'";
 
@@ -67,11 +76,11 @@ async function openPart(
   const asDelivered = (some: readonly StagedFile[]): string =>
     `(SELECT file_index, NULL AS line, CAST(json AS VARCHAR) AS text FROM read_json_objects(${pathList(some.map(({ path }) => path))}, format = '${layout}', ${OPTIONS}))`;
 
-  /** Every key of any record, and whether all records are objects without a repeated key. */
-  async function survey(records: string): Promise<{ keys: string[]; isRegular: boolean }> {
+  async function survey(records: string): Promise<Survey> {
     const shapes = `SELECT DISTINCT json_keys(text) AS keys, starts_with(ltrim(text), '{') AS is_object FROM ${records}`;
-    const rows = await connection.rows(`SELECT key, bool_and(is_regular), min(place) FROM (
-      SELECT unnest(keys || [NULL]) AS key, unnest(range(len(keys) + 1)) AS place, is_object AND len(keys) = list_unique(keys) AS is_regular FROM (${shapes})
+    const rows = await connection.rows(`SELECT key, bool_and(is_regular), min(place), bool_or(has_twins) FROM (
+      SELECT unnest(keys || [NULL]) AS key, unnest(range(len(keys) + 1)) AS place, is_object AND len(keys) = list_unique(keys) AS is_regular,
+        list_unique(keys) > list_unique(list_transform(keys, lambda k: lower(trim(k)))) AS has_twins FROM (${shapes})
     ) GROUP BY key ORDER BY 3, 1 LIMIT ${MAX_KEYS + 2}`);
     const keys = rows.flatMap(([key]) => (typeof key === 'string' ? [key] : []));
     if (keys.length > MAX_KEYS)
@@ -79,9 +88,13 @@ async function openPart(
         'limit-exceeded',
         `The records of ${files[0]?.label} have more than ${MAX_KEYS} different keys.`,
       );
-    return { keys, isRegular: rows.every(([, isRegular]) => isRegular === true) };
+    return {
+      keys,
+      isRegular: rows.every(([, isRegular]) => isRegular === true),
+      hasTwins: rows.some((row) => row[3] === true),
+    };
   }
-  const surveyIfReadable = (some: readonly StagedFile[]): Promise<Awaited<ReturnType<typeof survey>> | IrregularText> =>
+  const surveyIfReadable = (some: readonly StagedFile[]): Promise<Survey | IrregularText> =>
     survey(asDelivered(some)).catch((error: unknown) =>
       error instanceof IrregularText ? error : Promise.reject(error),
     );
@@ -90,7 +103,7 @@ async function openPart(
 
   const found = await surveyIfReadable(files);
   if (!(found instanceof IrregularText) && found.isRegular) {
-    return toPart(files, `(SELECT *, NULL AS cause FROM ${asDelivered(files)})`, found.keys, request);
+    return toPart(files, `(SELECT *, NULL AS cause FROM ${asDelivered(files)})`, found, request);
   }
 
   let records = asDelivered(files);
@@ -104,21 +117,23 @@ async function openPart(
       const own = await surveyIfReadable([file]);
       if (!(own instanceof IrregularText)) continue;
       await reading(file, checkUtf8(file));
-      const why = own.message.replace(/^.*Malformed JSON in file ".*?",? ?/, '');
+      const why = own.message.replace(/^.*Malformed JSON in file ".*?",? ?(at byte \d+ in \S+ \d+: )?/, '');
       throw new FluidError('unreadable-file', `${file.label} is not a whole JSON document: ${why}`.trim(), {
         cause: own,
       });
     }
   }
   const judged = `(SELECT *, ${CAUSE} AS cause FROM ${records})`;
-  const { keys } = await survey(`(SELECT CASE WHEN cause IS NULL THEN text ELSE '{}' END AS text FROM ${judged})`);
-  return toPart(files, judged, keys, request);
+  const sound = await survey(`(SELECT CASE WHEN cause IS NULL THEN text ELSE '{}' END AS text FROM ${judged})`);
+  return toPart(files, judged, sound, request);
 }
 
 /** The keys of each column. Records may spell a declared name differently from one another. */
-function spellings(keys: readonly string[], declared: readonly string[]): Map<string, string[]> {
+function spellings({ keys, hasTwins }: Survey, declared: readonly string[]): Map<string, string[]> {
   const columns = new Map<string, string[]>();
-  const folded = new Map(declared.map((name) => [foldName(name), name]));
+  const folded = new Map(
+    declared.filter((name) => !(hasTwins && keys.includes(name))).map((name) => [foldName(name), name]),
+  );
   for (const key of keys) {
     const name = declared.includes(key) ? key : (folded.get(foldName(key)) ?? key);
     const others = columns.get(name) ?? [];
@@ -127,7 +142,8 @@ function spellings(keys: readonly string[], declared: readonly string[]): Map<st
   return columns;
 }
 
-function toPart(files: readonly StagedFile[], records: string, keys: readonly string[], request: SourceRequest): Part {
+function toPart(files: readonly StagedFile[], records: string, survey: Survey, request: SourceRequest): Part {
+  const { keys } = survey;
   const pointers = keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`));
   const values =
     keys.length === 0
@@ -139,7 +155,7 @@ function toPart(files: readonly StagedFile[], records: string, keys: readonly st
     from: `(SELECT *, ${values} AS vals FROM ${records})`,
     fileIndex: 'file_index',
     malformed: `CASE WHEN cause IS NOT NULL THEN json_object('line', line, 'cause', cause, 'text', text) END`,
-    columns: [...spellings(keys, request.columns)].map(([name, spelled]) => ({
+    columns: [...spellings(survey, request.columns)].map(([name, spelled]) => ({
       name,
       sql: `nullif(coalesce(${spelled.map((key) => `vals[${places.get(key)}]`).join(', ')}), 'null')`,
       storage: { kind: 'json' },

@@ -50,17 +50,18 @@ interface Sheet {
 /** The sheet that is asked for; else the one named as the dataset; else the one whose header fits best. */
 function chooseSheet(
   sheets: readonly Sheet[],
-  { settings, names, columns }: SourceRequest,
+  { settings, names, columns, needsOwnSheet }: SourceRequest,
   label: string,
 ): Sheet & { isGuess?: boolean } {
   const wanted = (settings.sheet === undefined ? names : [settings.sheet]).map(foldName);
   const named = sheets.find((sheet) => wanted.includes(foldName(sheet.name)));
   if (named) return named;
-  if (settings.sheet !== undefined) {
+  const demanded = settings.sheet ?? (needsOwnSheet ? names[0] : undefined);
+  if (demanded !== undefined) {
     throw new FluidError(
       'unknown-name',
-      `${label} has no sheet "${settings.sheet}". ${suggest(
-        settings.sheet,
+      `${label} has no sheet "${demanded}". ${suggest(
+        demanded,
         sheets.map(({ name }) => name),
       )}`,
     );
