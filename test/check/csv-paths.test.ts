@@ -43,6 +43,19 @@ test('a CSV file that DuckDB reads directly gives the rows that it would give on
   await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
 });
 
+test.each([
+  ['alone', { 1000: '1,a,' }],
+  ['beside a short row', { 1000: '1,a,', 1001: '1' }],
+  ['beside an empty line', { 1000: '1,a,', 1001: '' }],
+])('a surplus empty field %s is found early in a large file whose last column is null', async (_, odd) => {
+  const rows = Array.from({ length: 400_000 }, (__, index) => odd[index] ?? `${index},`);
+  const result = await checkCsv(
+    odcs([column('id', 'integer'), column('note', 'string')]),
+    `id,note\n${rows.join('\n')}\n`,
+  );
+  expect(result.rules[0].samples.map(({ value }) => value)).toEqual(Object.values(odd).filter(Boolean));
+});
+
 test('a file larger than the chunks that it is mended in keeps every row', async () => {
   const rows = Array.from({ length: 300_000 }, (_, index) =>
     index % 100_000 === 99_999 ? `${index},a,` : `${index},"é${'x'.repeat(index % 50)}\r\n"`,

@@ -54,8 +54,13 @@ describe('absent and undeclared columns', () => {
 
   test('zero rows is a valid delivery', async () => {
     for (const files of [{ 'd.csv': 'id,total\n' }, { 'd.jsonl': '' }, { 'd.json': '[]' }]) {
-      expect(await checkFiles(contract, files)).toMatchObject({ rows: 0, exitCode: 0, warnings: [] });
+      expect(await checkFiles(contract, files)).toMatchObject({
+        rows: 0,
+        exitCode: 0,
+        datasets: [{ absentColumns: [] }],
+      });
     }
+    expect((await checkJsonLines(contract, '')).warnings).toMatchObject([{ code: 'empty-file' }]);
   });
 
   test('absent optional and undeclared columns warn, count nothing, and fail under strict', async () => {

@@ -55,6 +55,7 @@ describe("a file as people save it gives the clean file's result", () => {
       `\ufeff${JSONL.replaceAll('\n', '\r\n\r\n').replace('"id"', '"ID"')}`,
     ],
     ['as an array', 'd.json', JSON.stringify(RECORDS, null, 2)],
+    ['as an array under the name of JSON Lines', 'd.jsonl', JSON.stringify(RECORDS, null, 2)],
     ['as indented records', 'd.json', RECORDS.map((record) => JSON.stringify(record, null, 2)).join('\n')],
     ['as gzipped JSON without an extension', 'd', gzipSync(JSONL)],
   ])('%s', async (_, name, content) => expectCleanResult(await checkFiles(CONTRACT, { [name]: content })));
@@ -153,9 +154,11 @@ describe('a row that cannot be read is one violation with its line, and the rest
   test.each([
     ['d.csv.gz', gzipSync(CSV.repeat(50)).subarray(0, 40)],
     ['d.json', JSON.stringify(RECORDS).slice(0, -9)],
+    ['d.json', `// Exported\n${JSON.stringify(RECORDS, null, 2)}`],
+    ['d.json', `[${JSON.stringify(RECORDS[0])},`],
     ['d.parquet', 'PAR1\x15\x00'],
     ['d.xlsx', 'PK\x03\x04'],
-  ])('a cut-off %s is unreadable', async (name, content) => {
+  ])('a damaged %s is unreadable', async (name, content) => {
     await expect(checkFiles(CONTRACT, { [name]: content })).rejects.toMatchObject({
       code: 'unreadable-file',
       message: expect.stringContaining(name),

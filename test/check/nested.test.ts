@@ -102,6 +102,12 @@ describe('nested values', () => {
     });
   });
 
+  test("Parquet's JSON columns are read as JSON", async () => {
+    const texts = `SELECT CAST(unnest([e' \\n{"grams": 0}', 'null', '[]']) AS JSON) AS box`;
+    const result = await checkParquet(odcs([column('box', 'object', { properties: [grams] })]), texts);
+    expect(outcomes(result)).toEqual({ 't.box.type': 1, 't.box.grams.minimum': 1 });
+  });
+
   test('rules reach any depth', async () => {
     const leaf = column('on', 'date', { logicalTypeOptions: { format: 'dd/MM/yyyy', minimum: '2026-01-01' } });
     const deep = column('a', 'array', {

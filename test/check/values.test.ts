@@ -252,6 +252,16 @@ describe('text', () => {
   test('an enum is case-sensitive', () =>
     expectVerdicts({ logicalType: 'string', enum: [{ value: 'yes' }] }, 'enum', ['yes'], ['Yes', 'true']));
 
+  test('a long enum is as exact as a short one', () => {
+    const values = [...Array.from({ length: 30 }, (_, index) => `v${index}`), 'v1', "o'clock", ''];
+    return expectVerdicts(
+      { logicalType: 'string', enum: values.map((value) => ({ value })) },
+      'enum',
+      ['v29', "o'clock", ''],
+      ['V1', 'v1 ', 'v30'],
+    );
+  });
+
   test('a runaway pattern is stopped, and spoils only itself', async () => {
     const contract = odcs([column('v', 'string', { logicalTypeOptions: { pattern: '^(?=a)(a+)+$', maxLength: 3 } })]);
     const result = await checkJsonLines(contract, jsonLines({ v: `${'a'.repeat(60)}b` }));

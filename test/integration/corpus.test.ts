@@ -14,7 +14,8 @@ const filesUnder = (folder) =>
 
 test.each([
   ['corpus/odcs/examples', /^apiVersion: *["']?v3/m],
-  ['corpus/fluid', /^fluidVersion: *["']?0\.[57]/m],
+  // Left out: version 0.4.0, and a contract split over files by $ref, which the official schema does not have.
+  ['corpus/fluid', /^(?![\s\S]*\$ref:)fluidVersion: *["']?0\.[57]/m],
 ])('every contract under %s is read, and each of its rules ends with a status', async (folder, isSupported) => {
   const paths = filesUnder(join(SHARED, folder)).filter(
     (path) => /\.ya?ml$/.test(path) && isSupported.test(readFileSync(path, 'utf8')),

@@ -22,6 +22,8 @@ export function hintFor(demand: Demand, column: Column, value: string, settings:
 
 function typeHint(type: ColumnType, value: string, settings: ReadSettings): string | undefined {
   if (/^#[A-Z/0]+[!?]$/.test(value)) return 'It is the error of a spreadsheet formula.';
+  if (type.kind !== 'string' && /(?![0-9])\p{Nd}/u.test(value))
+    return 'Its digits are not the ASCII 0 to 9. Deliver those, or declare a string.';
   if (isTemporal(type)) return timeHint(type, value);
   if (type.kind === 'integer' || type.kind === 'number') return numberHint(type, value, settings);
   if (type.kind === 'boolean')

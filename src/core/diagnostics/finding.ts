@@ -12,6 +12,7 @@ export type FindingCode =
   | 'limit-exceeded'
   | 'unknown-format'
   | 'unsupported-version'
+  | 'unsupported-reference'
   | 'missing-key'
   | 'unknown-key'
   | 'invalid-value'

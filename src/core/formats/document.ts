@@ -20,7 +20,12 @@ export class Spelled {
 /** Parses YAML 1.2, and so JSON, into plain values and a way back to their lines. */
 export function parseContractText(text: string, file: string): { root: unknown; source: ContractSource } {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false, schema: 'core' });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter: lines,
+    merge: true,
+    prettyErrors: false,
+    schema: 'core',
+  });
   const positionAt = (offset: number): Position => {
     const { line, col } = lines.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };

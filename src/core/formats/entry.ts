@@ -102,7 +102,7 @@ export class Entry {
   count(): number | undefined {
     const text = this.text();
     if (text === undefined) return undefined;
-    return /^\d{1,15}$/.test(text) ? Number(text) : this.#mismatch('a whole number, 0 or more');
+    return /^\d{1,15}(\.0*)?$/.test(text) ? Number(text) : this.#mismatch('a whole number, 0 or more');
   }
 
   /** This entry again, noting unset variables in `unset` so that they spoil only what uses them. */
@@ -129,6 +129,9 @@ export class Entry {
   }
 
   #mapping(): Record<string, unknown> {
+    if (isMapping(this.#value) && '$ref' in this.#value) {
+      this.report('unsupported-reference', `${this.#label()} is a $ref. Write what it points at in its place.`);
+    }
     return isMapping(this.#value) ? this.#value : (this.#mismatch('a mapping of keys to values') ?? {});
   }
 

@@ -40,6 +40,7 @@ test.each([
   [`${HEAD}schema: {name: t}\n`, 'invalid-value'],
   [HEAD.replace('3.2.0', '2.2.2'), 'unsupported-version'],
   [`${HEAD}schema: [{name: t, quality: [{metric: rowCount, mustNotBeBetween: [10, 1]}]}]`, 'invalid-value'],
+  ['fluidVersion: 0.7.4\nid: p\nexposes: [{exposeId: t, contract: {$ref: t.yaml}}]', 'unsupported-reference'],
   ['fluidVersion: 0.4.0\n', 'unsupported-version'],
   [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a]}\n`, 'limit-exceeded'],
   [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a], items: *a}\n`, 'limit-exceeded'],
@@ -51,9 +52,9 @@ test.each([
   expect(findingsOf(text)[0]).toMatch(new RegExp(`^${code} `));
 });
 
-test('anchors, merges, a byte-order mark and CRLF are read', () => {
+test.each(['\r\n', '\r'])('anchors, merges, a byte-order mark and the line end %j are read', (end) => {
   const text = `\ufeff${HEAD}schema:\n- name: t\n  properties:\n  - &id {name: a, logicalType: integer, required: true}\n  - {<<: *id, name: b}\n`;
-  const { datasets } = readContract(text.replaceAll('\n', '\r\n'), 'c.yaml');
+  const { datasets } = readContract(text.replaceAll('\n', end), 'c.yaml');
   expect(datasets[0].rules.map(({ id }) => id)).toEqual(['t.a.type', 't.a.required', 't.b.type', 't.b.required']);
 });
 

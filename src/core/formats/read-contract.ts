@@ -27,7 +27,7 @@ export function readContract(text: string, file: string, options: ReadOptions = 
 
 function readContent(root: Entry, env: string | undefined): Omit<Contract, 'warnings' | 'source'> | undefined {
   if (root.isMapping && root.get('fluidVersion').exists) return readFluid(root, env);
-  if (root.isMapping && root.get('kind').prose() === 'DataContract') return readOdcs(root);
+  if (root.isMapping && root.get('kind').prose()?.toLowerCase() === 'datacontract') return readOdcs(root);
   root.report(
     'unknown-format',
     'This is neither FLUID, which has "fluidVersion", nor ODCS, which has "kind: DataContract".',

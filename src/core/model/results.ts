@@ -60,6 +60,7 @@ export type WarningCode =
   | 'undeclared-columns'
   | 'absent-column'
   | 'renamed-column'
+  | 'empty-file'
   | 'skipped-lines'
   | 'skipped-files'
   | 'filtered-rows'

@@ -30,6 +30,8 @@ export interface SqlFunctions {
   /** Stops the query with a message. */
   readonly fail: Unary;
 
+  /** Whether a text is one of some different literals. */
+  readonly isOneOf: (value: string, ...literals: string[]) => string;
   readonly matchesWhole: Binary;
   /** The text of a pattern's first group; empty when it took no part. */
   readonly firstGroup: Binary;

@@ -11,7 +11,7 @@ export class IrregularText extends FluidError {
 export const BLANK_ROW = '_fluid_blank_row';
 
 const IRREGULAR = new RegExp(
-  `CSV Error on Line|CSV Parser|Parallel CSV Reader|Malformed JSON in file|maximum_object_size|${BLANK_ROW}`,
+  `CSV Error on Line|CSV Parser|Parallel CSV Reader|Malformed JSON in file|JSON array with format|maximum_object_size|${BLANK_ROW}`,
 );
 
 /** DuckDB's errors carry their kind only as the start of their text. */

@@ -2,7 +2,7 @@ import type { Column } from '../../model/contract.js';
 import { matchNames } from '../../model/names.js';
 import { isNested, type Storage } from '../../model/storage.js';
 import type { Share } from '../../sql/layers.js';
-import { call, cast, integer, isNotNull, join, lambda, NULL, type Sql, sql, text, when } from '../../sql/sql.js';
+import { call, cast, integer, isNotNull, lambda, NULL, or, type Sql, sql, text, when } from '../../sql/sql.js';
 import { Unrunnable } from '../unrunnable.js';
 import { asText, type Cell, cellText, type Value } from './value.js';
 
@@ -10,16 +10,16 @@ const JSON_STORAGE: Storage = { kind: 'json' };
 const STRINGS: Storage = { kind: 'text', origin: 'string' };
 const NATIVE_KIND = { object: 'struct', array: 'list', map: 'map' } as const;
 
-/** The cell as JSON; null for text that is not JSON. */
+/** The cell as JSON with no white space before it; null for text that is not JSON. */
 export function asJson(cell: Cell, share: Share): Sql {
   if (cell.storage.kind === 'json') return cell.sql;
   if (isNested(cell.storage)) return share(call('toJson', cell.sql));
   const spelled = asText(cell, share).sql;
-  return share(when(call('isJson', spelled), call('parseJson', spelled)));
+  return share(when(call('isJson', spelled), call('parseJson', sql`ltrim(${spelled}, ${text(' \t\r\n')})`)));
 }
 
 export function startsWith(json: Sql, ...characters: readonly string[]): Sql {
-  return sql`(substr(ltrim(${cast(json, 'text')}, ${text(' \t\r\n')}), 1, 1) IN (${join(characters.map(text))}))`;
+  return or(...characters.map((character) => sql`${cast(json, 'text')} LIKE ${text(`${character}%`)}`));
 }
 
 /** A typed format's own structs, lists and maps are read in place; anything else is read as JSON. */

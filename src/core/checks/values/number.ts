@@ -1,5 +1,6 @@
 import type { Digits, IntegerWidth, NumberType } from '../../model/column-type.js';
 import { DECIMAL_PATTERN, formatDecimal, parseDecimal } from '../../model/decimal.js';
+import type { Share } from '../../sql/layers.js';
 import {
   and,
   call,
@@ -10,7 +11,7 @@ import {
   isNull,
   matches,
   NULL,
-  or,
+  not,
   type Sql,
   sql,
   TRUE,
@@ -70,15 +71,24 @@ export function readInteger(cell: Cell, width: IntegerWidth | undefined, context
   }
   const { sql: spelled, isTyped } = numberText(cell, context);
   const held = width === undefined ? I128 : holderOf(width);
-  const plain = call('plainDecimal', spelled);
-  // In CSV, `1.23457E+15` is how a spreadsheet ruins an id, so an exponent is no integer there.
-  const unusual = isTyped
-    ? ([matches(spelled, DECIMAL_PATTERN), when(matches(plain, '-?[0-9]+'), tryCast(plain, held))] as const)
-    : ([matches(spelled, '[+-]?[0-9]+(?:\\.0*)?'), tryCast(sql`split_part(${spelled}, '.', 1)`, held)] as const);
   // The engine's cast rounds and guesses, but a text that it prints back unchanged was read rightly.
   const guess = share(tryCast(spelled, I64));
   const isUsual = share(sql`(${cast(guess, 'text')} = ${spelled})`);
-  const whole = share(choose([[isUsual, tryCast(guess, held)], unusual]));
+  // In CSV, `1.23457E+15` is how a spreadsheet ruins an id, so an exponent is no integer there.
+  const plain = isTyped
+    ? share(
+        choose([
+          [isUsual, NULL],
+          [matches(spelled, DECIMAL_PATTERN), call('plainDecimal', spelled)],
+        ]),
+      )
+    : spelled;
+  const whole = share(
+    choose([
+      [isUsual, tryCast(guess, held)],
+      [matches(plain, '[+-]?[0-9]+(?:\\.0*)?'), tryCast(sql`split_part(${plain}, '.', 1)`, held)],
+    ]),
+  );
   return {
     ...exactNumber(share(when(width ? liesWithin(whole, held, width) : TRUE, whole)), held),
     ...(spelled === cell.sql && { spellsItself: isUsual }),
@@ -119,7 +129,7 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
 
   const spelled = numberText(cell, context).sql;
   if (digits && digits.precision <= QUICK_PRECISION)
-    return exactNumber(share(parseQuickDecimal(spelled, digits)), digits);
+    return exactNumber(share(parseQuickDecimal(spelled, digits, share)), digits);
   const fits = digits
     ? choose([[matches(spelled, digitsPattern(digits)), TRUE]], fitsDigits(call('plainDecimal', spelled), digits))
     : TRUE;
@@ -134,10 +144,10 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
   if (size === undefined)
     return {
       ...value,
-      typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE)), wide),
+      typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE, share)), wide),
       isUnsized: true,
     };
-  const sized = size.precision <= QUICK_PRECISION ? parseQuickDecimal(spelled, size) : value.canonical;
+  const sized = size.precision <= QUICK_PRECISION ? parseQuickDecimal(spelled, size, share) : value.canonical;
   return { ...value, typed: when(isNotNull(parsed), cast(sized, wide)) };
 }
 
@@ -145,11 +155,17 @@ function fitsFloat(value: Sql, { floatBits }: NumberType): Sql {
   return floatBits === 32 ? sql`abs(${value}) <= ${cast(text(MAX_F32), 'double')}` : TRUE;
 }
 
-function parseQuickDecimal(spelled: Sql, digits: Digits): Sql {
-  const plain = call('plainDecimal', spelled);
+function parseQuickDecimal(spelled: Sql, digits: Digits, share: Share): Sql {
+  const isUsual = share(matches(spelled, digitsPattern(digits)));
+  const plain = share(
+    choose([
+      [isUsual, NULL],
+      [matches(spelled, DECIMAL_PATTERN), call('plainDecimal', spelled)],
+    ]),
+  );
   return choose([
-    [matches(spelled, digitsPattern(digits)), tryCast(spelled, digits)],
-    [matches(spelled, DECIMAL_PATTERN), when(fitsDigits(plain, digits), tryCast(plain, digits))],
+    [isUsual, tryCast(spelled, digits)],
+    [fitsDigits(plain, digits), tryCast(plain, digits)],
   ]);
 }
 
@@ -178,12 +194,11 @@ function roundedNumber(parsed: Sql, spelled: Sql, float: 'float' | 'double', { s
     compare(comparison, written) {
       const limit = readLimit(written);
       const bound = rounded(formatDecimal(limit));
+      const isClose = and(sql`${parsed} = ${bound}`, not(isShort(formatDecimal(limit))));
+      const digits = share(when(isClose, call('plainDecimal', spelled)));
       return choose(
-        [
-          [sql`${parsed} <> ${bound}`, sql`${parsed} ${verbatim(comparison)} ${bound}`],
-          [or(isNull(parsed), isShort(formatDecimal(limit))), sql`0 ${verbatim(comparison)} 0`],
-        ],
-        comparePlain(plainOf, comparison, limit),
+        [[isNull(digits), sql`${parsed} ${verbatim(comparison)} ${bound}`]],
+        comparePlain(digits, comparison, limit),
       );
     },
     isOneOf(choices) {

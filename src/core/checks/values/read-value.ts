@@ -82,7 +82,7 @@ function textValue(parsed: Sql): Value {
     key: parsed,
     keyKind: 'text',
     canonical: parsed,
-    isOneOf: (choices) => isIn(parsed, choices.map(text)),
+    isOneOf: (choices) => (choices.length === 0 ? FALSE : call('isOneOf', parsed, ...[...new Set(choices)].map(text))),
   };
 }
 

@@ -141,6 +141,16 @@ function toNanos(micros: Sql, extraNanos: Sql): Sql {
   return sql`(${cast(micros, { signed: true, bits: 128 })} * 1000 + ${extraNanos})`;
 }
 
+/** The nanoseconds of a limit that needs no zone's rules. Spelling out the SQL for each would slow the planning of wide tables. */
+function plainInstant(limit: string, defaultZone: string | undefined): bigint | undefined {
+  const [, day, clock = '00:00:00', zone] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(Z|[+-]\d\d:\d\d)?)?$/.exec(limit) ?? [];
+  // Date.parse moves 30 February on into March, so the reading is checked by printing it back.
+  const exists = new Date(`${day}T${clock}Z`).toJSON() === `${day}T${clock}.000Z`;
+  const millis = Date.parse(`${day}T${clock}${zone ?? 'Z'}`);
+  return exists && !Number.isNaN(millis) && (zone ?? !defaultZone) ? BigInt(millis) * 1_000_000n : undefined;
+}
+
 export function readTime(cell: Cell, type: TemporalType, context: ReadContext): Value {
   const clock = readClock(cell, type, context);
   const { offsetMinutes, zoneName } = clock;
@@ -155,6 +165,8 @@ export function readTime(cell: Cell, type: TemporalType, context: ReadContext): 
 
   /** A limit may be in ISO 8601 or in the column's own format, just as a spreadsheet's cell may. */
   function limitNanos(limit: string): Sql {
+    const known = type.kind === 'time' || type.format !== undefined ? undefined : plainInstant(limit, type.defaultZone);
+    if (known !== undefined) return cast(text(String(known)), { signed: true, bits: 128 });
     const limitType = {
       ...type,
       kind: type.kind === 'time' ? 'time' : 'timestamp',

@@ -72,6 +72,11 @@ const functions: SqlFunctions = {
   barrier: (condition) => `CASE WHEN ${condition} THEN random() < 2 ELSE false END`,
   fail: (message) => `error(${message})`,
 
+  // IN compares with each literal in turn. A cast to an enum looks the value up, which pays for a long list.
+  isOneOf: (value, ...literals) =>
+    literals.length > 12 && literals.every((literal) => literal.startsWith("'"))
+      ? `(TRY_CAST(${value} AS ENUM(${literals.join(', ')})) IS NOT NULL)`
+      : `(${value} IN (${literals.join(', ')}))`,
   matchesWhole: (value, pattern) => `regexp_full_match(${value}, ${pattern})`,
   firstGroup: (value, pattern) => `regexp_extract(${value}, ${pattern}, 1)`,
   byteLength: (value) => `octet_length(${value})`,
@@ -123,7 +128,7 @@ const functions: SqlFunctions = {
 };
 
 export const duckdbDialect: Dialect = {
-  quoteName: (name) => `"${name.replaceAll('"', '""')}"`,
+  quoteName: (name) => `"${name.replaceAll('"', '""').replaceAll('\0', '\ufffd')}"`,
   quoteText,
   cast: (value, type, lenient) => `${lenient ? 'TRY_CAST' : 'CAST'}(${value} AS ${typeName(type)})`,
   lambda: (parameter, body) => `lambda ${parameter}: ${body}`,

@@ -3,12 +3,10 @@ import { open } from 'node:fs/promises';
 import type { MalformedRow } from '../../../../core/model/results.js';
 import { counted } from '../../../../core/model/wording.js';
 import type { Header } from './csv-header.js';
-import { type CsvRecord, fieldsOf, isBlank, joinFields, scanRecord } from './csv-records.js';
+import { CR, type CsvRecord, fieldsOf, isBlank, joinFields, LF, scanRecord } from './csv-records.js';
 import { MAX_ROW_BYTES, notUtf8, rowTooLong, type StagedFile } from './reader.js';
 
 const CHUNK_BYTES = 4 * 2 ** 20;
-const LF = 0x0a;
-const CR = 0x0d;
 
 export interface Mended {
   readonly path: string;

@@ -1,8 +1,8 @@
 // Splits CSV bytes into records. DuckDB reads the values; this finds the header and the rows that
 // DuckDB would refuse, drop or misread, which no CSV library reports in a way that can be resumed.
 
-const LF = 0x0a;
-const CR = 0x0d;
+export const LF = 0x0a;
+export const CR = 0x0d;
 const SPACE = 0x20;
 const TAB = 0x09;
 const QUOTE = 0x22;

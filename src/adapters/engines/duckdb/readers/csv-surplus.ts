@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import type { Header } from './csv-header.js';
-import { scanRecord } from './csv-records.js';
+import { CR, LF, scanRecord } from './csv-records.js';
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -10,7 +10,7 @@ const CHUNK_BYTES = 2 ** 20;
  */
 export async function mayHideSurplusField(path: string, { delimiter, names, bodyStart }: Header): Promise<boolean> {
   const code = delimiter.charCodeAt(0);
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
   const file = await open(path);
   try {
     for (let position = bodyStart; ; ) {
@@ -21,13 +21,35 @@ export async function mayHideSurplusField(path: string, { delimiter, names, body
       // Searching backwards lets Node hop from line end to line end, 10 times faster than counting fields.
       const endsInDelimiter =
         lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
-      if (endsInDelimiter && !allHaveWidth(lines, code, names.length)) return true;
+      // A cut-off file is also caught here, which spares DuckDB a pass that would fail on its last line.
+      if ((endsInDelimiter || isLast) && !addsUp(lines, code, names.length) && !allHaveWidth(lines, code, names.length))
+        return true;
       if (isLast || end === 0) return !isLast;
       position += end;
     }
   } finally {
     await file.close();
   }
+}
+
+/** Without quotes or empty lines, a right total rules out a surplus field, unless a short row makes up for it. DuckDB refuses that one. */
+function addsUp(lines: Buffer, delimiter: number, width: number): boolean {
+  const hasEmptyLine = lines[0] === LF || lines[0] === CR || lines.includes('\n\n') || lines.includes('\n\r');
+  if (hasEmptyLine || lines.includes('"') || lines.at(-1) !== LF) return false;
+  return countByte(lines, delimiter) === countByte(lines, LF) * (width - 1);
+}
+
+/** Looks at four bytes at a time. */
+function countByte(bytes: Buffer, byte: number): number {
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
+  const pattern = Math.imul(byte, 0x01010101);
+  let count = bytes.subarray(4 * words.length).filter((each) => each === byte).length;
+  for (let index = 0; index < words.length; index += 1) {
+    const difference = (words[index] ?? 0) ^ pattern;
+    const zeroBytes = (~(((difference & 0x7f7f7f7f) + 0x7f7f7f7f) | difference) >>> 7) & 0x01010101;
+    count += Math.imul(zeroBytes, 0x01010101) >>> 24;
+  }
+  return count;
 }
 
 function allHaveWidth(lines: Buffer, delimiter: number, width: number): boolean {

@@ -5,6 +5,7 @@ import { BLANK_ROW } from '../errors.js';
 import { findHeader, HEADER_BYTES, type Header } from './csv-header.js';
 import { type Mended, mendCsv } from './csv-mend.js';
 import { mayHideSurplusField } from './csv-surplus.js';
+import { readStart } from './file-ends.js';
 import {
   groupBy,
   type Part,
@@ -15,7 +16,6 @@ import {
   type ReaderWarning,
   type StagedFile,
 } from './reader.js';
-import { readStart } from './staging.js';
 
 const DEFAULT_MAX_LINE = 2_000_000;
 

@@ -4,6 +4,7 @@ import { explainFileError } from '../../../../core/diagnostics/system-errors.js'
 import { foldName } from '../../../../core/model/names.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
 import { IrregularText } from '../errors.js';
+import { readEnd, readStart } from './file-ends.js';
 import { checkUtf8, numberLines } from './json-lines.js';
 import {
   groupBy,
@@ -15,7 +16,6 @@ import {
   type ReaderContext,
   type StagedFile,
 } from './reader.js';
-import { readStart } from './staging.js';
 
 /** DuckDB's names for one record a line, one array of records, and records that span lines. */
 type Layout = 'newline_delimited' | 'array' | 'unstructured';
@@ -43,7 +43,14 @@ export async function openJson(
   context: ReaderContext,
 ): Promise<Reader> {
   const laidOut = [];
-  for (const file of files) laidOut.push({ file, layout: await layoutOf(file) });
+  for (const file of files) {
+    const layout = await layoutOf(file);
+    // DuckDB takes an array that is cut off after a comma for a whole one.
+    if (layout === 'array' && !(await readEnd(file.path, 65_536)).toString().trimEnd().endsWith(']')) {
+      throw notWhole(file, 'it does not end in "]", as when a file is cut off.');
+    }
+    laidOut.push({ file, layout });
+  }
   const parts: Part[] = [];
   for (const group of groupBy(laidOut, ({ layout }) => layout)) {
     parts.push(
@@ -55,13 +62,18 @@ export async function openJson(
       ),
     );
   }
-  return { parts: () => parts, warnings: () => [] };
+  return { parts: () => parts, warnings: () => files.flatMap((file) => file.warnings) };
+}
+
+function notWhole({ label }: StagedFile, why: string): FluidError {
+  return new FluidError('unreadable-file', `${label} is not a whole JSON document: ${why}`.trim());
 }
 
 async function layoutOf({ path, format }: StagedFile): Promise<Layout> {
-  if (format === 'jsonl') return 'newline_delimited';
   const start = (await readStart(path, 65_536)).toString().trimStart();
-  if (start.startsWith('[')) return 'array';
+  if (/^\[\s*[{\]]/.test(start) && !/^\[.*\]\s*\n\s*[[{]/.test(start)) return 'array';
+  if (format === 'jsonl' || start === '') return 'newline_delimited';
+  if (!start.startsWith('{')) return /^\{.*\}\s*$/m.test(start) ? 'newline_delimited' : 'array';
   // A record that is spread over lines leaves its first one open, and does not start its second anew.
   return /^\{([^\n]*[{[,:])?\s*\n(?!\{)/.test(start) ? 'unstructured' : 'newline_delimited';
 }
@@ -117,10 +129,8 @@ async function openPart(
       const own = await surveyIfReadable([file]);
       if (!(own instanceof IrregularText)) continue;
       await reading(file, checkUtf8(file));
-      const why = own.message.replace(/^.*Malformed JSON in file ".*?",? ?(at byte \d+ in \S+ \d+: )?/, '');
-      throw new FluidError('unreadable-file', `${file.label} is not a whole JSON document: ${why}`.trim(), {
-        cause: own,
-      });
+      const why = /Malformed JSON in file ".*?",? ?(?:at byte \d+ in \S+ \d+: )?(.*)/.exec(own.message)?.[1];
+      throw notWhole(file, why ?? 'it is neither an array of records nor one record a line.');
     }
   }
   const judged = `(SELECT *, ${CAUSE} AS cause FROM ${records})`;

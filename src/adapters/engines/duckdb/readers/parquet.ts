@@ -30,7 +30,10 @@ export async function openParquet(files: readonly StagedFile[], { connection }: 
         columns: columns.map(({ name, storage }) => ({
           name,
           storage,
-          sql: storage.kind === 'json' ? `nullif(${quoteName(name)}, 'null')` : quoteName(name),
+          sql:
+            storage.kind === 'json'
+              ? `CAST(nullif(trim(${quoteName(name)}, e' \\t\\r\\n'), 'null') AS JSON)`
+              : quoteName(name),
         })),
         hasHeader: true,
       };

@@ -1,10 +1,11 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { SourceRequest } from '../../../../api/engine.js';
 import { type DataFile, STDIN } from '../../../../api/files.js';
 import { FluidError } from '../../../../core/diagnostics/errors.js';
 import { type FileFormat, formatNamed, formatOfPath } from '../../../../core/model/file-format.js';
+import { readStart } from './file-ends.js';
 import { notUtf8, type ReaderContext, type StagedFile } from './reader.js';
 
 const BOM = '\xef\xbb\xbf';
@@ -16,16 +17,6 @@ const FOREIGN: readonly (readonly [magic: string, advice: string])[] = [
   ['\x28\xb5\x2f\xfd', 'is compressed with zstd. Unpack it, or use gzip.'],
   ['\xfd7zXZ', 'is compressed with xz. Unpack it, or use gzip.'],
 ];
-
-export async function readStart(path: string, length: number): Promise<Buffer> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await file.close();
-  }
-}
 
 /** Makes a delivered file into one that DuckDB can read, copying it only when it has to. */
 export async function stageFile(
@@ -81,7 +72,14 @@ export async function stageFile(
   const format = known ?? (/^(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]])/.test(start) ? 'json' : 'csv');
   if (format.startsWith('json') && start.startsWith(BOM))
     path = await copy(createReadStream(path, { start: BOM.length }));
-  return { ...file, path, index, format, warnings: [] };
+  const isEmpty = start === '' || start === BOM;
+  return {
+    ...file,
+    path,
+    index,
+    format,
+    warnings: isEmpty ? [{ code: 'empty-file', message: `${file.label} is empty.` }] : [],
+  };
 }
 
 function binaryFormat(start: string): FileFormat | undefined {
