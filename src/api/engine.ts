@@ -44,7 +44,7 @@ export interface Engine {
 }
 
 export interface EngineOptions {
-  /** Such as `1GB`. Past it, the engine spills to disk. */
+  /** For the whole process, such as `1GB`. The engine spills to disk to stay near it. */
   readonly memoryLimit?: string | undefined;
   /** Told now and then how far the running statement is, from 0 to 1. */
   readonly onProgress?: ((share: number) => void) | undefined;

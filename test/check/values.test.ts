@@ -216,6 +216,15 @@ describe('zones', () => {
     expect([result.exitCode, outcomes(result)]).toEqual([2, { 't.a.type': 'errored', 't.b.minimum': 'errored' }]);
   });
 
+  test.each(['2026-02-30', '28/06/2026', '2026-06-28T25:00:00'])(
+    'the bound %s is an error even when there is no row',
+    async (minimum) => {
+      expect(
+        outcomes(await checkCsv(odcs([column('v', 'timestamp', { logicalTypeOptions: { minimum } })]), 'v\n')),
+      ).toEqual({ 't.v.minimum': 'errored' });
+    },
+  );
+
   test('Parquet shows whether its timestamps have a zone', async () => {
     const options = { logicalTypeOptions: { timezone: true, maximum: '2026-01-01T08:00:00Z' } };
     const rows = "SELECT TIMESTAMPTZ '2026-01-01 10:00:00+02' AS a, TIMESTAMP '2026-01-01 10:00:00' AS b";

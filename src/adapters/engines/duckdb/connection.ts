@@ -9,6 +9,16 @@ import { storageOf } from './storage.js';
 
 const PROGRESS_MILLISECONDS = 100;
 
+/** What Node and DuckDB's own overhead take beside the memory that DuckDB counts. */
+const OVERHEAD_BYTES = 300e6;
+
+/** DuckDB's part of a limit, such as `1GB`, that is meant for the whole process. */
+function engineShare(limit: string): string {
+  const power = 'MGT'.indexOf(/[MGT]/.exec(limit.toUpperCase())?.[0] ?? 'M') + 2;
+  const bytes = Number.parseFloat(limit) * (/i/i.test(limit) ? 1024 : 1000) ** power;
+  return `${Math.floor(Math.max(bytes / 2, bytes - OVERHEAD_BYTES))}B`;
+}
+
 function notOneSelect(): FluidError {
   return new FluidError('query-failed', 'The SQL must be one SELECT statement.');
 }
@@ -34,7 +44,7 @@ export class Connection {
       temp_directory: spillFolder,
       // The cache would keep Parquet pages that a check never reads again.
       enable_external_file_cache: 'false',
-      ...(options.memoryLimit !== undefined && { memory_limit: options.memoryLimit }),
+      ...(options.memoryLimit !== undefined && { memory_limit: engineShare(options.memoryLimit) }),
     });
     const connection = await instance.connect();
     const progress = options.onProgress ? 'SET enable_progress_bar = true; SET enable_progress_bar_print = false;' : '';

@@ -23,6 +23,7 @@ import {
 } from '../../sql/sql.js';
 import { Unrunnable } from '../unrunnable.js';
 import { ANY_DAY, toIso } from './formatted-time.js';
+import { parseJdkPattern } from './jdk-pattern.js';
 import { asText, type Cell, type ReadContext, type Value } from './value.js';
 
 const DATE = '[0-9]{4}-[0-9]{2}-[0-9]{2}';
@@ -141,14 +142,23 @@ function toNanos(micros: Sql, extraNanos: Sql): Sql {
   return sql`(${cast(micros, { signed: true, bits: 128 })} * 1000 + ${extraNanos})`;
 }
 
+/** Refuses a miswritten limit at once, since the engine meets it only when there is a value to compare. */
+function couldBeTime(limit: string, { kind, format }: TemporalType): boolean {
+  const iso = kind === 'time' ? `${ANY_DAY}T${limit}` : limit;
+  const isIso = new RegExp(`^(?:${COMMON_ISO}|${OTHER_ISO})$`).test(iso);
+  // A Date moves 30 February on into March, so the day is printed back.
+  if (isIso && new Date(iso.slice(0, 10)).toJSON()?.startsWith(iso.slice(0, 10))) return true;
+  const pieces =
+    format === undefined ? undefined : parseJdkPattern(format).map(({ pattern }) => pattern.replace('(?i:', '(?:'));
+  return pieces !== undefined && new RegExp(`^${pieces.join('')}$`, 'i').test(limit);
+}
+
 /** The nanoseconds of a limit that needs no zone's rules. Spelling out the SQL for each would slow the planning of wide tables. */
 function plainInstant(limit: string, defaultZone: string | undefined): bigint | undefined {
   const [, day, clock = '00:00:00', zone] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(Z|[+-]\d\d:\d\d)?)?$/.exec(limit) ?? [];
-  // Date.parse moves 30 February on into March, so the reading is checked by printing it back.
-  const exists = new Date(`${day}T${clock}Z`).toJSON() === `${day}T${clock}.000Z`;
-  const millis = Date.parse(`${day}T${clock}${zone ?? 'Z'}`);
-  return exists && !Number.isNaN(millis) && (zone ?? !defaultZone) ? BigInt(millis) * 1_000_000n : undefined;
+  if (day === undefined || (zone === undefined && defaultZone !== undefined)) return undefined;
+  return BigInt(Date.parse(`${day}T${clock}${zone ?? 'Z'}`)) * 1_000_000n;
 }
 
 export function readTime(cell: Cell, type: TemporalType, context: ReadContext): Value {
@@ -165,6 +175,7 @@ export function readTime(cell: Cell, type: TemporalType, context: ReadContext): 
 
   /** A limit may be in ISO 8601 or in the column's own format, just as a spreadsheet's cell may. */
   function limitNanos(limit: string): Sql {
+    if (!couldBeTime(limit, type)) throw new Unrunnable('errored', `"${limit}" is not a ${type.kind}.`);
     const known = type.kind === 'time' || type.format !== undefined ? undefined : plainInstant(limit, type.defaultZone);
     if (known !== undefined) return cast(text(String(known)), { signed: true, bits: 128 });
     const limitType = {

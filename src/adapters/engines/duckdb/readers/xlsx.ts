@@ -9,7 +9,7 @@ import { findHeader } from './csv-header.js';
 import { joinFields } from './csv-records.js';
 import type { ReaderWarning } from './reader.js';
 
-/** A workbook is read into memory whole, where it takes some 60 times its size on disk. */
+/** A workbook is read into memory whole, where it takes some 90 times its size on disk. */
 const MAX_MEGABYTES = 30;
 
 /** Excel's day 0. A time of day without a date lies on it. */
