@@ -209,28 +209,48 @@ export function planScan(
   const values = [...shown].map(([original, showing]) =>
     when(or(...showing.flags.flatMap((flag) => isSet.get(flag) ?? [])), original),
   );
+  // Each stored column costs time even when it is all null, so what few rows have joins the list.
+  const rareAliases = new Set(
+    measures.flatMap(({ key }) => key?.shown.filter(({ isRare }) => isRare).map(({ original }) => original) ?? []),
+  );
+  const rare = keptColumns.filter(({ alias }) => rareAliases.has(alias));
+  const dense = keptColumns.filter(({ alias }) => !rareAliases.has(alias));
+  const listed = [...values, ...rare.map(({ expression }) => expression)];
+  const hasList = or(SUSPECT, ...rare.map(({ expression }) => isNotNull(expression)));
+  const isMalformed = measures.flatMap(
+    ({ rule, flag }) => (rule.demand.is === 'readable' && flag && isSet.get(flag.when)) || [],
+  );
   const varies = { file: source.files.length > 1, selected: where !== undefined };
   const storedColumns = [
     ...select([
       ...(varies.file ? [{ alias: FILE, expression: file }] : []),
       ...(row ? [{ alias: ROW, expression: row }] : []),
-      ...keptColumns,
+      ...dense,
     ]),
     ...(varies.selected ? [SELECTED] : []),
-    sql`${readable} AS ${READABLE}`,
     ...masks.map(({ alias }) => alias),
-    ...(values.length > 0 ? [sql`${when(SUSPECT, call('list', ...values))} AS ${SHOWN}`] : []),
+    ...(listed.length > 0 ? [sql`${when(hasList, call('list', ...listed))} AS ${SHOWN}`] : []),
   ];
   const storedPlace = [varies.file ? FILE : sql`${file} AS ${FILE}`, ROW];
   const unpacked = select([
     ...[...isSet].map(([alias, expression]) => ({ alias, expression })),
     ...shownColumns.map(({ alias }, index) => ({ alias, expression: call('listElement', SHOWN, integer(index + 1)) })),
   ]);
+  const restored = [
+    sql`(${or(...isMalformed)} IS NOT TRUE) AS ${READABLE}`,
+    ...dense.map(({ alias }) => alias),
+    ...select(
+      rare.map(({ alias }, index) => ({
+        alias,
+        expression: call('listElement', SHOWN, integer(values.length + index + 1)),
+      })),
+    ),
+  ];
   const stored = {
     query: finish(sql`SELECT ${join(storedColumns)} FROM ${adding(select(masks), screened(common))} AS judged`),
     ordinal: row ? undefined : ROW,
     read: (table: Sql): JudgedRows => ({
-      all: sql`(SELECT ${join([...storedPlace, varies.selected ? SELECTED : sql`TRUE AS ${SELECTED}`, READABLE, ...kept.values()])} FROM ${table} AS stored)`,
+      all: sql`(SELECT ${join([...storedPlace, varies.selected ? SELECTED : sql`TRUE AS ${SELECTED}`, ...restored])} FROM ${table} AS stored)`,
       flagged: sql`(SELECT ${join([...storedPlace, ...unpacked])} FROM ${table} AS stored WHERE ${flags.length > 0 ? isNotNull(maskOf(0)) : FALSE})`,
     }),
   };

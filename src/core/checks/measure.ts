@@ -46,6 +46,8 @@ export interface Flag {
 export interface Shown {
   readonly column?: Column;
   readonly original: Sql;
+  /** Whether `original` is null in nearly every row. */
+  readonly isRare?: boolean;
 }
 
 export interface Total {
@@ -93,7 +95,11 @@ function keyOf(frame: Frame, columns: readonly Column[], asText: readonly boolea
     parts: reaches.map(({ reach }, index) =>
       collect(reach, (spot) => (asText[index] ? spot.value().canonical : spot.value().key)),
     ),
-    shown: reaches.map(({ column, reach }) => ({ column, original: collect(reach, unusualText) })),
+    shown: reaches.map(({ column, reach }) => ({
+      column,
+      original: collect(reach, unusualText),
+      isRare: !reach.many && unusualText(reach.spot) !== reach.spot.original,
+    })),
     many,
     isInteger:
       !many && !asText[0] && columns.length === 1 && columns.every((column) => keyKind(frame, column) === 'integer'),
