@@ -4,7 +4,7 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Files } from '../../api/files.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { explainFileError, systemCode } from '../../core/diagnostics/system-errors.js';
+import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { findData, statIfThere } from './find-data.js';
 
 const MAX_TEXT_MEGABYTES = 16;
@@ -16,7 +16,7 @@ export function createLocalFiles(cwd: string): Files {
   }
 
   const explaining = <T>(action: 'read' | 'write', path: string, work: Promise<T>): Promise<T> =>
-    work.catch((error: unknown) => Promise.reject(explainFileError(error, action, label(path))));
+    explainingFile(action, label(path), work);
 
   async function readText(path: string): Promise<string> {
     if ((await stat(resolve(cwd, path))).size > MAX_TEXT_MEGABYTES * 2 ** 20) {

@@ -9,7 +9,7 @@ export function systemCode(error: unknown): string | undefined {
 }
 
 /** What an operating system's error means for the user. Any other error comes back as it is. */
-export function explainFileError(error: unknown, action: 'read' | 'write', label: string): unknown {
+function explainFileError(error: unknown, action: 'read' | 'write', label: string): unknown {
   const code = systemCode(error);
   if (code === undefined || !(error instanceof Error)) return error;
   const options = { cause: error };
@@ -22,4 +22,9 @@ export function explainFileError(error: unknown, action: 'read' | 'write', label
   const message = `Cannot ${action} ${label}: ${/^\w+: ([^,]+)/.exec(error.message)?.[1] ?? code}.`;
   if (EXHAUSTED.includes(code)) return new FluidError('out-of-resources', message, options);
   return new FluidError(action === 'read' ? 'unreadable-file' : 'unwritable-file', message, options);
+}
+
+/** The result of work on a file, with an operating system's error explained. */
+export function explainingFile<T>(action: 'read' | 'write', label: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => Promise.reject(explainFileError(error, action, label)));
 }

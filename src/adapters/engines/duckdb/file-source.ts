@@ -1,6 +1,6 @@
 import type { SourceRequest } from '../../../api/engine.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
-import { explainFileError } from '../../../core/diagnostics/system-errors.js';
+import { explainingFile } from '../../../core/diagnostics/system-errors.js';
 import { matchNames } from '../../../core/model/names.js';
 import type { Warning } from '../../../core/model/results.js';
 import { isNested, type Storage } from '../../../core/model/storage.js';
@@ -38,11 +38,7 @@ export async function openFileSource(
 ): Promise<FileSource> {
   const staged: StagedFile[] = [];
   for (const file of request.files) {
-    staged.push(
-      await stageFile(file, staged.length, request, context).catch((error: unknown) =>
-        Promise.reject(explainFileError(error, 'read', file.label)),
-      ),
-    );
+    staged.push(await explainingFile('read', file.label, stageFile(file, staged.length, request, context)));
   }
   const having = (...formats: readonly string[]): StagedFile[] =>
     staged.filter(({ format }) => formats.includes(format));

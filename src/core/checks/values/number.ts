@@ -63,6 +63,14 @@ function numberText(cell: Cell, { share, settings }: ReadContext): { sql: Sql; i
   };
 }
 
+/** The shortest spelling of a number that the quick reading did not settle; null for any other text. */
+function plainIfUnusual(spelled: Sql, isUsual: Sql): Sql {
+  return choose([
+    [isUsual, NULL],
+    [matches(spelled, DECIMAL_PATTERN), call('plainDecimal', spelled)],
+  ]);
+}
+
 export function readInteger(cell: Cell, width: IntegerWidth | undefined, context: ReadContext): Value {
   const { share } = context;
   if (cell.storage.kind === 'integer') {
@@ -75,14 +83,7 @@ export function readInteger(cell: Cell, width: IntegerWidth | undefined, context
   const guess = share(tryCast(spelled, I64));
   const isUsual = share(sql`(${cast(guess, 'text')} = ${spelled})`);
   // In CSV, `1.23457E+15` is how a spreadsheet ruins an id, so an exponent is no integer there.
-  const plain = isTyped
-    ? share(
-        choose([
-          [isUsual, NULL],
-          [matches(spelled, DECIMAL_PATTERN), call('plainDecimal', spelled)],
-        ]),
-      )
-    : spelled;
+  const plain = isTyped ? share(plainIfUnusual(spelled, isUsual)) : spelled;
   const whole = share(
     choose([
       [isUsual, tryCast(guess, held)],
@@ -157,12 +158,7 @@ function fitsFloat(value: Sql, { floatBits }: NumberType): Sql {
 
 function parseQuickDecimal(spelled: Sql, digits: Digits, share: Share): Sql {
   const isUsual = share(matches(spelled, digitsPattern(digits)));
-  const plain = share(
-    choose([
-      [isUsual, NULL],
-      [matches(spelled, DECIMAL_PATTERN), call('plainDecimal', spelled)],
-    ]),
-  );
+  const plain = share(plainIfUnusual(spelled, isUsual));
   return choose([
     [isUsual, tryCast(spelled, digits)],
     [fitsDigits(plain, digits), tryCast(plain, digits)],

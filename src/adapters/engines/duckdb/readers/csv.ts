@@ -1,5 +1,5 @@
 import type { SourceRequest } from '../../../../api/engine.js';
-import { explainFileError } from '../../../../core/diagnostics/system-errors.js';
+import { explainingFile } from '../../../../core/diagnostics/system-errors.js';
 import { counted } from '../../../../core/model/wording.js';
 import { BLANK_ROW } from '../errors.js';
 import { findHeader, HEADER_BYTES, type Header } from './csv-header.js';
@@ -39,8 +39,10 @@ export async function openCsv(
   const opened: CsvFile[] = [];
 
   async function mend(csv: CsvFile): Promise<void> {
-    csv.mended = await mendCsv(csv.file, csv.header, scratch.newPath(), marker, signal).catch((error: unknown) =>
-      Promise.reject(explainFileError(error, 'read', csv.file.label)),
+    csv.mended = await explainingFile(
+      'read',
+      csv.file.label,
+      mendCsv(csv.file, csv.header, scratch.newPath(), marker, signal),
     );
   }
 

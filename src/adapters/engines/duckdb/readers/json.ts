@@ -1,6 +1,6 @@
 import type { SourceRequest } from '../../../../api/engine.js';
 import { FluidError } from '../../../../core/diagnostics/errors.js';
-import { explainFileError } from '../../../../core/diagnostics/system-errors.js';
+import { explainingFile } from '../../../../core/diagnostics/system-errors.js';
 import { foldName } from '../../../../core/model/names.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
 import { IrregularText } from '../errors.js';
@@ -110,8 +110,6 @@ async function openPart(
     survey(asDelivered(some)).catch((error: unknown) =>
       error instanceof IrregularText ? error : Promise.reject(error),
     );
-  const reading = <T>(file: StagedFile, work: Promise<T>): Promise<T> =>
-    work.catch((error: unknown) => Promise.reject(explainFileError(error, 'read', file.label)));
 
   const found = await surveyIfReadable(files);
   if (!(found instanceof IrregularText) && found.isRegular) {
@@ -121,14 +119,15 @@ async function openPart(
   let records = asDelivered(files);
   if (layout === 'newline_delimited') {
     const paths = [];
-    for (const file of files) paths.push(await reading(file, numberLines(file, scratch.newPath(), signal)));
+    for (const file of files)
+      paths.push(await explainingFile('read', file.label, numberLines(file, scratch.newPath(), signal)));
     const columns = "columns = {line: 'BIGINT', text: 'VARCHAR'}";
     records = `(SELECT file_index, line, text FROM read_ndjson(${pathList(paths)}, ${columns}, maximum_object_size = ${3 * MAX_ROW_BYTES}, ${OPTIONS}))`;
   } else if (found instanceof IrregularText) {
     for (const file of files) {
       const own = await surveyIfReadable([file]);
       if (!(own instanceof IrregularText)) continue;
-      await reading(file, checkUtf8(file));
+      await explainingFile('read', file.label, checkUtf8(file));
       const why = /Malformed JSON in file ".*?",? ?(?:at byte \d+ in \S+ \d+: )?(.*)/.exec(own.message)?.[1];
       throw notWhole(file, why ?? 'it is neither an array of records nor one record a line.');
     }
