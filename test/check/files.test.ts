@@ -292,6 +292,11 @@ describe('nothing is passed over silently', () => {
   };
   const files = { 'depots.csv': 'id\n1\n2\n', 'new/depots.csv': 'id\n1\n', 'new/parcels.csv': 'depot\n2\n' };
 
+  test('a named workbook that no dataset needs is an error', async () => {
+    const spare = { ...files, 'other.xlsx': await workbook({ parcels: [['depot'], ['x']] }) };
+    await expect(checkFiles(two, spare)).rejects.toMatchObject({ code: 'ambiguous-input' });
+  });
+
   test('a named file that belongs to no dataset is an error', async () => {
     await expect(checkFiles(two, { ...files, 'other.csv': 'depot\nx\n' })).rejects.toMatchObject({
       code: 'ambiguous-input',

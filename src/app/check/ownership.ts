@@ -46,16 +46,18 @@ export function ownedBy(dataset: Dataset, all: readonly Dataset[], files: readon
  * the only one being checked. Otherwise it is an error if it was named, and is reported if it lay in a folder.
  */
 export function shareOf(dataset: Dataset, all: readonly Dataset[], isAlone: boolean, found: FoundFiles): Share {
-  const own = ownedBy(dataset, all, found.files);
-  const ownerless = found.files.filter((file) => ownerOf(file, all) === undefined);
-  const isWorkbook = (file: DataFile): boolean => formatOfPath(file.path) === 'xlsx';
-  const adopted = ownerless.filter((file) =>
-    isAlone ? own.length === 0 || file.isNamed : own.length === 0 && isWorkbook(file),
-  );
-  const left = ownerless.filter((file) => !adopted.includes(file) && (isAlone || !isWorkbook(file)));
+  const owners = new Map(found.files.map((file) => [file, ownerOf(file, all)]));
+  const supplied = new Set(owners.values());
+  const ownerless = found.files.filter((file) => owners.get(file) === undefined);
+  // A workbook is read only for a dataset that has no file of its own.
+  const isShared = (file: DataFile): boolean =>
+    !isAlone && formatOfPath(file.path) === 'xlsx' && all.some((each) => !supplied.has(each));
+  const hasOwn = supplied.has(dataset);
+  const adopted = new Set(ownerless.filter((file) => (isAlone ? !hasOwn || file.isNamed : !hasOwn && isShared(file))));
+  const left = ownerless.filter((file) => !adopted.has(file) && !isShared(file));
 
   const stray = left.find((file) => file.isNamed);
-  const files = found.files.filter((file) => own.includes(file) || adopted.includes(file));
+  const files = found.files.filter((file) => owners.get(file) === dataset || adopted.has(file));
   if (stray || files.length === 0) {
     const problem = stray
       ? `${stray.label} is named for none of the datasets ${listed(all.map(({ name }) => name))}.`
@@ -68,6 +70,6 @@ export function shareOf(dataset: Dataset, all: readonly Dataset[], isAlone: bool
   return {
     files,
     skipped: [...found.skipped, ...left.map(({ label }) => label)],
-    needsOwnSheet: !isAlone && adopted.length > 0,
+    needsOwnSheet: !isAlone && adopted.size > 0,
   };
 }
