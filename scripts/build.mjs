@@ -37,8 +37,6 @@ async function bundle(options) {
 
 const ours = {
   external: ['@duckdb/node-bindings'],
-  // The same parser as ES modules, which can be trimmed and which start sooner.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
   plugins: [setApart],
   minifySyntax: true,
 };

@@ -297,6 +297,14 @@ describe('nothing is passed over silently', () => {
     await expect(checkFiles(two, spare)).rejects.toMatchObject({ code: 'ambiguous-input' });
   });
 
+  test('so it is when only a dataset that is not checked lacks a file', async () => {
+    const three = { ...two, schema: [...two.schema, { name: 'vans', properties: [column('id', 'integer')] }] };
+    const spare = { ...files, 'other.xlsx': await workbook({ parcels: [['depot'], ['x']] }) };
+    await expect(checkFiles(three, spare, { datasets: ['parcels', 'depots'] })).rejects.toMatchObject({
+      code: 'ambiguous-input',
+    });
+  });
+
   test('a named file that belongs to no dataset is an error', async () => {
     await expect(checkFiles(two, { ...files, 'other.csv': 'depot\nx\n' })).rejects.toMatchObject({
       code: 'ambiguous-input',

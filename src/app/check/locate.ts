@@ -67,7 +67,7 @@ function candidateServers({ servers, format }: Contract, { server, env }: CheckO
 
 function serverOf(contract: Contract, dataset: Dataset, options: CheckOptions): Server {
   const candidates = candidateServers(contract, options);
-  const server = dataset.binding ?? candidates[0];
+  const server = (options.server === undefined ? dataset.binding : undefined) ?? candidates[0];
   if (server === undefined) {
     throw new FluidError(
       'usage',
@@ -140,10 +140,6 @@ function toLocation(
   return { dataset, request, skipped: found.flatMap((each) => each.skipped) };
 }
 
-function isAlone(contract: Contract, dataset: Dataset, options: CheckOptions): boolean {
-  return selectDatasets(contract, options.datasets).every((each) => each === dataset);
-}
-
 /** Where the contract says that a dataset lives. */
 export async function locateOnServer(
   contract: Contract,
@@ -155,10 +151,10 @@ export async function locateOnServer(
   if (!server.path) throw new FluidError('usage', `"${server.name}" has no path. Add one, or name the data.`);
   const bases = server.searchesWorkingFolder ? [contract.source.file, undefined] : [contract.source.file];
   const found = await findFor(dataset, server.path, bases, options.inputFormat ?? server.settings.format, files);
-  const isShared = dataset.binding === undefined && contract.datasets.length > 1 && !hasPlaceholder(server.path);
+  const isShared = server.isShared && contract.datasets.length > 1 && !hasPlaceholder(server.path);
   return toLocation(
     dataset,
-    [isShared ? shareOf(dataset, contract.datasets, isAlone(contract, dataset, options), found) : found],
+    [isShared ? shareOf(dataset, contract.datasets, selectDatasets(contract, options.datasets), found) : found],
     options,
     server,
   );
@@ -196,12 +192,13 @@ export async function locateInData(
 ): Promise<Location> {
   const server = settingsServer(contract, dataset, options);
   const { own, heap } = await findInData(dataset, options, files);
-  const alone = isAlone(contract, dataset, options);
+  const checked = selectDatasets(contract, options.datasets);
+  const alone = checked.every((each) => each === dataset);
   // One file given for the one dataset asked for is that dataset, whatever it is called.
   const isPlain = contract.datasets.length === 1 || heap.files.length === 0 || (alone && heap.files.length === 1);
   return toLocation(
     dataset,
-    [...own, isPlain ? heap : shareOf(dataset, contract.datasets, alone, heap)],
+    [...own, isPlain ? heap : shareOf(dataset, contract.datasets, checked, heap)],
     options,
     server,
   );

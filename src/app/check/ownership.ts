@@ -45,13 +45,19 @@ export function ownedBy(dataset: Dataset, all: readonly Dataset[], files: readon
  * A dataset's part of the files. A file that bears no dataset's name goes to the dataset when it is
  * the only one being checked. Otherwise it is an error if it was named, and is reported if it lay in a folder.
  */
-export function shareOf(dataset: Dataset, all: readonly Dataset[], isAlone: boolean, found: FoundFiles): Share {
+export function shareOf(
+  dataset: Dataset,
+  all: readonly Dataset[],
+  checked: readonly Dataset[],
+  found: FoundFiles,
+): Share {
+  const isAlone = checked.every((each) => each === dataset);
   const owners = new Map(found.files.map((file) => [file, ownerOf(file, all)]));
   const supplied = new Set(owners.values());
   const ownerless = found.files.filter((file) => owners.get(file) === undefined);
   // A workbook is read only for a dataset that has no file of its own.
   const isShared = (file: DataFile): boolean =>
-    !isAlone && formatOfPath(file.path) === 'xlsx' && all.some((each) => !supplied.has(each));
+    !isAlone && formatOfPath(file.path) === 'xlsx' && checked.some((each) => !supplied.has(each));
   const hasOwn = supplied.has(dataset);
   const adopted = new Set(ownerless.filter((file) => (isAlone ? !hasOwn || file.isNamed : !hasOwn && isShared(file))));
   const left = ownerless.filter((file) => !adopted.has(file) && !isShared(file));

@@ -8,6 +8,19 @@ export interface Position {
   readonly column: number;
 }
 
+/** A stretch of one line. `endColumn` is the first column after it. */
+export interface Span extends Position {
+  readonly endColumn: number;
+}
+
 export function formatPosition({ file, line, column }: Position): string {
   return `${file}:${line}:${column}`;
+}
+
+/** `exposes[0].contract.schema`; empty for the root. */
+export function formatPointer(pointer: Pointer): string {
+  return pointer
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`))
+    .join('')
+    .replace(/^\./, '');
 }

@@ -1,17 +1,19 @@
-import type { Finding, FindingCode } from '../diagnostics/finding.js';
-import type { Pointer } from '../diagnostics/position.js';
-import type { ContractSource } from '../model/contract.js';
+import type { FindingSeverity, Remark, ShapeCode } from '../diagnostics/finding.js';
+import { formatPointer, type Pointer } from '../diagnostics/position.js';
 import { type Decimal, parseDecimal } from '../model/decimal.js';
-import { Spelled } from './document.js';
+import { isMapping, type Mapping, Spelled, type Stated } from '../model/document.js';
 import { describeUnset, substitute, type Variables } from './variables.js';
 
 interface Reading {
-  readonly source: ContractSource;
-  readonly variables: Variables;
-  readonly findings: Finding[];
+  /** Without them, variables stay as they were written. */
+  readonly variables?: Variables | undefined;
+  /** Collects what is wrong, by place and message. Without it, what has the wrong shape is just absent. */
+  readonly remarks?: Map<string, Remark>;
   /** Collects unset variables. Without it, they are errors of the contract. */
   readonly unset?: string[];
 }
+
+const NOTHING: Mapping = {};
 
 /**
  * A place in a contract's document, present or not. A getter gives undefined for what is absent, and
@@ -19,29 +21,29 @@ interface Reading {
  */
 export class Entry {
   readonly at: Pointer;
-  readonly #value: unknown;
+  readonly value: unknown;
   readonly #reading: Reading;
 
-  constructor(value: unknown, at: Pointer, reading: Reading) {
-    this.#value = value;
+  constructor(value: unknown, at: Pointer, reading: Reading = {}) {
+    this.value = value;
     this.at = at;
     this.#reading = reading;
   }
 
   get exists(): boolean {
-    return this.#value !== undefined && this.#value !== null;
+    return this.value !== undefined && this.value !== null;
   }
 
   get isList(): boolean {
-    return Array.isArray(this.#value);
+    return Array.isArray(this.value);
   }
 
   get isMapping(): boolean {
-    return isMapping(this.#value);
+    return isMapping(this.value);
   }
 
   get isFlag(): boolean {
-    return this.#value instanceof Spelled && typeof this.#value.value === 'boolean';
+    return this.value instanceof Spelled && typeof this.value.value === 'boolean';
   }
 
   get(key: string): Entry {
@@ -49,13 +51,18 @@ export class Entry {
     return new Entry(Object.hasOwn(value, key) ? value[key] : undefined, [...this.at, key], this.#reading);
   }
 
+  /** The entry at the end of a path of keys. */
+  dig(...keys: readonly string[]): Entry {
+    return keys.reduce<Entry>((entry, key) => entry.get(key), this);
+  }
+
   keys(): string[] {
     return Object.keys(this.#mapping());
   }
 
   items(): Entry[] {
-    if (!Array.isArray(this.#value)) return this.#mismatch('a list') ?? [];
-    return this.#value.map((item, index) => new Entry(item, [...this.at, index], this.#reading));
+    if (!Array.isArray(this.value)) return this.#mismatch('a list') ?? [];
+    return this.value.map((item, index) => new Entry(item, [...this.at, index], this.#reading));
   }
 
   /** The items of a list, or this entry alone. */
@@ -75,7 +82,7 @@ export class Entry {
 
   /** Text that is only shown, so its variables and their secrets stay unresolved. */
   prose(): string | undefined {
-    return typeof this.#value === 'string' ? this.#value.trim() : undefined;
+    return typeof this.value === 'string' ? this.value.trim() : undefined;
   }
 
   requiredText(): string {
@@ -86,6 +93,21 @@ export class Entry {
 
   texts(): string[] {
     return this.oneOrMany().flatMap((item) => item.text() ?? []);
+  }
+
+  /** The text with its place. */
+  stated(): Stated | undefined {
+    const value = this.text();
+    return value === undefined ? undefined : { value, at: this.at };
+  }
+
+  allStated(): Stated[] {
+    return this.oneOrMany().flatMap((item) => item.stated() ?? []);
+  }
+
+  /** What `key` holds in each item of this list. */
+  pluck(key: string): Stated[] {
+    return this.items().flatMap((item) => item.get(key).allStated());
   }
 
   flag(): boolean | undefined {
@@ -107,32 +129,34 @@ export class Entry {
 
   /** This entry again, noting unset variables in `unset` so that they spoil only what uses them. */
   deferringUnset(unset: string[]): Entry {
-    return new Entry(this.#value, this.at, { ...this.#reading, unset });
+    return new Entry(this.value, this.at, { ...this.#reading, unset });
   }
 
-  report(code: FindingCode, message: string, severity: Finding['severity'] = 'error'): void {
-    const { findings, source, unset } = this.#reading;
+  /** This entry again, with its variables as they were written and with no remark on its shape. */
+  asWritten(): Entry {
+    return new Entry(this.value, this.at, {});
+  }
+
+  report(code: ShapeCode, message: string, severity: FindingSeverity = 'error'): void {
+    const { remarks, unset } = this.#reading;
     if (unset?.length && code === 'invalid-value') return;
-    const position = source.locate(this.at);
-    const isRepeat = findings.some(
-      (known) => known.message === message && known.line === position.line && known.column === position.column,
-    );
-    if (!isRepeat) findings.push({ code, severity, message, ...position });
+    remarks?.set(`${this.at} ${message}`, { code, severity, message, at: this.at, isAboutKey: code === 'unknown-key' });
   }
 
   #resolved(isSql: boolean): string | undefined {
-    if (this.#value instanceof Spelled) return this.#value.spelling;
-    if (typeof this.#value !== 'string') return this.#mismatch('a single value');
+    if (this.value instanceof Spelled) return this.value.spelling;
+    if (typeof this.value !== 'string') return this.#mismatch('a single value');
     const { variables, unset } = this.#reading;
+    if (variables === undefined) return this.value;
     const onUnset = (name: string): unknown => unset?.push(name) ?? this.report('invalid-value', describeUnset([name]));
-    return substitute(this.#value, { variables, onUnset, isSql });
+    return substitute(this.value, { variables, onUnset, isSql });
   }
 
-  #mapping(): Record<string, unknown> {
-    if (isMapping(this.#value) && '$ref' in this.#value) {
+  #mapping(): Mapping {
+    if (isMapping(this.value) && '$ref' in this.value) {
       this.report('unsupported-reference', `${this.#label()} is a $ref. Write what it points at in its place.`);
     }
-    return isMapping(this.#value) ? this.#value : (this.#mismatch('a mapping of keys to values') ?? {});
+    return isMapping(this.value) ? this.value : (this.#mismatch('a mapping of keys to values') ?? NOTHING);
   }
 
   #mismatch(expected: string): undefined {
@@ -141,11 +165,6 @@ export class Entry {
   }
 
   #label(): string {
-    const path = this.at.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');
-    return path.slice(1) || 'The contract';
+    return formatPointer(this.at) || 'The contract';
   }
-}
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }

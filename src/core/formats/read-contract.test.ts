@@ -22,10 +22,10 @@ test('every fault of a contract is reported at once, at its place', () => {
         logicalTypeOptions: {maxLength: long}
 `;
   expect(findingsOf(text).sort()).toEqual([
-    'duplicate-name 8:10',
-    'invalid-value 10:30',
-    'invalid-value 7:19',
-    'invalid-value 8:19',
+    'duplicate-name 8:16',
+    'invalid-value 10:41',
+    'invalid-value 7:32',
+    'invalid-value 8:29',
     'missing-key 9:9',
   ]);
 });
@@ -34,7 +34,7 @@ test.each([
   ['', 'unknown-format'],
   ['id,town\n1,Oslo\n', 'unknown-format'],
   ['a: [1\n', 'syntax'],
-  [`${HEAD}id: d\n`, 'syntax'],
+  [`${HEAD}id: d\n`, 'duplicate-key'],
   [`${HEAD}---\n${HEAD}`, 'syntax'],
   [`${HEAD}schema: *nowhere\n`, 'syntax'],
   [`${HEAD}schema: {name: t}\n`, 'invalid-value'],
@@ -46,7 +46,7 @@ test.each([
   [`${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, properties: [*a], items: *a}\n`, 'limit-exceeded'],
   [
     `${HEAD}a0: &a0 [x, x]\n${Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`).join('')}`,
-    'syntax',
+    'limit-exceeded',
   ],
 ])('%j is refused as %s', (text, code) => {
   expect(findingsOf(text)[0]).toMatch(new RegExp(`^${code} `));

@@ -1,36 +1,40 @@
 import { InvalidContractError } from '../diagnostics/errors.js';
-import type { Finding } from '../diagnostics/finding.js';
+import type { Remark } from '../diagnostics/finding.js';
 import type { Contract } from '../model/contract.js';
-import { parseContractText } from './document.js';
+import { type ContractSource, placeRemark } from '../model/document.js';
 import { Entry } from './entry.js';
 import { readFluid } from './fluid/read-fluid.js';
+import { identify } from './identify.js';
 import { readOdcs } from './odcs/read-odcs.js';
 import type { Variables } from './variables.js';
+import { parseSource } from './yaml/parse.js';
 
 export interface ReadOptions {
-  /** What `${NAME}` stands for. */
+  /** What `${NAME}` stands for. Without them, variables stay as they were written. */
   readonly variables?: Variables | undefined;
   /** The FLUID environment whose overrides apply. */
   readonly env?: string | undefined;
 }
 
-/** Reads a FLUID or ODCS contract, in YAML or JSON, into the model. */
+/** Reads a FLUID or ODCS contract, in YAML or JSON, into the model. Throws where its rules cannot be read. */
 export function readContract(text: string, file: string, options: ReadOptions = {}): Contract {
-  const { root: value, source } = parseContractText(text, file);
-  const findings: Finding[] = [];
-  const root = new Entry(value, [], { source, variables: options.variables ?? {}, findings });
-  const content = readContent(root, options.env);
+  const source = parseSource(text, file);
+  const { contract, remarks } = readDocument(source, options);
+  const findings = remarks.map((remark) => placeRemark(source, remark));
   const errors = findings.filter((finding) => finding.severity === 'error');
-  if (content === undefined || errors.length > 0) throw new InvalidContractError(errors);
-  return { ...content, warnings: findings, source };
+  if (contract === undefined || errors.length > 0) throw new InvalidContractError(errors);
+  return { ...contract, warnings: findings };
 }
 
-function readContent(root: Entry, env: string | undefined): Omit<Contract, 'warnings' | 'source'> | undefined {
-  if (root.isMapping && root.get('fluidVersion').exists) return readFluid(root, env);
-  if (root.isMapping && root.get('kind').prose()?.toLowerCase() === 'datacontract') return readOdcs(root);
-  root.report(
-    'unknown-format',
-    'This is neither FLUID, which has "fluidVersion", nor ODCS, which has "kind: DataContract".',
-  );
-  return undefined;
+/** As much of the model as the document yields, and what stood in the way of the rest. */
+export function readDocument(
+  source: ContractSource,
+  { variables, env }: ReadOptions = {},
+): { contract: Contract | undefined; remarks: Remark[] } {
+  const format = identify(source.document);
+  if ('code' in format) return { contract: undefined, remarks: [format] };
+  const remarks = new Map<string, Remark>();
+  const root = new Entry(source.document, [], { variables, remarks });
+  const content = format.name === 'fluid' ? readFluid(root, env) : readOdcs(root, format.version);
+  return { contract: { ...content, format, warnings: [], source }, remarks: [...remarks.values()] };
 }

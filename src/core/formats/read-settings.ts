@@ -14,3 +14,18 @@ export function readSettings(setting: (key: keyof ReadSettings) => Entry): ReadS
     sheet: setting('sheet').text(),
   };
 }
+
+/** The single values of a mapping, as they were written. */
+export function readAddress(location: Entry, ignored: readonly string[] = []): Record<string, string> {
+  const written = location.asWritten();
+  const keys = written.keys().filter((key) => !ignored.includes(key));
+  return Object.fromEntries(
+    keys.flatMap((key) =>
+      written
+        .get(key)
+        .allStated()
+        .slice(0, 1)
+        .map(({ value }) => [key, value]),
+    ),
+  );
+}

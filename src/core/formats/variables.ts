@@ -27,6 +27,10 @@ export function substitute(source: string, { variables, onUnset, isSql }: Substi
   });
 }
 
+export function hasVariable(text: string): boolean {
+  return text.search(VARIABLE) >= 0;
+}
+
 function openQuote(sql: string): string | undefined {
   return /['"]/.exec(sql.replace(/'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?\*\/|(['"])[\s\S]*/g, '$1'))?.[0];
 }

@@ -1,8 +1,11 @@
 import type { Finding } from '../diagnostics/finding.js';
-import type { Pointer, Position } from '../diagnostics/position.js';
+import type { Pointer } from '../diagnostics/position.js';
 import type { ColumnType } from './column-type.js';
+import type { ContractSource } from './document.js';
+import type { Product } from './product.js';
 import type { Rule } from './rule.js';
 import type { Server } from './server.js';
+import type { Terms } from './terms.js';
 
 /** A contract in any format, as everything outside `formats` sees it. */
 export interface Contract {
@@ -13,19 +16,13 @@ export interface Contract {
   readonly servers: readonly Server[];
   /** Rules about the product as a whole, which name no dataset. */
   readonly rules: readonly Rule[];
+  readonly product: Product;
   readonly warnings: readonly Finding[];
   readonly source: ContractSource;
 }
 
-/**
- * The document as it was written. An element's `at` points into it, which is how the keys that the
- * model does not interpret, the comments and the unresolved variables stay within reach.
- */
-export interface ContractSource {
-  readonly file: string;
-  readonly text: string;
-  locate(pointer: Pointer): Position;
-}
+/** What a format's reader finds in a document. */
+export type Content = Omit<Contract, 'format' | 'warnings' | 'source'>;
 
 interface Element {
   readonly name: string;
@@ -33,6 +30,8 @@ interface Element {
   readonly physicalName: string;
   /** The id by which references may name it. */
   readonly id?: string | undefined;
+  readonly description?: string | undefined;
+  readonly tags?: readonly string[] | undefined;
   readonly at: Pointer;
 }
 
@@ -41,6 +40,11 @@ export interface Dataset extends Element {
   readonly rules: readonly Rule[];
   /** Where this dataset lives, in formats that say so dataset by dataset. */
   readonly binding?: Server | undefined;
+  /** Its own version, in formats that have one for each dataset. */
+  readonly version?: string | undefined;
+  /** Such as `table`, `view` or `topic`. */
+  readonly kind?: string | undefined;
+  readonly terms: Terms;
 }
 
 export interface Column extends Element {
@@ -51,7 +55,13 @@ export interface Column extends Element {
   readonly type: ColumnType;
   /** A second type that values must fit, where the physical type is of another kind than the logical. */
   readonly storedAs?: ColumnType | undefined;
+  /** The database's name for the type, as written. */
+  readonly typeName?: string | undefined;
   readonly sensitive: boolean;
+  /** The contract's own word for how sensitive it is. */
+  readonly classification?: string | undefined;
+  /** There when the column is on its way out, with the day on which that was announced. */
+  readonly deprecation?: { readonly since: string | undefined } | undefined;
   readonly children: readonly Column[];
 }
 

@@ -35,6 +35,10 @@ export function formatDecimal({ units, scale }: Decimal): string {
   return `${units < 0n ? '-' : ''}${digits.slice(0, point)}${scale > 0 ? `.${digits.slice(point)}` : ''}`;
 }
 
+export function compareDecimals(a: Decimal, b: Decimal): number {
+  return Math.sign(Number(a.units * powerOfTen(b.scale) - b.units * powerOfTen(a.scale)));
+}
+
 /** The whole numbers of `10^-scale` steps on either side of `value`; equal when it lies on one. */
 export function stepsAround(value: Decimal, scale: number): { floor: bigint; ceiling: bigint } {
   if (value.scale <= scale) {

@@ -1,6 +1,7 @@
 import type { Pointer } from '../diagnostics/position.js';
 import type { Column } from './contract.js';
-import type { Decimal } from './decimal.js';
+import { type Decimal, decimal, powerOfTen } from './decimal.js';
+import type { Stated } from './document.js';
 import type { Duration } from './duration.js';
 import type { Reference } from './reference.js';
 
@@ -57,25 +58,61 @@ export type Metric =
 /** `percent` is the count per hundred rows; `soundShare` is the share, 0 to 1, that was not counted. */
 export type MetricUnit = 'rows' | 'percent' | 'soundShare';
 
+export interface MetricDemand {
+  readonly is: 'metric';
+  readonly metric: Metric;
+  readonly unit: MetricUnit;
+  readonly threshold: Threshold;
+}
+
 export type Demand =
   | Constraint
   | { readonly is: 'type' | 'required' | 'unique' | 'primaryKey' | 'schema' }
   /** Every row of a text file splits into values. No contract has to say so. */
   | { readonly is: 'readable' }
   | { readonly is: 'relationship'; readonly to: readonly Reference[] }
-  | { readonly is: 'metric'; readonly metric: Metric; readonly unit: MetricUnit; readonly threshold: Threshold }
+  | MetricDemand
   /** A SELECT that gives one value. */
   | { readonly is: 'query'; readonly sql: string; readonly threshold: Threshold }
   /** A row predicate, an aggregate predicate or a SELECT; the engine tells which. */
   | { readonly is: 'expression'; readonly sql: string }
   | { readonly is: 'freshness' | 'retention'; readonly within: Duration }
   /** Declared, but beyond a check (`not_run`) or wrongly written (`errored`). */
-  | { readonly is: 'unrunnable'; readonly status: 'not_run' | 'errored'; readonly reason: string };
+  | {
+      readonly is: 'unrunnable';
+      readonly status: 'not_run' | 'errored';
+      readonly reason: string;
+      readonly unknownColumn?: Stated;
+    };
+
+const MIRRORED = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+
+/** A share of sound values as a percentage of unsound ones. Any other demand comes back as it is. */
+export function asPercent(demand: MetricDemand): MetricDemand {
+  const { unit, threshold } = demand;
+  if (unit !== 'soundShare' || threshold.is !== 'comparison') return demand;
+  const { units, scale } = threshold.limit;
+  const limit = decimal(powerOfTen(scale) - units, scale - 2);
+  return {
+    ...demand,
+    unit: 'percent',
+    threshold: { is: 'comparison', comparison: MIRRORED[threshold.comparison], limit },
+  };
+}
+
+/** Whether a single counted row breaks the rule, and none keeps it. */
+export function toleratesNone(demand: MetricDemand): boolean {
+  const { unit, threshold } = asPercent(demand);
+  if (threshold.is !== 'comparison') return false;
+  const { comparison, limit } = threshold;
+  if (comparison === '<') return unit === 'rows' && limit.units === 1n && limit.scale === 0;
+  return limit.units === 0n && (comparison === '=' || comparison === '<=');
+}
 
 export function notRun(reason: string): Demand {
   return { is: 'unrunnable', status: 'not_run', reason };
 }
 
-export function miswritten(reason: string): Demand {
-  return { is: 'unrunnable', status: 'errored', reason };
+export function miswritten(reason: string, unknownColumn?: Stated): Demand {
+  return { is: 'unrunnable', status: 'errored', reason, ...(unknownColumn && { unknownColumn }) };
 }

@@ -1,4 +1,5 @@
 import type { Pointer } from '../diagnostics/position.js';
+import type { Stated } from './document.js';
 
 /** How to read files whose bytes do not say it themselves. */
 export interface ReadSettings {
@@ -21,10 +22,25 @@ export interface Server {
   readonly type: string;
   readonly environment?: string | undefined;
   readonly path?: string | undefined;
+  /** Its host, database, table and the like, with variables as they were written. */
+  readonly address: Readonly<Record<string, string>>;
   /** Whether a path that is not beside the contract is also sought in the working folder. */
   readonly searchesWorkingFolder: boolean;
+  /** Whether the path holds several datasets, each in the files that bear its name. */
+  readonly isShared: boolean;
   readonly settings: ReadSettings;
   /** Variables that it uses and that have no value. Only a server that is used needs them. */
   readonly unsetVariables: readonly string[];
+  readonly at: Pointer;
+}
+
+/** A place where data is kept or worked on. */
+export interface Placement {
+  /** As a message names it: `orders in prod`. */
+  readonly label: string;
+  readonly platform: string | undefined;
+  readonly regions: readonly Stated[];
+  /** Lake Formation's ways of picking columns, of which each grant or filter may use one. */
+  readonly columnPickers: readonly (readonly Stated[])[];
   readonly at: Pointer;
 }

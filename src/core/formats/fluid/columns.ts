@@ -1,11 +1,14 @@
 import { suggest } from '../../diagnostics/closest.js';
 import { allColumns, type Column } from '../../model/contract.js';
-import { type Bound, type Comparison, type Demand, miswritten, notRun } from '../../model/rule.js';
+import { notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import { impliedMembers } from '../members.js';
+import { type Properties, readProperties } from '../odcs/properties.js';
 import { addQualityRules } from '../odcs/quality.js';
-import { isTaggedSensitive, type RuleBook, reportDuplicates, reportUnknownKeys } from '../rule-book.js';
+import { isTaggedSensitive, type RuleBook, reportDuplicates, reportUnknownKeys, tagsOf } from '../rule-book.js';
 import { parseTypeName, type Shape } from '../type-names.js';
+import { fluidTypeName } from './type-name.js';
+import { addValidationRule } from './validation-rules.js';
 import { COLUMN_KEYS } from './vocabulary.js';
 
 const SENSITIVE = ['pii', 'phi', 'confidential', 'restricted'];
@@ -13,47 +16,67 @@ const SENSITIVE = ['pii', 'phi', 'confidential', 'restricted'];
 /** Types of FLUID that have no one spelling to hold a value to. */
 const OPAQUE = /^\s*(interval|geography|geometry|geom|point|hll|bit)\b/i;
 
-export const COMPARISONS = new Map<string, Comparison>([
-  ['>=', '>='],
-  ['<=', '<='],
-  ['>', '>'],
-  ['<', '<'],
-  ['==', '='],
-  ['=', '='],
-  ['!=', '<>'],
-  ['<>', '<>'],
-]);
-
-/** The columns of an expose, one for each entry of its schema. Their own rules go into `book`. */
-export function readColumns(expose: Entry, book: RuleBook): Column[] {
+/**
+ * The columns of an expose, one for each entry of its schema. Their own rules go into `book`.
+ * `odcsProperties` may type some more closely; the rules stated there are left to the caller.
+ */
+export function readColumns(expose: Entry, odcsProperties: Entry, book: RuleBook): Omit<Properties, 'computed'> {
   const entries = expose.get('contract').get('schema').items();
   reportDuplicates(entries, 'name');
   const guarded = guardedColumns(expose.get('policy'));
-  const declared = entries.map((entry) => {
-    const name = entry.get('name').requiredText();
+  const written = entries.map((entry) => {
     const shape = readShape(entry.get('type'));
-    const isSensitive = SENSITIVE.includes(entry.get('sensitivity').text()?.toLowerCase() ?? '');
-    const self = { label: name, sensitive: isSensitive || isTaggedSensitive(entry) || guarded.includes(name) };
-    const children = impliedMembers(shape, self, entry.at);
-    const column: Column = {
-      ...self,
-      name,
-      physicalName: name,
-      role: 'field',
-      type: shape?.type ?? { kind: 'any' },
-      children,
-      at: entry.at,
-    };
-    return { entry, column, shape };
+    return { entry, shape, plain: readColumn(entry, shape, guarded) };
   });
+  const described = new Map(written.map(({ plain }) => [plain.name, plain]));
+  const odcs = readProperties(odcsProperties, { datesHoldTimes: false, plainInt: 32, described });
+  for (const { column, origin } of odcs.declarations) {
+    if (odcs.columns.includes(column) && !described.has(column.physicalName))
+      origin.report('invalid-value', `The expose has no column "${column.physicalName}".`);
+  }
 
-  const columns = declared.map(({ column }) => column);
-  for (const { entry, column, shape } of declared) {
-    addOwnRules(entry, column, shape, book);
+  const refined = new Map(odcs.columns.map((column) => [column.physicalName, column]));
+  const columns = written.map(({ plain }) => refined.get(plain.name) ?? plain);
+  for (const { entry, plain, shape } of written) {
+    const column = refined.get(plain.name) ?? plain;
+    if (column === plain) addTypeRules(entry.get('type'), column, shape, book);
+    else if (fluidTypeName(column) !== fluidTypeName(plain))
+      entry
+        .get('type')
+        .report(
+          'invalid-value',
+          `extensions.odcs makes ${plain.name} of the type ${fluidTypeName(column)}. Change both, or remove it there.`,
+        );
+    if (entry.get('required').flag())
+      book.add(entry.get('required'), { kind: 'required', columns: [column] }, { is: 'required' });
+    for (const rule of entry.get('validationRules').items()) addValidationRule(rule, column, book);
     addQualityRules(entry.get('quality'), { columns, column }, book);
     reportUnknownKeys(entry, COLUMN_KEYS, book, [column]);
   }
-  return columns;
+  return { columns, declarations: odcs.declarations };
+}
+
+function readColumn(entry: Entry, shape: Shape | undefined, guarded: readonly string[]): Column {
+  const name = entry.get('name').requiredText();
+  const classification = entry.get('sensitivity').text();
+  const isSensitive = SENSITIVE.includes(classification?.toLowerCase() ?? '');
+  const self = { label: name, sensitive: isSensitive || isTaggedSensitive(entry) || guarded.includes(name) };
+  const tags = tagsOf(entry);
+  const since = entry.asWritten().dig('labels', 'deprecatedSince').text();
+  return {
+    ...self,
+    name,
+    physicalName: name,
+    role: 'field',
+    type: shape?.type ?? { kind: 'any' },
+    typeName: entry.get('type').prose(),
+    description: entry.get('description').prose(),
+    tags,
+    classification,
+    deprecation: tags.includes('deprecated') || since !== undefined ? { since } : undefined,
+    children: impliedMembers(shape, self, entry.at),
+    at: entry.at,
+  };
 }
 
 function guardedColumns(policy: Entry): string[] {
@@ -89,66 +112,12 @@ function readShape(type: Entry): Shape | undefined {
   return shape;
 }
 
-function addOwnRules(entry: Entry, column: Column, shape: Shape | undefined, book: RuleBook): void {
+function addTypeRules(type: Entry, column: Column, shape: Shape | undefined, book: RuleBook): void {
   const columns = [column];
-  const type = entry.get('type');
   if (shape === undefined)
     book.add(type, { kind: 'type', columns }, notRun(`Values cannot be held to the type "${type.text()}".`));
   for (const typed of allColumns(columns).filter((each) => each.type.kind !== 'any')) {
     book.add(type, { kind: 'type', columns: [typed] }, { is: 'type' });
   }
-  if (entry.get('required').flag()) book.add(entry.get('required'), { kind: 'required', columns }, { is: 'required' });
   if (shape?.values) book.add(type, { kind: 'enum', columns }, { is: 'enum', values: shape.values });
-  for (const rule of entry.get('validationRules').items()) {
-    const kind = rule.get('type').text() ?? 'validationRule';
-    book.add(rule, { kind, columns, description: rule.get('message').prose() }, (each) =>
-      validationDemand(kind, each.get('constraint')),
-    );
-  }
-}
-
-function validationDemand(kind: string, constraint: Entry): Demand {
-  const text = kind === 'custom' ? constraint.sql() : constraint.text();
-  if (!text) return miswritten('It has no constraint.');
-  if (kind === 'regex') return { is: 'pattern', pattern: text };
-  if (kind === 'enum') return { is: 'enum', values: splitValues(text) };
-  if (kind === 'custom') return { is: 'expression', sql: text };
-  if (kind !== 'range')
-    return miswritten(
-      `"${kind}" is not a type of validation rule. ${suggest(kind, ['range', 'regex', 'enum', 'custom'])}`,
-    );
-  const bounds = parseBounds(text);
-  return bounds
-    ? { is: 'range', bounds }
-    : miswritten(`"${text}" is not a range. Write comparisons such as ">= 0 AND <= 100".`);
-}
-
-function parseBounds(range: string): Bound[] | undefined {
-  const terms = range
-    .trim()
-    .replace(/^between\s+(\S+)\s+and\s+/i, '>= $1 AND <= ')
-    .split(/\s+and\s+|&&|,(?=\s*[<>=!])/i);
-  const bounds = terms.flatMap((term) => {
-    const [, operator = '', limit = ''] = /^([<>=!]+)\s*(\S.*)$/.exec(term.trim()) ?? [];
-    const comparison = COMPARISONS.get(operator);
-    return comparison ? [{ comparison, limit: unquote(limit) }] : [];
-  });
-  return bounds.length === terms.length ? bounds : undefined;
-}
-
-/** A comma-separated list. A value that holds a comma is quoted. */
-export function splitValues(list: string): string[] {
-  const values =
-    list
-      .trim()
-      .replace(/^\[(.*)\]$/s, '$1')
-      .match(/\s*(?:'[^']*'|"[^"]*")\s*(?=,|$)|[^,]+/g) ?? [];
-  return values
-    .map((value) => value.trim())
-    .filter(Boolean)
-    .map(unquote);
-}
-
-function unquote(value: string): string {
-  return value.replace(/^(['"])(.*)\1$/s, '$2');
 }

@@ -5,9 +5,13 @@ import { parseDuration } from '../../model/duration.js';
 import { findByName } from '../../model/reference.js';
 import { type Comparison, type Demand, type Metric, miswritten, notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
-import { type RuleBook, readSeverity, reportUnknownKeys } from '../rule-book.js';
-import { COMPARISONS, splitValues } from './columns.js';
+import { type RuleBook, readSeverity, reportUnknownKeys, tagsOf } from '../rule-book.js';
+import { unknownColumn } from '../unknown-column.js';
+import { COMPARISONS, splitValues } from './validation-rules.js';
 import { DQ_RULE_KEYS } from './vocabulary.js';
+
+/** Marks a dq rule that is a service level, and so adds no violation. */
+export const SERVICE_LEVEL_TAG = 'service-level';
 
 const TYPES = [
   'completeness',
@@ -21,7 +25,7 @@ const TYPES = [
 ];
 
 export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBook): void {
-  for (const rule of list.items()) {
+  for (const rule of list.oneOrMany()) {
     const kind = rule.get('type').requiredText();
     const selector = rule.get('selector').text() ?? '*';
     const names = findByName(columns, selector) ? [selector] : splitValues(selector).filter((name) => name !== '*');
@@ -29,7 +33,13 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
     const unknown = names.find((name) => findByName(columns, name) === undefined);
     const countsRows = rule.get('selector').text() === '*' && rule.get('threshold').exists;
     const needsHistory = kind === 'drift_detection' || (kind === 'anomaly_detection' && !countsRows);
-    const head = { id: rule.get('id').text(), kind, columns: selected, description: rule.get('description').prose() };
+    const head = {
+      id: rule.get('id').text(),
+      kind,
+      columns: selected,
+      description: rule.get('description').prose(),
+      isServiceLevel: tagsOf(rule).includes(SERVICE_LEVEL_TAG),
+    };
 
     if (needsHistory) {
       book.add(rule, { ...head, severity: 'informational' }, notRun('It needs the history of earlier deliveries.'));
@@ -37,12 +47,7 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
       book.add(rule, { ...head, severity: readSeverity(rule) }, (entry) =>
         unknown === undefined
           ? demand(entry, kind, selected, book)
-          : miswritten(
-              `No column is called "${unknown}". ${suggest(
-                unknown,
-                columns.map(({ name }) => name),
-              )}`,
-            ),
+          : unknownColumn(unknown, rule.get('selector'), columns),
       );
     }
     reportUnknownKeys(rule, DQ_RULE_KEYS, book, selected);

@@ -1,11 +1,13 @@
 import { suggest } from '../../diagnostics/closest.js';
 import { FluidError } from '../../diagnostics/errors.js';
-import type { Column, Contract, Dataset } from '../../model/contract.js';
+import type { Column, Content, Dataset } from '../../model/contract.js';
 import { findByName } from '../../model/reference.js';
 import { miswritten, notRun } from '../../model/rule.js';
 import type { Server } from '../../model/server.js';
-import type { Entry } from '../entry.js';
-import { readSettings } from '../read-settings.js';
+import { Entry } from '../entry.js';
+import { addObjectRules } from '../odcs/object-rules.js';
+import { addServiceLevels as addOdcsServiceLevels } from '../odcs/service-levels.js';
+import { readAddress, readSettings } from '../read-settings.js';
 import {
   createRuleBook,
   type RuleBook,
@@ -16,30 +18,31 @@ import {
 } from '../rule-book.js';
 import { readColumns } from './columns.js';
 import { addDqRules } from './dq-rules.js';
+import { readProduct } from './product.js';
 import { addServiceLevels } from './service-levels.js';
+import { readTerms } from './terms.js';
 import { CONTRACT_KEYS, DQ_KEYS, EXPOSE_KEYS } from './vocabulary.js';
 
-const VERSIONS = /^0\.(5\.7|7\.[1-6])$/;
-
-export function readFluid(root: Entry, env: string | undefined): Omit<Contract, 'warnings' | 'source'> | undefined {
-  const version = root.get('fluidVersion').requiredText();
-  if (!VERSIONS.test(version)) {
-    root
-      .get('fluidVersion')
-      .report('unsupported-version', `FLUID ${version} is not supported. Versions 0.5.7 and 0.7.1 to 0.7.6 are.`);
-    return undefined;
-  }
+export function readFluid(root: Entry, env: string | undefined): Content {
   const exposes = root.get('exposes').items();
   reportDuplicates(exposes, 'exposeId');
   const overrides = environmentOverrides(root, env);
+  const odcs = root.get('extensions').isMapping ? root.dig('extensions', 'odcs') : new Entry(undefined, []);
+  const books = new Map(exposes.map((expose) => readExpose(expose, overrides, odcs.get('exposes'))));
+  const productBook = createRuleBook('');
+  addOdcsServiceLevels(odcs, books, productBook);
+  for (const id of odcs.get('exposes').keys()) {
+    if (![...books.keys()].some((dataset) => dataset.id === id))
+      odcs.dig('exposes', id).report('invalid-value', `No expose is called "${id}".`);
+  }
   return {
     id: root.get('id').requiredText(),
     // FLUID versions its exposes, not the product.
     version: exposes[0]?.get('version').text(),
-    format: { name: 'fluid', version },
-    datasets: exposes.map((expose) => readExpose(expose, overrides)),
+    datasets: [...books.keys()],
     servers: [],
-    rules: [],
+    rules: productBook.rules,
+    product: readProduct(root.asWritten(), env),
   };
 }
 
@@ -51,12 +54,15 @@ function environmentOverrides(root: Entry, env: string | undefined): Entry[] {
   return root.get('environments').get(env).get('exposes').items();
 }
 
-function readExpose(expose: Entry, overrides: readonly Entry[]): Dataset {
-  const name = expose.get('exposeId').requiredText();
-  const layers = [...overrides.filter((override) => override.get('exposeId').text() === name), expose];
+/** `odcsParts` holds, by expose, an ODCS object with the rules that FLUID has no key for. */
+function readExpose(expose: Entry, overrides: readonly Entry[], odcsParts: Entry): [Dataset, RuleBook] {
+  const id = expose.get('exposeId').requiredText();
+  const odcs = odcsParts.get(id);
+  const name = odcs.get('name').text() ?? id;
+  const layers = [...overrides.filter((override) => override.get('exposeId').text() === id), expose];
   const contract = expose.get('contract');
   const book = createRuleBook(name);
-  const columns = readColumns(expose, book);
+  const { columns, declarations } = readColumns(expose, odcs.get('properties'), book);
 
   addPrimaryKey(expose, columns, book);
   for (const rule of contract.get('quality').items()) {
@@ -97,12 +103,31 @@ function readExpose(expose: Entry, overrides: readonly Entry[]): Dataset {
   reportUnknownKeys(contract, CONTRACT_KEYS, book);
   reportUnknownKeys(contract.get('dq'), DQ_KEYS, book);
 
-  const physicalName = expose.get('binding').get('location').get('table').prose() ?? name;
+  const physicalName = odcs.get('physicalName').text() ?? expose.dig('binding', 'location', 'table').prose() ?? id;
   const binding = readBinding(
     name,
     layers.map((layer) => layer.get('binding')),
   );
-  return { name, physicalName, columns, rules: book.rules, binding, at: expose.at };
+  const written = expose.asWritten();
+  const dataset: Dataset = {
+    name,
+    physicalName,
+    id,
+    description: written.get('description').prose(),
+    tags: tagsOf(written),
+    version: written.get('version').text(),
+    kind: written.get('kind').text(),
+    columns,
+    rules: book.rules,
+    binding,
+    terms: readTerms(
+      written,
+      layers.map((layer) => layer.asWritten().get('binding')),
+    ),
+    at: expose.at,
+  };
+  addObjectRules(odcs, dataset, declarations, book);
+  return [dataset, book];
 }
 
 function addPrimaryKey(expose: Entry, columns: readonly Column[], book: RuleBook): void {
@@ -136,6 +161,10 @@ function readBinding(name: string, layers: readonly Entry[]): Server | undefined
   if (first === undefined) return undefined;
   const stated = (pick: (binding: Entry) => Entry): Entry =>
     [first, ...rest].map(pick).find((entry) => entry.exists) ?? pick(first);
+  const address = Object.assign(
+    {},
+    ...[first, ...rest].reverse().map((binding) => readAddress(binding.get('location'))),
+  );
   const settings = readSettings((key) =>
     stated((binding) => (key === 'format' ? binding : binding.get('properties')).get(key)),
   );
@@ -143,7 +172,9 @@ function readBinding(name: string, layers: readonly Entry[]): Server | undefined
     name,
     type: stated((binding) => binding.get('platform')).text() ?? 'unstated',
     path: stated((binding) => binding.get('location').get('path')).text(),
+    address,
     searchesWorkingFolder: true,
+    isShared: stated((binding) => binding.dig('properties', 'shared')).flag() ?? false,
     settings: settings.format === 'other' ? { ...settings, format: undefined } : settings,
     unsetVariables,
     at: first.at,

@@ -1,7 +1,7 @@
 import { allColumns, type Column } from '../../model/contract.js';
-import type { Entry } from '../entry.js';
+import { Entry } from '../entry.js';
 import { impliedMembers, labelOf, type Parent } from '../members.js';
-import { isTaggedSensitive, reportDuplicates } from '../rule-book.js';
+import { isTaggedSensitive, reportDuplicates, tagsOf } from '../rule-book.js';
 import { type PlainInt, parseTypeName } from '../type-names.js';
 import { propertyType, vectorElementType } from './property-type.js';
 
@@ -12,6 +12,8 @@ export interface Conventions {
   /** ODCS 3.0 has no timestamp type, so its `date` covers both. */
   readonly datesHoldTimes: boolean;
   readonly plainInt: PlainInt;
+  /** Top-level columns that are described elsewhere, by their name in the data. */
+  readonly described?: ReadonlyMap<string, Column>;
 }
 
 /** A column and what the contract wrote about it. */
@@ -27,7 +29,7 @@ export interface Declaration {
   readonly hasUnusablePhysicalType?: boolean;
 }
 
-interface Properties {
+export interface Properties {
   readonly columns: Column[];
   /** Every column at every depth, parents first. */
   readonly declarations: Declaration[];
@@ -55,7 +57,13 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
 
   function readProperty(property: Entry, role: Column['role'], parent: Parent | undefined, depth: number): Column {
     const name = role === 'field' ? property.get('name').requiredText() : role;
-    const self = { label: labelOf(parent, role, name), sensitive: parent?.sensitive || isSensitive(property) };
+    const physicalName = property.get('physicalName').text() ?? name;
+    const described = parent ? undefined : conventions.described?.get(physicalName);
+    const self = {
+      label: labelOf(parent, role, name),
+      sensitive: (parent ?? described)?.sensitive || isSensitive(property),
+    };
+    const { description, tags, classification, deprecation } = described ?? describe(property.asWritten());
     const physicalType = property.get('physicalType').text();
     const shape = physicalType === undefined ? undefined : parseTypeName(physicalType, conventions.plainInt);
     const { contradicts = false, ...types } = propertyType(property, shape?.type, conventions.datesHoldTimes);
@@ -68,13 +76,17 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
       if (!declared.has(member)) declared.set(member, { column: member, origin: property });
     }
 
-    const physicalName = property.get('physicalName').text() ?? name;
     const column = {
       ...self,
       ...types,
       name,
       physicalName,
       id: property.get('id').text(),
+      description,
+      tags,
+      typeName: physicalType,
+      classification,
+      deprecation,
       role,
       children,
       at: property.at,
@@ -127,6 +139,27 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
 
   const columns = readFields(list, undefined, 0);
   return { columns, declarations: allColumns(columns).flatMap((column) => declared.get(column) ?? []), computed };
+}
+
+function describe(property: Entry): Pick<Column, 'description' | 'tags' | 'classification' | 'deprecation'> {
+  const tags = tagsOf(property);
+  const since = customProperty(property, 'deprecatedSince').text();
+  const isDeprecated = property.get('deprecated').flag() || tags.includes('deprecated') || since !== undefined;
+  return {
+    description: property.get('description').prose(),
+    tags,
+    classification: property.get('classification').text(),
+    deprecation: isDeprecated ? { since } : undefined,
+  };
+}
+
+/** The value of one of an element's `customProperties`. */
+export function customProperty(element: Entry, name: string): Entry {
+  const found = element
+    .get('customProperties')
+    .items()
+    .find((each) => each.get('property').text() === name);
+  return found?.get('value') ?? new Entry(undefined, element.at);
 }
 
 /** Classifications are free text, so any that is not known to be open counts as sensitive. */

@@ -4,7 +4,11 @@ import { decimal } from '../../model/decimal.js';
 import { findColumn } from '../../model/reference.js';
 import { type Constraint, type Demand, type Metric, miswritten, notRun, type Threshold } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
+import { addDqRules } from '../fluid/dq-rules.js';
+import { addValidationRule, VALIDATION_TYPES } from '../fluid/validation-rules.js';
 import { type RuleBook, readSeverity, reportUnknownKeys, type Vocabulary } from '../rule-book.js';
+import { unknownColumn } from '../unknown-column.js';
+import { predicateIn } from './predicate-query.js';
 import { OPERATORS, readThreshold } from './thresholds.js';
 
 /** Where a rule is stated: on a column, or on the dataset that has these columns. */
@@ -35,11 +39,18 @@ const RULE_KEYS: Vocabulary = {
   misplaced: { keys: ['missingValues', 'properties'], home: 'arguments' },
 };
 
+/** The `engine` of a custom rule that is ours to run. */
+export const OWN_ENGINE = 'fluid';
+
 const NONE: Threshold = { is: 'comparison', comparison: '=', limit: decimal(0n) };
 
 /** Reads a list of ODCS quality rules, which FLUID 0.7.6 also has on its columns. */
 export function addQualityRules(list: Entry, subject: Subject, book: RuleBook): void {
   for (const rule of list.oneOrMany()) {
+    if (rule.get('engine').text() === OWN_ENGINE && rule.get('implementation').isMapping) {
+      addFluidRule(rule.get('implementation'), subject, book);
+      continue;
+    }
     const named = rule.get('metric').text() ?? rule.get('rule').text();
     const operators = OPERATORS.filter((operator) => rule.get(operator).exists);
     const type = rule.get('type').text() ?? impliedType(rule, named !== undefined || operators.length > 0);
@@ -62,7 +73,7 @@ export function addQualityRules(list: Entry, subject: Subject, book: RuleBook): 
         head,
         miswritten(`"${type}" is not a type of rule. ${suggest(type, ['library', 'sql', 'text', 'custom'])}`),
       );
-    else if (unknown !== undefined) book.add(rule, head, miswritten(unknown));
+    else if (unknown !== undefined) book.add(rule, head, unknown);
     else if (
       operators.length === 0 &&
       !FORMER_NAMES.has(named ?? '') &&
@@ -75,7 +86,9 @@ export function addQualityRules(list: Entry, subject: Subject, book: RuleBook): 
         book.add(rule, head, (entry) => {
           const threshold = operator === undefined ? NONE : readThreshold(entry, operator);
           if (threshold === undefined) return undefined;
-          return type === 'sql' ? queryDemand(entry, threshold) : metricDemand(entry, metric, columns, threshold);
+          return type === 'sql'
+            ? queryDemand(entry, columns, threshold)
+            : metricDemand(entry, metric, columns, threshold);
         });
       }
     }
@@ -90,24 +103,27 @@ function impliedType(rule: Entry, isMeasured: boolean): string {
   return isProse ? 'text' : 'library';
 }
 
-function subjectColumns(rule: Entry, { columns, column }: Subject): { columns: Column[]; unknown?: string } {
-  const names = rule.get('arguments').get('properties').texts();
+function subjectColumns(rule: Entry, { columns, column }: Subject): { columns: Column[]; unknown?: Demand } {
+  const names = rule.get('arguments').get('properties').oneOrMany();
   if (names.length === 0) return { columns: column ? [column] : [] };
-  const found = names.map((name) => findColumn(columns, name.split('.')));
+  const found = names.map((name) => findColumn(columns, name.text()?.split('.') ?? []));
   const missing = names.find((_, index) => found[index] === undefined);
   if (missing === undefined) return { columns: found.flatMap((each) => each ?? []) };
-  return {
-    columns: [],
-    unknown: `No property is called "${missing}". ${suggest(
-      missing,
-      columns.map(({ name }) => name),
-    )}`,
-  };
+  return { columns: [], unknown: unknownColumn(missing.text() ?? '', missing, columns) };
 }
 
-function queryDemand(rule: Entry, threshold: Threshold): Demand {
+/** A FLUID rule that ODCS has no key for: a dq rule or, on a property, a validation rule. */
+function addFluidRule(implementation: Entry, { columns, column }: Subject, book: RuleBook): void {
+  const isValidation = VALIDATION_TYPES.includes(implementation.get('type').text() ?? '');
+  if (column && isValidation) addValidationRule(implementation, column, book);
+  else addDqRules(implementation, columns, book);
+}
+
+function queryDemand(rule: Entry, columns: readonly Column[], threshold: Threshold): Demand {
   const sql = rule.get('query').sql();
-  return sql ? { is: 'query', sql, threshold } : miswritten('A SQL rule needs a query.');
+  if (!sql) return miswritten('A SQL rule needs a query.');
+  const predicate = rule.get('mustBe').text() === '0' ? predicateIn(sql, columns.length > 0) : undefined;
+  return predicate === undefined ? { is: 'query', sql, threshold } : { is: 'expression', sql: predicate };
 }
 
 function metricDemand(rule: Entry, name: string | undefined, columns: readonly Column[], threshold: Threshold): Demand {

@@ -1,34 +1,41 @@
-import type { Contract, Dataset } from '../../model/contract.js';
+import type { Content, Dataset } from '../../model/contract.js';
 import { notRun } from '../../model/rule.js';
 import type { Server } from '../../model/server.js';
 import type { Entry } from '../entry.js';
-import { readSettings } from '../read-settings.js';
-import { createRuleBook, type RuleBook, reportDuplicates, reportUnknownKeys } from '../rule-book.js';
-import { addColumnRules, addPrimaryKey } from './column-rules.js';
-import { type Conventions, readProperties } from './properties.js';
-import { addQualityRules } from './quality.js';
-import { addRelationships } from './relationships.js';
+import { readAddress, readSettings } from '../read-settings.js';
+import { createRuleBook, type RuleBook, reportDuplicates, reportUnknownKeys, tagsOf } from '../rule-book.js';
+import { addObjectRules } from './object-rules.js';
+import { readProduct, readTerms } from './product.js';
+import { type Conventions, customProperty, readProperties } from './properties.js';
 import { addServiceLevels } from './service-levels.js';
 import { CONTRACT_KEYS, OBJECT_KEYS } from './vocabulary.js';
 
+/** The custom property by which a server holds one object alone. */
+export const HOLDS_OBJECT = 'object';
+
+interface BoundServer {
+  readonly server: Server;
+  readonly object: Entry;
+}
+
+const NOT_ADDRESS = ['id', 'server', 'type', 'description', 'environment', 'format', 'encoding', 'delimiter'];
 const SERVERS_WITHOUT_INT_WIDTH = ['bigquery', 'snowflake', 'oracle'];
 
-export function readOdcs(root: Entry): Omit<Contract, 'warnings' | 'source'> {
-  const apiVersion = root.get('apiVersion').requiredText();
-  if (apiVersion !== '' && !/^v?3\.[0-2](\.\d+)?$/.test(apiVersion)) {
-    root
-      .get('apiVersion')
-      .report('unsupported-version', `ODCS ${apiVersion} is not supported. Versions 3.0 to 3.2 are.`);
-  }
-  const servers = root.get('servers').items().map(readServer);
+export function readOdcs(root: Entry, apiVersion: string): Content {
+  const all = root.get('servers').items().map(readServer);
+  const servers = all.filter(({ object }) => !object.exists).map(({ server }) => server);
   const conventions: Conventions = {
-    datesHoldTimes: /^v?3\.0/.test(apiVersion),
-    plainInt: servers.some(({ type }) => SERVERS_WITHOUT_INT_WIDTH.includes(type)) ? 'unbounded' : 32,
+    datesHoldTimes: apiVersion.startsWith('3.0'),
+    plainInt: all.some(({ server }) => SERVERS_WITHOUT_INT_WIDTH.includes(server.type)) ? 'unbounded' : 32,
   };
 
   const objects = root.get('schema').items();
   reportDuplicates(objects, 'name');
-  const books = new Map(objects.map((object) => readObject(object, conventions)));
+  const books = new Map(objects.map((object) => readObject(object, conventions, all)));
+  for (const { server, object } of all.filter((each) => each.object.exists)) {
+    if (![...books.keys()].some(({ binding }) => binding === server))
+      object.report('invalid-value', `"${object.text()}" is not an object, or another server holds it already.`);
+  }
   const productBook = createRuleBook('');
   addServiceLevels(root, books, productBook);
   reportUnknownKeys(root, CONTRACT_KEYS, productBook);
@@ -36,14 +43,14 @@ export function readOdcs(root: Entry): Omit<Contract, 'warnings' | 'source'> {
   return {
     id: root.get('id').requiredText(),
     version: root.get('version').text(),
-    format: { name: 'odcs', version: apiVersion.replace(/^v/, '') },
     datasets: [...books.keys()],
     servers,
     rules: productBook.rules,
+    product: readProduct(root.asWritten()),
   };
 }
 
-function readObject(object: Entry, conventions: Conventions): [Dataset, RuleBook] {
+function readObject(object: Entry, conventions: Conventions, servers: readonly BoundServer[]): [Dataset, RuleBook] {
   const name = object.get('name').requiredText();
   const book = createRuleBook(name);
   const { columns, declarations, computed } = readProperties(object.get('properties'), conventions);
@@ -51,21 +58,17 @@ function readObject(object: Entry, conventions: Conventions): [Dataset, RuleBook
     name,
     physicalName: object.get('physicalName').text() ?? name,
     id: object.get('id').text(),
+    description: object.get('description').prose(),
+    tags: tagsOf(object),
+    kind: object.get('physicalType').prose(),
     columns,
     rules: book.rules,
+    binding: servers.find((each) => each.object.text() === name)?.server,
+    terms: readTerms(object.asWritten()),
     at: object.at,
   };
 
-  for (const declaration of declarations) {
-    addColumnRules(declaration, book);
-    const { column, property } = declaration;
-    if (property === undefined) continue;
-    addQualityRules(property.get('quality'), { columns, column }, book);
-    addRelationships(property.get('relationships'), { dataset, column }, book);
-  }
-  addPrimaryKey(declarations, book);
-  addQualityRules(object.get('quality'), { columns }, book);
-  addRelationships(object.get('relationships'), { dataset }, book);
+  addObjectRules(object, dataset, declarations, book);
   for (const measure of computed) {
     const severity = measure.get('quality').exists ? 'blocking' : 'informational';
     const id = `${name}.${measure.get('name').requiredText()}.measure`;
@@ -82,20 +85,22 @@ function readObject(object: Entry, conventions: Conventions): [Dataset, RuleBook
   return [dataset, book];
 }
 
-function readServer(written: Entry): Server {
+function readServer(written: Entry): BoundServer {
   const unsetVariables: string[] = [];
   const server = written.deferringUnset(unsetVariables);
-  const custom = server.get('customProperties').items();
-  const setting = (key: string): Entry =>
-    custom.find((entry) => entry.get('property').text() === key)?.get('value') ?? server.get(key);
-  return {
+  const setting = (key: string): Entry => [customProperty(server, key)].find(({ exists }) => exists) ?? server.get(key);
+  const object = customProperty(server, HOLDS_OBJECT);
+  const read = {
     name: server.get('server').text() ?? server.get('id').text() ?? '',
     type: server.get('type').requiredText(),
     environment: server.get('environment').text(),
     path: server.get('path').text(),
+    address: readAddress(server, NOT_ADDRESS),
     searchesWorkingFolder: false,
+    isShared: !object.exists,
     settings: readSettings(setting),
     unsetVariables,
     at: server.at,
   };
+  return { server: read, object };
 }

@@ -3,6 +3,7 @@ import { findColumn, type Reference, resolveReference } from '../../model/refere
 import { type Demand, miswritten, notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import type { RuleBook } from '../rule-book.js';
+import { unknownColumn } from '../unknown-column.js';
 
 /** Reads `orders.id`, `schema/orders_obj/properties/id_prop` or either after `other.yaml#`. */
 function parseReference(text: string): Reference {
@@ -33,7 +34,7 @@ export function addRelationships(
       const type = entry.get('type').text() ?? 'foreignKey';
       if (type !== 'foreignKey') return notRun(`Only foreignKey relationships are checked, not "${type}".`);
       const unknown = from.find((_, index) => found[index] === undefined);
-      if (unknown) return miswritten(`"${unknown.text}" is not a property of ${dataset.name}.`);
+      if (unknown) return unknownColumn(unknown.text, entry.get('from'), dataset.columns);
       const to = entry.get('to').texts().map(parseReference);
       if (to.length === 0 || to.length !== columns.length)
         return miswritten('"from" and "to" must name the same number of properties.');

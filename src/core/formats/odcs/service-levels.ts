@@ -5,7 +5,7 @@ import { type Demand, miswritten, notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import type { RuleBook } from '../rule-book.js';
 
-const MEASURABLE = new Map([
+export const MEASURABLE = new Map([
   ['latency', 'latency'],
   ['ly', 'latency'],
   ['freshness', 'latency'],
@@ -47,7 +47,10 @@ export function addServiceLevels(root: Entry, books: ReadonlyMap<Dataset, RuleBo
         productBook.add(
           level,
           { ...productHead, severity: 'degrading' },
-          miswritten(`The element "${element}" is not a property of this contract.`),
+          miswritten(`The element "${element}" is not a property of this contract.`, {
+            value: element,
+            at: level.get('element').at,
+          }),
         );
     }
   }
