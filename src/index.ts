@@ -28,7 +28,13 @@ export interface Context {
 }
 
 function servicesFor({ cwd = process.cwd(), variables = process.env, now, stdin }: Context): Services {
-  return createServices({ cwd, variables, stdin: () => stdin ?? process.stdin, now: () => now ?? new Date() });
+  return createServices({
+    cwd,
+    variables,
+    stdin: () => stdin ?? process.stdin,
+    now: () => now ?? new Date(),
+    importModule: (url) => import(url),
+  });
 }
 
 /** Reads a FLUID or ODCS contract. Rejects with an `InvalidContractError` that lists what is wrong with it. */

@@ -22,7 +22,7 @@ const cacheFolder = join(__dirname, 'cache');
 const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
 const filename = join(__dirname, 'main.cjs');
 const cachedData = ifPossible(() => readFileSync(cacheFile));
-const script = new Script(`(function (require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
+const script = new Script(`(function (require, __filename, importModule) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,
   ...(cachedData && { cachedData }),
 });
@@ -38,4 +38,4 @@ if (cachedData === undefined || script.cachedDataRejected) {
     });
   });
 }
-script.runInThisContext()(require, filename);
+script.runInThisContext()(require, filename, (url: string) => import(url));

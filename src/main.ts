@@ -3,6 +3,9 @@ import { reportFailure } from './cli/failure.js';
 import type { Host } from './cli/host.js';
 import { runCli } from './cli/program.js';
 
+/** Handed in by the launcher. */
+declare const importModule: (url: string) => Promise<unknown>;
+
 const args = process.argv.slice(2);
 const interruption = new AbortController();
 
@@ -18,6 +21,7 @@ const host: Host = {
       variables: process.env,
       stdin: () => process.stdin,
       now: () => new Date(),
+      importModule,
     }),
 };
 

@@ -1,22 +1,28 @@
 import type { Readable } from 'node:stream';
 import { createLocalFiles } from './adapters/files/local-files.js';
+import { moduleUrl, withinTime } from './adapters/files/modules.js';
 import type { Services } from './app/services.js';
 import { FluidError } from './core/diagnostics/errors.js';
-import type { Variables } from './core/formats/variables.js';
+import type { Variables } from './core/model/variable.js';
 
 export interface Surroundings {
   readonly cwd: string;
   readonly variables: Variables;
   readonly stdin: () => Readable;
   readonly now: () => Date;
+  /** The platform's own `import()`, which a bundle does not have. */
+  readonly importModule: (url: string) => Promise<unknown>;
 }
 
 /** The real adapters. The engine and its native library load on first use. */
-export function createServices({ cwd, variables, stdin, now }: Surroundings): Services {
+export function createServices({ cwd, variables, stdin, now, importModule }: Surroundings): Services {
   return {
     files: createLocalFiles(cwd),
     variables,
     now,
+    withinTime,
+    loadModule: async (specifier, namedIn) => importModule(moduleUrl(specifier, namedIn, cwd)),
+    openGit: async (folder) => (await import('./adapters/git/git.js')).openGit(folder, cwd, variables),
     async openEngine(options) {
       const { openDuckDb } = await import('./adapters/engines/duckdb/duckdb-engine.js').catch((cause: unknown) => {
         throw new FluidError(

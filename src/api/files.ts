@@ -1,6 +1,13 @@
 /** The path that stands for standard input. */
 export const STDIN = '-';
 
+/** The largest contract that is read. */
+export const MAX_TEXT_MEGABYTES = 16;
+
+/** What a search for contracts looks at, and where it does not look. */
+export const DOCUMENT_NAME = /\.(ya?ml|json)$/i;
+export const PASSED_OVER_FOLDER = /^(\..+|node_modules)$/;
+
 export interface DataFile {
   /** Absolute, or `STDIN`. */
   readonly path: string;
@@ -26,6 +33,11 @@ export interface Files {
   label(path: string): string;
   isSame(path: string, other: string): Promise<boolean>;
   readText(path: string): Promise<string>;
+  kindOf(path: string): Promise<'file' | 'folder' | undefined>;
+  /** The labels of the YAML and JSON files under a folder, in name order. Hidden folders and node_modules are passed over. */
+  documentsIn(folder: string): Promise<string[]>;
+  /** The way from the folder that holds `file` to `path`, with forward slashes. */
+  wayFrom(file: string, path: string): string;
   /**
    * The data at a file, folder or glob, in name order; no files where there is none. `besideFile`
    * makes the path relative to that file's folder. In a folder, `format` picks the files.

@@ -1,6 +1,7 @@
 import type { Engine, EngineOptions } from '../api/engine.js';
 import type { Files } from '../api/files.js';
-import type { Variables } from '../core/formats/variables.js';
+import type { Git } from '../api/git.js';
+import type { Variables } from '../core/model/variable.js';
 
 /** Everything outside the process that a use case may touch. */
 export interface Services {
@@ -8,4 +9,10 @@ export interface Services {
   readonly variables: Variables;
   now(): Date;
   openEngine(options: EngineOptions): Promise<Engine>;
+  /** The repository that holds a folder. */
+  openGit(folder: string): Promise<Git>;
+  /** Runs a module that a file names, by a path from that file or as a package. */
+  loadModule(specifier: string, namedIn: string): Promise<unknown>;
+  /** The result of work that may run away, or undefined if it was stopped. */
+  withinTime<T>(milliseconds: number, work: () => T): T | undefined;
 }

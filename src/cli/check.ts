@@ -2,7 +2,6 @@
 import { type CheckRequest, check, checkWithoutData } from '../app/check/check.js';
 import type { CheckOptions } from '../app/check/request.js';
 import { loadContract } from '../app/load-contract.js';
-import { FluidError } from '../core/diagnostics/errors.js';
 import type { Contract } from '../core/model/contract.js';
 import type { CheckResult } from '../core/model/results.js';
 import { renderGithub } from '../report/github.js';
@@ -14,6 +13,7 @@ import { rejectsFormat } from '../report/rejects.js';
 import { renderSarif } from '../report/sarif.js';
 import { renderText } from '../report/text.js';
 import type { Host } from './host.js';
+import { planOutput } from './output.js';
 import { withProgress } from './progress.js';
 
 type Format = 'text' | 'json' | 'junit' | 'sarif' | 'github' | 'html';
@@ -91,16 +91,9 @@ export function runVerify(path: string, { json, expose, out, ...options }: Verif
   );
 }
 
-/** With a file, the chosen format goes there, and stdout still gets the text or, under `--json`, the JSON. */
 async function run(job: Job, host: Host): Promise<number> {
   const { file, json, request } = job;
-  const shown = json ? 'json' : 'text';
-  if (json && file === undefined && (job.format ?? 'json') !== 'json') {
-    throw new FluidError(
-      'usage',
-      `--json and the format ${job.format} cannot both go to standard output. Write one of them to a file.`,
-    );
-  }
+  const output = planOutput({ json, format: job.format, output: file }, EXTENSIONS);
   const services = await host.services();
   const contract = await loadContract(job.path, request.env, services);
   const outputs = file === undefined ? [] : [file];
@@ -128,13 +121,6 @@ async function run(job: Job, host: Host): Promise<number> {
     }
   }
 
-  if (file !== undefined) {
-    await services.files.write(file, [
-      render(job.format ?? EXTENSIONS.find(([name]) => name.test(file))?.[1] ?? shown, false),
-    ]);
-  }
-  host.stdout.stream.write(
-    render(file === undefined ? (job.format ?? shown) : shown, host.allowsColour && host.stdout.isInteractive),
-  );
+  await output.deliver(render, host, services);
   return result.exitCode;
 }

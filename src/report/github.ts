@@ -5,7 +5,7 @@ function escapeData(text: string): string {
   return text.replaceAll('%', '%25').split('\n').map(printable).join('%0A');
 }
 
-function command(level: string, properties: Record<string, string | number>, message: string): string {
+export function annotation(level: string, properties: Record<string, string | number>, message: string): string {
   const escapeProperty = (value: string | number): string =>
     escapeData(String(value)).replaceAll(':', '%3A').replaceAll(',', '%2C');
   return `::${level} ${Object.entries(properties)
@@ -24,14 +24,14 @@ export function renderGithub(result: CheckResult): string {
     .filter((rule) => rule.status !== 'passed')
     .map((rule) => {
       const { file, line, column } = rule.position;
-      return command(
+      return annotation(
         levelOf(rule, result),
         { file, line, col: column, title: `${ruleName(rule)} ${rule.status.replace('_', ' ')}` },
         details(rule),
       );
     });
   const warnings = result.warnings.map((warning) =>
-    command('warning', { file: result.contract.file, title: warning.code }, warningText(warning, result)),
+    annotation('warning', { file: result.contract.file, title: warning.code }, warningText(warning, result)),
   );
   // A contract's id must not open a command of its own.
   const first = printable(headline(result)).replace(/^\s*::|##\[/g, (opening) => [...opening].join(' '));

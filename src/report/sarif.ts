@@ -3,18 +3,18 @@ import type { CheckResult, RuleResult } from '../core/model/results.js';
 import { renderJson } from './json.js';
 import { details, failsCommand, ruleName, warningText } from './summary.js';
 
-function location({ file, line, column }: Position): object {
+export function sarifLocation({ file, line, column, endColumn }: Position & { readonly endColumn?: number }): object {
   const path = file.split(/[\\/]/).map(encodeURIComponent).join('/');
   return {
     physicalLocation: {
       artifactLocation: { uri: path.startsWith('/') ? `file://${path}` : path },
-      region: { startLine: line, startColumn: column },
+      region: { startLine: line, startColumn: column, endColumn },
     },
   };
 }
 
 /** In a SARIF message, brackets make links and braces make placeholders. */
-function message(text: string): object {
+export function sarifMessage(text: string): object {
   return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
@@ -36,32 +36,29 @@ export function renderSarif(result: CheckResult, version: string): string {
     .map((rule) => ({
       ruleId: ruleName(rule),
       level: levelOf(rule, result),
-      message: message(details(rule)),
-      locations: [location(rule.position)],
+      message: sarifMessage(details(rule)),
+      locations: [sarifLocation(rule.position)],
       properties: { status: rule.status, severity: rule.severity, violations: rule.violations },
     }));
   const warningResults = result.warnings.map((warning) => ({
     ruleId: warning.code,
     level: 'warning',
-    message: message(warningText(warning, result)),
-    locations: [location({ file: result.contract.file, line: 1, column: 1 })],
+    message: sarifMessage(warningText(warning, result)),
+    locations: [sarifLocation({ file: result.contract.file, line: 1, column: 1 })],
   }));
+  return sarifLog(version, descriptors, {
+    invocations: [{ executionSuccessful: result.exitCode <= 1, exitCode: result.exitCode }],
+    results: [...ruleResults, ...warningResults],
+    properties: { rows: result.rows, violations: result.violations },
+  });
+}
+
+/** A log of one run. `descriptors` says what each rule is, by its id. */
+export function sarifLog(version: string, descriptors: ReadonlyMap<string, string>, run: object): string {
+  const rules = [...descriptors].map(([id, text]) => ({ id, shortDescription: sarifMessage(text) }));
   return renderJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [
-      {
-        tool: {
-          driver: {
-            name: 'fluid-contracts',
-            version,
-            rules: [...descriptors].map(([id, text]) => ({ id, shortDescription: message(text) })),
-          },
-        },
-        invocations: [{ executionSuccessful: result.exitCode <= 1, exitCode: result.exitCode }],
-        results: [...ruleResults, ...warningResults],
-        properties: { rows: result.rows, violations: result.violations },
-      },
-    ],
+    runs: [{ tool: { driver: { name: 'fluid-contracts', version, rules } }, ...run }],
   });
 }

@@ -1,13 +1,12 @@
-import { createWriteStream } from 'node:fs';
-import { mkdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { createWriteStream, readFileSync, statSync } from 'node:fs';
+import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Files } from '../../api/files.js';
+import { type Files, MAX_TEXT_MEGABYTES } from '../../api/files.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { findData, statIfThere } from './find-data.js';
-
-const MAX_TEXT_MEGABYTES = 16;
+import { documentsIn, kindOf } from './find-documents.js';
 
 export function createLocalFiles(cwd: string): Files {
   function label(path: string): string {
@@ -18,15 +17,16 @@ export function createLocalFiles(cwd: string): Files {
   const explaining = <T>(action: 'read' | 'write', path: string, work: Promise<T>): Promise<T> =>
     explainingFile(action, label(path), work);
 
+  // A contract is small, and for a tree of them the thread pool costs more than the reading.
   async function readText(path: string): Promise<string> {
-    if ((await stat(resolve(cwd, path))).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
+    if (statSync(resolve(cwd, path)).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
       throw new FluidError(
         'limit-exceeded',
         `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract. The contract comes before the data.`,
       );
     }
     try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(resolve(cwd, path)));
+      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(resolve(cwd, path)));
     } catch (error) {
       if (systemCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new FluidError('wrong-encoding', `${label(path)} is not UTF-8 text. Save the contract as UTF-8.`);
@@ -43,6 +43,9 @@ export function createLocalFiles(cwd: string): Files {
       return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
     readText: (path) => explaining('read', path, readText(path)),
+    kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),
+    documentsIn: async (folder) => (await explaining('read', folder, documentsIn(resolve(cwd, folder)))).map(label),
+    wayFrom: (file, path) => relative(resolve(cwd, dirname(file)), resolve(cwd, path)).replaceAll(sep, '/'),
     find: (path, { besideFile, format }) =>
       explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
     write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),

@@ -1,6 +1,6 @@
+import { compilePattern } from '../model/pattern.js';
 import type { Constraint, SizeUnit } from '../model/rule.js';
 import { inline } from '../sql/layers.js';
-import { compilePattern } from '../sql/pattern.js';
 import { and, call, FALSE, isNotNull, isNull, lambda, not, type Sql, search, sql, TRUE, verbatim } from '../sql/sql.js';
 import type { Spot } from './reach.js';
 import { followsFormat } from './string-formats.js';

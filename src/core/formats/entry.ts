@@ -2,7 +2,7 @@ import type { FindingSeverity, Remark, ShapeCode } from '../diagnostics/finding.
 import { formatPointer, type Pointer } from '../diagnostics/position.js';
 import { type Decimal, parseDecimal } from '../model/decimal.js';
 import { isMapping, type Mapping, Spelled, type Stated } from '../model/document.js';
-import { describeUnset, substitute, type Variables } from './variables.js';
+import { describeUnset, substitute, type Variables } from '../model/variable.js';
 
 interface Reading {
   /** Without them, variables stay as they were written. */

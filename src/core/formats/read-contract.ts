@@ -2,11 +2,11 @@ import { InvalidContractError } from '../diagnostics/errors.js';
 import type { Remark } from '../diagnostics/finding.js';
 import type { Contract } from '../model/contract.js';
 import { type ContractSource, placeRemark } from '../model/document.js';
+import type { Variables } from '../model/variable.js';
 import { Entry } from './entry.js';
 import { readFluid } from './fluid/read-fluid.js';
 import { identify } from './identify.js';
 import { readOdcs } from './odcs/read-odcs.js';
-import type { Variables } from './variables.js';
 import { parseSource } from './yaml/parse.js';
 
 export interface ReadOptions {

@@ -1,13 +1,14 @@
 import { closest } from '../diagnostics/closest.js';
 import type { Column } from '../model/contract.js';
 import { type Demand, miswritten, notRun, type Rule, type Severity } from '../model/rule.js';
+import { describeUnset } from '../model/variable.js';
 import type { Entry } from './entry.js';
-import { describeUnset } from './variables.js';
 
 export interface RuleHead {
   readonly kind: string;
   readonly columns?: readonly Column[];
   readonly id?: string | undefined;
+  readonly ownName?: string | undefined;
   readonly severity?: Severity;
   readonly description?: string | undefined;
   readonly isServiceLevel?: boolean;
@@ -31,10 +32,18 @@ export function createRuleBook(scope: string): RuleBook {
       const demand = unset.length > 0 ? miswritten(describeUnset(unset)) : written;
       if (demand === undefined) return;
       const subject = columns.map(({ label, role }) => (role === 'item' ? `${label}[]` : label)).join('+');
-      const wanted = id ?? [scope, subject, head.kind].filter(Boolean).join('.');
+      const wanted = id ?? head.ownName ?? [scope, subject, head.kind].filter(Boolean).join('.');
       const use = (uses.get(wanted) ?? 0) + 1;
       uses.set(wanted, use);
-      rules.push({ ...head, id: use === 1 ? wanted : `${wanted}#${use}`, severity, columns, demand, at: entry.at });
+      rules.push({
+        ...head,
+        ownId: id,
+        id: use === 1 ? wanted : `${wanted}#${use}`,
+        severity,
+        columns,
+        demand,
+        at: entry.at,
+      });
     },
   };
 }

@@ -74,3 +74,8 @@ export function allColumns(columns: readonly Column[]): Column[] {
 export function holdsSensitive(column: Column): boolean {
   return column.sensitive || column.children.some(holdsSensitive);
 }
+
+/** What `--env` may name: FLUID's environments, or those of ODCS's servers. */
+export function environmentsOf({ product, servers }: Contract): string[] {
+  return [...new Set([...product.environments, ...servers.map((server) => server.environment ?? server.name)])];
+}

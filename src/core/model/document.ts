@@ -72,7 +72,11 @@ export function canonicalText(value: unknown): string {
     .join(',')}}`;
 }
 
-export function placeRemark(source: ContractSource, { at, isAboutKey, suggestion, ...remark }: Remark): Finding {
-  const span = source.span(at, isAboutKey ? 'key' : 'value');
-  return { ...remark, ...span, path: formatPointer(at), ...(suggestion !== undefined && { suggestion }) };
+export function placeRemark(
+  source: ContractSource,
+  { code, severity, message, at, isAboutKey, suggestion }: Remark,
+): Finding {
+  const place = { ...source.span(at, isAboutKey ? 'key' : 'value'), path: formatPointer(at) };
+  if (suggestion === undefined) return { code, severity, message, ...place };
+  return { code, severity, message: `${message} Did you mean "${suggestion}"?`, ...place, suggestion };
 }

@@ -13,6 +13,9 @@ export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 export interface Rule {
   /** The contract's own id for it, else `dataset.column.kind`. Unique within its dataset. */
   readonly id: string;
+  /** The id or the name that the contract gave it, if any. Only an id has to be unique. */
+  readonly ownId?: string | undefined;
+  readonly ownName?: string | undefined;
   /** What reports call this sort of rule: `type`, `required`, `minimum`, `nullValues`. */
   readonly kind: string;
   readonly severity: Severity;

@@ -1,8 +1,8 @@
 import { createContext, Script } from 'node:vm';
 import { BOOLEAN, DuckDBScalarFunction, VARCHAR } from '@duckdb/node-api';
 import { systemCode } from '../../../core/diagnostics/system-errors.js';
+import { compilePattern } from '../../../core/model/pattern.js';
 import { SCRIPT_SEARCH } from '../../../core/sql/duckdb/dialect.js';
-import { compilePattern } from '../../../core/sql/pattern.js';
 
 /** A pattern may take this long, and this much more for each value, before it counts as runaway. */
 const BASE_MILLISECONDS = 3000;

@@ -57,7 +57,8 @@ export function addQualityRules(list: Entry, subject: Subject, book: RuleBook): 
     const metric = FORMER_NAMES.get(named ?? '') ?? named;
     const { columns, unknown } = subjectColumns(rule, subject);
     const head = {
-      id: rule.get('id').text() ?? rule.get('name').text(),
+      id: rule.get('id').text(),
+      ownName: rule.get('name').text(),
       kind: type === 'library' ? (metric ?? type) : type,
       columns,
       severity: type === 'text' ? ('informational' as const) : readSeverity(rule),

@@ -28,7 +28,7 @@ export function addServiceLevels(root: Entry, books: ReadonlyMap<Dataset, RuleBo
       description: level.get('description').prose(),
       isServiceLevel: true,
     };
-    const productHead = { ...head, id: head.id ?? `sla.${head.kind}` };
+    const productHead = { ...head, ownName: `sla.${head.kind}` };
 
     if (kind === undefined || named.length === 0) {
       const reason = kind

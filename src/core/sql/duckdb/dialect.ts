@@ -1,5 +1,5 @@
+import { compilePattern } from '../../model/pattern.js';
 import type { Dialect, SqlFunctions, SqlType } from '../dialect.js';
-import { compilePattern } from '../pattern.js';
 import { toRe2 } from './re2.js';
 
 /** The function `(value, pattern)` that a connection provides for patterns that RE2 cannot say. */

@@ -1,7 +1,7 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compilePattern } from '../pattern.js';
+import { compilePattern } from '../../model/pattern.js';
 import { toRe2 } from './re2.js';
 
 test.each(['(?=a)', '(?<!a)b', '(a)\\1', 'a{1001}', '(a{40}){40}', '\\p{Script=Greek}', '[^\\S]'])(

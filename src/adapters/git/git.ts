@@ -1,0 +1,88 @@
+import { execFile } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { DOCUMENT_NAME, MAX_TEXT_MEGABYTES, PASSED_OVER_FOLDER } from '../../api/files.js';
+import type { CommittedFile, Git } from '../../api/git.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import type { Variables } from '../../core/model/variable.js';
+
+/** A hook's variables name the repository by a relative path, which another working folder would break. */
+const OF_HOOKS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/;
+
+export async function openGit(start: string, cwd: string, variables: Variables): Promise<Git> {
+  const env = {
+    ...Object.fromEntries(Object.entries(variables).filter(([name]) => !OF_HOOKS.test(name))),
+    GIT_LITERAL_PATHSPECS: '1',
+  };
+
+  function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
+    return new Promise((done, fail) => {
+      const child = execFile(
+        'git',
+        args,
+        { cwd: folder, env, encoding: 'buffer', maxBuffer: Infinity },
+        (error, stdout, stderr) => {
+          if (error === null) done(stdout);
+          else if (error.code === 'ENOENT')
+            fail(new FluidError('missing-program', 'git is not on the PATH. Install it, or compare with --baseline.'));
+          else fail(new FluidError('git-failed', `In ${folder}, git says: ${stderr.toString().trim().split('\n')[0]}`));
+        },
+      );
+      // Should git end early, its exit code says why.
+      child.stdin?.on('error', () => {}).end(input);
+    });
+  }
+
+  const root = (await git(resolve(cwd, start), ['rev-parse', '--show-toplevel'])).toString().trim();
+
+  /** Undefined for the HEAD of a repository that has no commit yet. */
+  async function treeOf(revision: string): Promise<string | undefined> {
+    try {
+      return (await git(root, ['rev-parse', '--verify', '--end-of-options', `${revision}^{tree}`])).toString().trim();
+    } catch (error) {
+      if (!hasCode(error, 'git-failed')) throw error;
+      if (revision === 'HEAD') return undefined;
+      throw new FluidError('unknown-name', `Git has no revision "${revision}". In a shallow clone, fetch it first.`);
+    }
+  }
+
+  async function documentsAt(revision: string, path: string): Promise<CommittedFile[]> {
+    const tree = await treeOf(revision);
+    if (tree === undefined) return [];
+    const named = resolve(cwd, path);
+    const prefix = relative(
+      root,
+      existsSync(named) ? realpathSync(named) : join(realpathSync(dirname(named)), basename(named)),
+    );
+    const listing = await git(root, ['ls-tree', '-r', '-l', '-z', tree, '--', prefix || '.']);
+    const blobs = [...listing.toString().matchAll(/100\d{3} blob (\w+) +(\d+)\t([^\0]+)\0/g)]
+      .map(([, id, size, name = '']) => ({ id, size: Number(size), inside: relative(prefix, name) }))
+      .filter(
+        ({ inside }) =>
+          inside === '' ||
+          (DOCUMENT_NAME.test(inside) &&
+            !inside
+              .split(/[\\/]/)
+              .slice(0, -1)
+              .some((name) => PASSED_OVER_FOLDER.test(name))),
+      );
+    const fits = ({ size }: { size: number }): boolean => size <= MAX_TEXT_MEGABYTES * 2 ** 20;
+    const batch = await git(
+      root,
+      ['cat-file', '--batch'],
+      blobs
+        .filter(fits)
+        .map(({ id }) => `${id}\n`)
+        .join(''),
+    );
+    let offset = 0;
+    return blobs.map((blob) => {
+      if (!fits(blob)) return { path: join(named, blob.inside), text: undefined };
+      const start = batch.indexOf('\n', offset) + 1;
+      offset = start + blob.size + 1;
+      return { path: join(named, blob.inside), text: batch.toString('utf8', start, start + blob.size) };
+    });
+  }
+
+  return { root, documentsAt };
+}

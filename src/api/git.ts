@@ -1,0 +1,13 @@
+export interface CommittedFile {
+  /** Where it would lie in the working tree. */
+  readonly path: string;
+  /** Undefined for what is too large to be a contract. */
+  readonly text: string | undefined;
+}
+
+/** A repository, which is only ever read. */
+export interface Git {
+  readonly root: string;
+  /** The YAML and JSON files at or under a path of the working tree, as they were at a revision. */
+  documentsAt(revision: string, path: string): Promise<CommittedFile[]>;
+}

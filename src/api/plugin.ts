@@ -1,0 +1,21 @@
+/** Something wrong with an extension's value. */
+export interface ExtensionProblem {
+  readonly message: string;
+  /** The way to it from the extension's own key. */
+  readonly path?: readonly (string | number)[] | undefined;
+  /** `error` unless stated. */
+  readonly severity?: 'error' | 'warning' | undefined;
+}
+
+/** `value` and `contract` are the plain values of the extension and of the whole document. */
+export type ExtensionValidator = (
+  value: unknown,
+  context: { readonly contract: unknown; readonly file: string },
+) => Iterable<ExtensionProblem> | Promise<Iterable<ExtensionProblem>>;
+
+/** The default export of a module that `fluid.config.yaml` names under `plugins`. */
+export interface Plugin {
+  readonly name: string;
+  /** By the key of `extensions` that each claims. */
+  readonly extensions?: Readonly<Record<string, ExtensionValidator>> | undefined;
+}

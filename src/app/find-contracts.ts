@@ -1,0 +1,49 @@
+// The contracts among some files and folders.
+import { FluidError, hasCode } from '../core/diagnostics/errors.js';
+import { isNamedAsContract, looksLikeContract } from '../core/formats/recognise.js';
+import { isExcluded, type Projects } from './project.js';
+import type { Services } from './services.js';
+
+export type FoundContract =
+  | { readonly file: string; readonly text: string }
+  /** It lies in a folder, is or may be a contract, and cannot be read. */
+  | { readonly file: string; readonly error: FluidError }
+  /** It lies in a folder and is some other YAML or JSON. */
+  | { readonly file: string; readonly isSkipped: true };
+
+const FILES_BETWEEN_PAUSES = 256;
+
+/** A file that is named is a contract, whatever it holds. Each is given once, and read only when its turn comes. */
+export async function* findContracts(
+  paths: readonly string[],
+  projects: Projects,
+  { files }: Services,
+  signal?: AbortSignal,
+): AsyncIterable<FoundContract> {
+  const isNamed = new Map<string, boolean>();
+  for (const path of paths) {
+    if ((await files.kindOf(path)) !== 'folder') {
+      isNamed.set(files.label(path), true);
+      continue;
+    }
+    const project = await projects.ofFolder(path);
+    for (const file of await files.documentsIn(path)) {
+      if (!isNamed.has(file) && !isExcluded(file, project, files)) isNamed.set(file, false);
+    }
+  }
+
+  let count = 0;
+  for (const [file, named] of isNamed) {
+    // Nothing here waits, so a signal would otherwise not be heard.
+    if (++count % FILES_BETWEEN_PAUSES === 0) await new Promise(setImmediate);
+    if (signal?.aborted) throw new FluidError('interrupted', 'Interrupted.');
+    const text = await files.readText(file).catch((error: unknown) => {
+      if (named || !hasCode(error, 'file-not-found', 'unreadable-file', 'wrong-encoding', 'limit-exceeded'))
+        throw error;
+      return error;
+    });
+    if (typeof text === 'string')
+      yield named || looksLikeContract(file, text) ? { file, text } : { file, isSkipped: true };
+    else yield isNamedAsContract(file) || /\.ya?ml$/i.test(file) ? { file, error: text } : { file, isSkipped: true };
+  }
+}

@@ -1,0 +1,63 @@
+// The flags of the commands that read data.
+import type { Command } from 'commander';
+import { choiceOption, collect, type Declarer, withReadingOptions } from './declare.js';
+
+export function declareDataCommands({ command: declare, run, host }: Declarer): void {
+  const command = (name: string, description: string, example: string): Command =>
+    declare(name, description, example)
+      .argument('<contract>', 'a FLUID or ODCS contract, in YAML or JSON')
+      .option('--env <name>', 'apply an environment')
+      .option('--server <name>', 'the ODCS server to read')
+      .option('--strict', 'fail on rules of any severity, and on undeclared or absent columns')
+      .option('--allow-not-run', 'pass even though a blocking rule did not run')
+      .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
+
+  const check = command(
+    'check',
+    'Check data against its contract',
+    "fluid check orders.odcs.yaml 'landing/*.csv' --rejects bad.jsonl",
+  )
+    .argument(
+      '[data...]',
+      "files, folders or globs, or - for standard input (default: the contract's server or binding)",
+    )
+    .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
+    .option('--where <sql>', 'check only the rows that meet a SQL predicate')
+    .optionsGroup('Report:')
+    .addOption(
+      choiceOption('--format <format>', 'the format of the report', [
+        'text',
+        'json',
+        'junit',
+        'sarif',
+        'github',
+        'html',
+      ]),
+    )
+    .option('-o, --output <file>', 'write the report to a file')
+    .option('--rejects <file>', 'write every bad row with its reasons, as .jsonl, .json, .csv or .tsv');
+  withReadingOptions(check).action(
+    run(async (contract, data, flags) => (await import('./check.js')).runCheck(contract, data, flags, host)),
+  );
+
+  command(
+    'test',
+    "Check a contract's binding, with the FLUID reference CLI's flags and JSON keys",
+    'fluid test contract.fluid.yaml --output junit --output-file tests.xml',
+  )
+    .addOption(choiceOption('--output <format>', 'the format of the report', ['text', 'json', 'junit']))
+    .option('--output-file <file>', 'write the report to a file')
+    .option('--no-data', 'read only the contract, and list its rules as not run')
+    .option('--no-cache', 'accepted for compatibility; nothing is ever cached')
+    .action(run(async (contract, flags) => (await import('./check.js')).runTest(contract, flags, host)));
+
+  command(
+    'verify',
+    'The same check, with the flags and JSON keys of the reference\'s "verify"',
+    'fluid verify contract.fluid.yaml --out verification.json',
+  )
+    .option('--expose <id>', 'check only this expose (repeatable)', collect)
+    .option('--out <file>', 'write the JSON report to a file')
+    .option('--show-diffs', 'accepted for compatibility; differences are always shown')
+    .action(run(async (contract, flags) => (await import('./check.js')).runVerify(contract, flags, host)));
+}

@@ -1,0 +1,110 @@
+import type { Catalog, Listing } from '../catalog/catalog.js';
+import type { Remark } from '../diagnostics/finding.js';
+import type { Config } from '../model/config.js';
+import type { Contract } from '../model/contract.js';
+import type { Hit, LintRule, Surroundings, TreeRule } from './rule.js';
+import { allowedAndDenied } from './rules/allowed-and-denied.js';
+import { buildOutputNotExposed } from './rules/build-output-not-exposed.js';
+import { cycle } from './rules/cycle.js';
+import { duplicateContract } from './rules/duplicate-contract.js';
+import { duplicateId } from './rules/duplicate-id.js';
+import { emptyRange } from './rules/empty-range.js';
+import { invalidExtension, uncheckedExtension } from './rules/extensions.js';
+import { featureGate } from './rules/feature-gate.js';
+import { grantMatchesNothing } from './rules/grant-matches-nothing.js';
+import { incompleteMetric } from './rules/incomplete-metric.js';
+import { inlineSecret } from './rules/inline-secret.js';
+import { invalidPattern } from './rules/invalid-pattern.js';
+import { invalidRule } from './rules/invalid-rule.js';
+import { invalidSchedule } from './rules/invalid-schedule.js';
+import { invalidVersionConstraint } from './rules/invalid-version-constraint.js';
+import { lakeFormationConflict } from './rules/lake-formation-conflict.js';
+import { layerMismatch } from './rules/layer-mismatch.js';
+import { missingCursor } from './rules/missing-cursor.js';
+import { missingMergeKey } from './rules/missing-merge-key.js';
+import { openapiReference } from './rules/openapi-reference.js';
+import { productCycle } from './rules/product-cycle.js';
+import { ruleNotRun } from './rules/rule-not-run.js';
+import { signatureMismatch } from './rules/signature-mismatch.js';
+import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
+import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
+import { unknownColumn } from './rules/unknown-column.js';
+import { unknownExpose } from './rules/unknown-expose.js';
+import { unknownModelColumn } from './rules/unknown-model-column.js';
+import { unknownRelationshipTarget } from './rules/unknown-relationship-target.js';
+import { unknownSemanticName } from './rules/unknown-semantic-name.js';
+import { unknownStep } from './rules/unknown-step.js';
+import { unmetInput } from './rules/unmet-input.js';
+import { unsupportedCapability } from './rules/unsupported-capability.js';
+
+const CONTRACT_RULES: readonly LintRule[] = [
+  layerMismatch,
+  duplicateId,
+  buildOutputNotExposed,
+  unknownExpose,
+  unknownColumn,
+  unknownModelColumn,
+  unknownSemanticName,
+  incompleteMetric,
+  unknownStep,
+  unknownRelationshipTarget,
+  grantMatchesNothing,
+  cycle,
+  inlineSecret,
+  missingCursor,
+  missingMergeKey,
+  unsupportedCapability,
+  signatureMismatch,
+  allowedAndDenied,
+  lakeFormationConflict,
+  invalidPattern,
+  invalidSchedule,
+  invalidRule,
+  ruleNotRun,
+  emptyRange,
+  invalidVersionConstraint,
+  regionForbidden,
+  regionUnknown,
+  sovereigntyConflict,
+  featureGate,
+  openapiReference,
+  invalidExtension,
+  uncheckedExtension,
+];
+
+const TREE_RULES: readonly TreeRule[] = [unmetInput, productCycle, duplicateContract];
+
+export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES];
+
+function remarksOf({ id, severity }: LintRule | TreeRule, hit: Hit, config: Config): Remark[] {
+  const configured = config.lint.get(id);
+  if (configured === 'off') return [];
+  return [
+    {
+      code: id,
+      severity: configured ?? hit.severity ?? severity,
+      message: hit.message,
+      at: hit.at,
+      suggestion: hit.suggest,
+    },
+  ];
+}
+
+export function lintContract(contract: Contract, surroundings: Surroundings): Remark[] {
+  const remarks: Remark[] = [];
+  for (const rule of CONTRACT_RULES) {
+    for (const hit of rule.check(contract, surroundings)) remarks.push(...remarksOf(rule, hit, surroundings.config));
+  }
+  return remarks;
+}
+
+export function lintTree(
+  catalog: Catalog,
+  configOf: (listing: Listing) => Config,
+): { listing: Listing; remark: Remark }[] {
+  return TREE_RULES.flatMap((rule) =>
+    [...rule.check(catalog)].flatMap(({ listing, ...hit }) =>
+      remarksOf(rule, hit, configOf(listing)).map((remark) => ({ listing, remark })),
+    ),
+  );
+}

@@ -1,0 +1,25 @@
+import type { Admission } from '../../model/terms.js';
+import type { Hit, LintRule } from '../rule.js';
+
+export const allowedAndDenied: LintRule = {
+  id: 'allowed-and-denied',
+  severity: 'error',
+  summary: 'No model, use case or region is both allowed and denied.',
+  *check({ datasets, product }) {
+    for (const { agents } of datasets.map(({ terms }) => terms.policy)) {
+      yield* overlap('model', agents.models);
+      yield* overlap('use case', agents.useCases);
+    }
+    if (product.sovereignty) yield* overlap('region', product.sovereignty.regions);
+  },
+};
+
+function overlap(noun: string, { allowed = [], denied }: Admission): Hit[] {
+  const names = new Set(allowed.map(({ value }) => value.toLowerCase()));
+  return denied
+    .filter(({ value }) => names.has(value.toLowerCase()))
+    .map(({ value, at }) => ({
+      at,
+      message: `The ${noun} "${value}" is both allowed and denied. Take it off one list.`,
+    }));
+}

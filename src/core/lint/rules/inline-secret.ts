@@ -1,0 +1,36 @@
+import type { Pointer } from '../../diagnostics/position.js';
+import { isMapping, Spelled, spellingOf } from '../../model/document.js';
+import { holdsSecret, isSecretKey, isSecretValue } from '../../model/secrets.js';
+import type { Hit, LintRule } from '../rule.js';
+
+const ADVICE = 'Use a secretRef or a variable, and change the secret if it was ever committed.';
+
+export const inlineSecret: LintRule = {
+  id: 'inline-secret',
+  severity: 'error',
+  summary: 'No password, token or key is written out, under a key, in a URI or as the default of a variable.',
+  check({ source }) {
+    const hits: Hit[] = [];
+    const at: Pointer[number][] = [];
+
+    function visit(value: unknown, step: Pointer[number] | undefined, key: string): void {
+      if (step !== undefined) at.push(step);
+      if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, index, '');
+      else if (isMapping(value)) {
+        // ODCS writes a custom key as `property`, beside its `value`.
+        for (const name in value)
+          visit(value[name], name, name === 'value' ? (spellingOf(value.property) ?? '') : name);
+      } else {
+        const text = value instanceof Spelled ? value.spelling : value;
+        if (typeof text === 'string' && isSecretKey(key) && isSecretValue(text))
+          hits.push({ at: [...at], message: `"${key}" holds a secret. ${ADVICE}` });
+        else if (typeof text === 'string' && holdsSecret(text))
+          hits.push({ at: [...at], message: `This text holds a secret. ${ADVICE}` });
+      }
+      at.pop();
+    }
+
+    visit(source.document, undefined, '');
+    return hits;
+  },
+};

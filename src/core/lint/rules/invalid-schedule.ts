@@ -1,0 +1,42 @@
+import { Cron } from 'croner';
+import { hasVariable } from '../../model/variable.js';
+import type { LintRule } from '../rule.js';
+
+/** What Airflow and AWS take besides cron. */
+const NOT_CRON = /^(@once|@continuous|@quarterly|none|rate\([1-9]\d* (minute|hour|day)s?\))$/i;
+/** A day from which every date that can occur, 29 February too, soon does. */
+const ANY_DAY = new Date(0);
+
+export const invalidSchedule: LintRule = {
+  id: 'invalid-schedule',
+  severity: 'error',
+  summary:
+    "Every schedule is a cron expression that can fire, a preset such as `@daily`, or AWS's `cron(…)` or `rate(…)`, in a known time zone.",
+  *check({ product }) {
+    for (const { value, at, timezone } of product.schedules) {
+      const problem = hasVariable(value) || NOT_CRON.test(value) ? undefined : problemOf(value);
+      if (problem) yield { at, message: `This is not a schedule such as "0 6 * * *": ${problem}` };
+      if (timezone && !hasVariable(timezone.value) && !isZone(timezone.value))
+        yield { at: timezone.at, message: `"${timezone.value}" is not a time zone such as Europe/Paris.` };
+    }
+  },
+};
+
+function problemOf(schedule: string): string | undefined {
+  // AWS has no field for seconds, and one for the year.
+  const expression = schedule.trim().replace(/^cron\((.*)\)$/, '0 $1');
+  if (expression.includes(':')) return 'it has a colon.';
+  try {
+    return new Cron(expression, { sloppyRanges: true }).nextRun(ANY_DAY) ? undefined : 'no such day comes.';
+  } catch (error) {
+    return (error instanceof Error ? error.message : String(error)).replace(/^Cron\w*: /, '');
+  }
+}
+
+function isZone(timeZone: string): boolean {
+  try {
+    return timeZone === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
