@@ -1,5 +1,6 @@
 // What every conversion has in common. None of them does I/O.
 import type { Contract } from '../model/contract.js';
+import type { Mapping } from '../model/document.js';
 import type { Draft } from '../model/draft.js';
 
 /** Something of the source that the result does not say, or does not say in the same way. */
@@ -10,6 +11,12 @@ export interface Loss {
   readonly subject: string;
   /** A sentence. */
   readonly message: string;
+}
+
+/** A contract that is yet to be printed. */
+export interface Written {
+  readonly document: Mapping;
+  readonly losses: readonly Loss[];
 }
 
 export interface Converted {

@@ -55,10 +55,43 @@ function spelledAmounts(text: string): number[] | undefined {
   return isKnown ? UNITS.map(([names]) => (names.test(unit) ? Number(amount) : 0)) : undefined;
 }
 
+/** In milliseconds, with a year of 365 days. It serves to order durations, not to reckon with. */
+export function approximateLength({ months, milliseconds }: Duration): number {
+  return Math.round((months * 365 * DAY) / 12) + milliseconds;
+}
+
 /** The moment that lies `duration` before `moment`. A month before 31 March is the end of February. */
 export function before(moment: Date, duration: Duration): Date {
   const shifted = new Date(moment);
   shifted.setUTCMonth(moment.getUTCMonth() - duration.months);
   if (shifted.getUTCDate() !== moment.getUTCDate()) shifted.setUTCDate(0);
   return new Date(shifted.getTime() - duration.milliseconds);
+}
+
+const WHOLE_UNITS = [
+  ['d', DAY],
+  ['h', 3600 * SECOND],
+  ['min', 60 * SECOND],
+  ['s', SECOND],
+  ['ms', 1],
+] as const;
+
+/** The span in its largest whole unit; undefined where it has both months and a remainder. */
+export function inOneUnit({ months, milliseconds }: Duration): { value: number; unit: string } | undefined {
+  if (months > 0)
+    return milliseconds > 0
+      ? undefined
+      : months % 12 === 0
+        ? { value: months / 12, unit: 'y' }
+        : { value: months, unit: 'mo' };
+  const [unit, size] = WHOLE_UNITS.find(([, each]) => milliseconds % each === 0) ?? ['ms', 1];
+  return { value: milliseconds / size, unit };
+}
+
+/** `PT6H`; undefined for a span that is not in whole seconds of one unit. */
+export function inIso(duration: Duration): string | undefined {
+  const { value, unit = '' } = inOneUnit(duration) ?? {};
+  return { y: `P${value}Y`, mo: `P${value}M`, d: `P${value}D`, h: `PT${value}H`, min: `PT${value}M`, s: `PT${value}S` }[
+    unit
+  ];
 }

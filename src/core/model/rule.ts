@@ -88,7 +88,26 @@ export type Demand =
       readonly unknownColumn?: Stated;
     };
 
-const MIRRORED = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+const CONSTRAINTS: readonly Constraint['is'][] = [
+  'range',
+  'size',
+  'pattern',
+  'format',
+  'enum',
+  'multipleOf',
+  'zone',
+  'uniqueItems',
+  'unitLength',
+];
+
+export function isConstraint(demand: Demand): demand is Constraint {
+  return CONSTRAINTS.some((each) => each === demand.is);
+}
+
+/** The comparison with its two sides swapped. */
+export function mirrored(comparison: Comparison): Comparison {
+  return ({ '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const)[comparison];
+}
 
 /** A share of sound values as a percentage of unsound ones. Any other demand comes back as it is. */
 export function asPercent(demand: MetricDemand): MetricDemand {
@@ -99,7 +118,7 @@ export function asPercent(demand: MetricDemand): MetricDemand {
   return {
     ...demand,
     unit: 'percent',
-    threshold: { is: 'comparison', comparison: MIRRORED[threshold.comparison], limit },
+    threshold: { is: 'comparison', comparison: mirrored(threshold.comparison), limit },
   };
 }
 

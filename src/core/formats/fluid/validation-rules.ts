@@ -4,7 +4,7 @@ import { type Bound, type Comparison, type Demand, miswritten } from '../../mode
 import type { Entry } from '../entry.js';
 import type { RuleBook } from '../rule-book.js';
 
-export const VALIDATION_TYPES = ['range', 'regex', 'enum', 'custom'];
+const VALIDATION_TYPES = ['range', 'regex', 'enum', 'custom'];
 
 export const COMPARISONS = new Map<string, Comparison>([
   ['>=', '>='],
@@ -66,4 +66,23 @@ export function splitValues(list: string): string[] {
 
 function unquote(value: string): string {
   return value.replace(/^(['"])(.*)\1$/s, '$2');
+}
+
+/** The list that `splitValues` reads back as these values; undefined where there is none. */
+export function joinValues(values: readonly string[]): string | undefined {
+  const quoted = (value: string): string =>
+    /^[^\s,'"[](?:[^,]*[^\s,])?$/.test(value) ? value : value.includes("'") ? `"${value}"` : `'${value}'`;
+  const list = values.map(quoted).join(', ');
+  return JSON.stringify(splitValues(list)) === JSON.stringify(values) ? list : undefined;
+}
+
+/** A constraint as a validation rule, where one means the same. */
+export function writeValidationRule(demand: Demand): { type: string; constraint: string } | undefined {
+  const written = (type: string, constraint: string | undefined) => (constraint ? { type, constraint } : undefined);
+  if (demand.is === 'pattern') return written('regex', demand.pattern);
+  if (demand.is === 'enum') return written('enum', joinValues(demand.values));
+  if (demand.is === 'expression') return written('custom', demand.sql);
+  if (demand.is !== 'range') return undefined;
+  const range = demand.bounds.map(({ comparison, limit }) => `${comparison} ${limit}`).join(' AND ');
+  return written('range', JSON.stringify(parseBounds(range)) === JSON.stringify(demand.bounds) ? range : undefined);
 }

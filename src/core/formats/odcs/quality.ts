@@ -5,7 +5,7 @@ import { findColumn } from '../../model/reference.js';
 import { type Constraint, type Demand, type Metric, miswritten, notRun, type Threshold } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import { addDqRules } from '../fluid/dq-rules.js';
-import { addValidationRule, VALIDATION_TYPES } from '../fluid/validation-rules.js';
+import { addValidationRule } from '../fluid/validation-rules.js';
 import { type RuleBook, readSeverity, reportUnknownKeys, type Vocabulary } from '../rule-book.js';
 import { unknownColumn } from '../unknown-column.js';
 import { predicateIn } from './predicate-query.js';
@@ -113,10 +113,9 @@ function subjectColumns(rule: Entry, { columns, column }: Subject): { columns: C
   return { columns: [], unknown: unknownColumn(missing.text() ?? '', missing, columns) };
 }
 
-/** A FLUID rule that ODCS has no key for: a dq rule or, on a property, a validation rule. */
+/** A FLUID rule that ODCS has no key for: a dq rule, which has an id, or a property's validation rule. */
 function addFluidRule(implementation: Entry, { columns, column }: Subject, book: RuleBook): void {
-  const isValidation = VALIDATION_TYPES.includes(implementation.get('type').text() ?? '');
-  if (column && isValidation) addValidationRule(implementation, column, book);
+  if (column && !implementation.get('id').exists) addValidationRule(implementation, column, book);
   else addDqRules(implementation, columns, book);
 }
 

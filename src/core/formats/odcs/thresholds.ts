@@ -2,7 +2,7 @@ import { decimal, parseDecimal, powerOfTen } from '../../model/decimal.js';
 import type { Comparison, Threshold } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 
-const COMPARISONS: Readonly<Record<string, Comparison>> = {
+export const COMPARISONS: Readonly<Record<string, Comparison>> = {
   mustBe: '=',
   mustNotBe: '<>',
   mustBeGreaterThan: '>',

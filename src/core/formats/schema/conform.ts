@@ -32,6 +32,10 @@ export function conform(document: unknown, shape: Shape, isJson = false): Remark
   return walk.remarks;
 }
 
+export function fits(value: unknown, shape: Shape): boolean {
+  return conform(value, shape, true).length === 0;
+}
+
 function kindOf(value: unknown): Kind {
   const plain = value instanceof Spelled ? value.value : value;
   if (typeof plain === 'string') return 'text';
@@ -143,7 +147,7 @@ function judgeList(
 function applies({ key, holds, orAbsent = false }: Case, mapping: Mapping): boolean {
   const value = mapping[key];
   if (value === undefined || holds === undefined) return value === undefined && orAbsent;
-  return holds.is === 'choice' ? holds.values.some((each) => each === value) : conform(value, holds, true).length === 0;
+  return holds.is === 'choice' ? holds.values.some((each) => each === value) : fits(value, holds);
 }
 
 function judgeMapping(mapping: Mapping, shape: MappingShape, walk: Walk): Complaint | undefined {
@@ -175,11 +179,7 @@ function reportUnknownKey(
   const deciding = home && shape.keys.get(home.key);
   const stated = home && mapping[home.key];
   // Where the deciding key is itself at fault, that finding is enough.
-  if (
-    home &&
-    deciding &&
-    (stated === undefined ? shape.required.includes(home.key) : conform(stated, deciding, true).length > 0)
-  )
+  if (home && deciding && (stated === undefined ? shape.required.includes(home.key) : !fits(stated, deciding)))
     return undefined;
   const unused = all.flatMap((demands) => [...demands.keys.keys()]).filter((known) => mapping[known] === undefined);
   const suggestion = home ? undefined : closest(key, unused);

@@ -82,6 +82,7 @@ export function toJsonSchema(root: Shape, definitions: Mapping, prefix = ''): Ma
 
   function printMapping(shape: MappingShape): Mapping {
     const { cases = [], others } = shape;
+    // In a list, such a mapping must be a named shape: Ajv otherwise carries one item's keys over to the next.
     const addsKeys = cases.some(({ keys }) => [...keys.keys()].some((key) => !shape.keys.has(key)));
     return {
       type: 'object',

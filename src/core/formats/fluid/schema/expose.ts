@@ -47,12 +47,14 @@ export function lifecycle(more: Keys = {}): Shape {
   });
 }
 
+export const EXPOSE_KINDS = 'table view api file stream topic feature_store model vector graph time_series other';
+
 export function expose(edition: Edition): Shape {
   return closed({
     'exposeId!': identifier(edition),
     ...each('title description'),
     version,
-    'kind!': choice('table view api file stream topic feature_store model vector graph time_series other'),
+    'kind!': choice(EXPOSE_KINDS),
     'contract!': contract(edition),
     'binding!': binding(edition),
     qos,

@@ -61,7 +61,7 @@ function authorization(edition: Edition): Shape {
   });
   return closed({
     ...each('readers writers', texts),
-    columnRestrictions: list(restriction),
+    columnRestrictions: list(named('columnRestriction', () => restriction)),
     ...edition.keys('0.7.6', { rowFilters: list(rowFilter) }),
     ...MARKS,
   });

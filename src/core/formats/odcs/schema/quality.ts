@@ -17,8 +17,8 @@ import { OPERATORS } from '../thresholds.js';
 import type { Parts } from './values.js';
 
 export function qualityRules(parts: Parts): Shape {
-  return named('quality', () =>
-    list(
+  return list(
+    named('qualityRule', () =>
       parts.section(
         {
           ...parts.id,

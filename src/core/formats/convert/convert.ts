@@ -1,0 +1,131 @@
+// FLUID to ODCS and back. The rules are written from the model; all else travels as edits for the way back.
+import { formatPointer } from '../../diagnostics/position.js';
+import type { Contract } from '../../model/contract.js';
+import { isMapping, type Mapping } from '../../model/document.js';
+import { counted } from '../../model/wording.js';
+import type { Loss, Written } from '../conversion.js';
+import { identify } from '../identify.js';
+import { readDocument } from '../read-contract.js';
+import { judgeShape } from '../schema/format-shapes.js';
+import { parseSource } from '../yaml/parse.js';
+import { printYaml } from '../yaml/print.js';
+import { applyEdits, type Edit, editsBetween, sortEdits } from './edits.js';
+import { splitOriginal, withOriginal } from './original.js';
+import { type FluidOptions, toFluid } from './to-fluid.js';
+import { type OdcsOptions, toOdcs } from './to-odcs.js';
+
+export interface ConvertOptions extends FluidOptions, OdcsOptions {
+  /** False leaves out what only the way back needs. */
+  readonly roundTrip?: boolean | undefined;
+}
+
+/** Keys under which either format states rules. */
+const RULE_KEY =
+  /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|slaProperties|qos|odcs)$/;
+/** The lists of datasets and columns. */
+const LIST_KEY = /^(exposes|schema|properties)$/;
+
+/** The keys of a path, without the names of the datasets and columns on it. */
+function keysOf({ path }: Edit): string[] {
+  return path.reduce<{ keys: string[]; isName: boolean }>(
+    ({ keys, isName }, step) => ({
+      keys: isName ? keys : [...keys, step],
+      isName: !isName && LIST_KEY.test(step) && keys.at(-1) !== 'binding',
+    }),
+    { keys: [], isName: false },
+  ).keys;
+}
+
+const statesRules = (edit: Edit): boolean =>
+  keysOf(edit).some((key) => RULE_KEY.test(key)) || LIST_KEY.test(edit.path.at(-1) ?? '');
+
+/** Reads a document that we wrote. */
+export function readWritten(document: Mapping, file: string): Contract {
+  const { contract, remarks } = readDocument(parseSource(printYaml(document), file));
+  if (contract === undefined) throw new Error(`A conversion wrote what is no contract: ${remarks[0]?.message}`);
+  return contract;
+}
+
+function faultsOf(document: Mapping): Loss[] {
+  const format = identify(document);
+  const errors =
+    'code' in format ? [format] : judgeShape(document, format).filter(({ severity }) => severity === 'error');
+  return errors.map(({ at, message }) => ({
+    kind: 'approximated',
+    subject: formatPointer(at),
+    message: `The result needs mending here: ${message}`,
+  }));
+}
+
+/** The contract in the other format. */
+export function convert(contract: Contract, options: ConvertOptions = {}): Written {
+  const { name } = contract.format;
+  const [there, back] = name === 'fluid' ? [toOdcs, toFluid] : [toFluid, toOdcs];
+  const source = splitOriginal(contract.source.document, name);
+  const plain = there(contract, options);
+  const restored = restore(plain.document, source.edits);
+  const edits = editsBetween(back(readWritten(restored.document, contract.source.file)).document, source.document);
+
+  const isCarried = options.roundTrip !== false;
+  const losses = [
+    ...(source.edits.length > 0 && restored.losses.length === 0 ? [] : plain.losses),
+    ...restored.losses,
+    ...unstated(edits, isCarried),
+    ...faultsOf(restored.document),
+    ...(/(^|\s)# /.test(contract.source.text)
+      ? [{ kind: 'dropped', subject: 'comments', message: 'They are not converted.' } as const]
+      : []),
+  ];
+  return {
+    document: withOriginal(restored.document, name === 'fluid' ? 'odcs' : 'fluid', isCarried ? edits : []),
+    losses,
+  };
+}
+
+/** Where the converted contract has been edited, the edit wins. Then its dataset's rules all stay as they were converted. */
+function restore(document: Mapping, edits: readonly Edit[]): Written {
+  const { fitting, clashing } = sortEdits(document, edits);
+  const groupOf = ({ path }: Edit): string => (LIST_KEY.test(path[0] ?? '') ? (path[1] ?? '') : '');
+  const edited = new Set(clashing.filter(statesRules).map(groupOf));
+  const isUntouched = (edit: Edit): boolean =>
+    !statesRules(edit) || edited.size === 0 || (groupOf(edit) !== '' && !edited.has(groupOf(edit)) && !edited.has(''));
+  const isVersion = ({ path }: Edit): boolean => /^(apiVersion|fluidVersion)$/.test(path[0] ?? '');
+  const safe = fitting.filter(isUntouched);
+  // An edit may have brought in what the original's version of its format does not have.
+  const newer = safe.filter((edit) => !isVersion(edit));
+  const made =
+    [safe, newer, newer.filter((edit) => !statesRules(edit))].find(
+      (some) => faultsOf(applyEdits(document, some)).length === 0,
+    ) ?? [];
+  const isMade = new Set(made);
+  const losses = [...clashing, ...fitting.filter((edit) => !isMade.has(edit))]
+    .filter(({ value }) => value !== undefined)
+    .map(
+      ({ path }) =>
+        ({
+          kind: 'dropped',
+          subject: path.join('.'),
+          message: 'It is not restored from the original, since the contract has been edited.',
+        }) as const,
+    );
+  return { document: applyEdits(document, made), losses };
+}
+
+/** What the other format does not say, by key. Rules are said in other words, or have a loss of their own. */
+function unstated(edits: readonly Edit[], isCarried: boolean): Loss[] {
+  const counts = new Map<string, number>();
+  for (const edit of edits) {
+    const isList =
+      LIST_KEY.test(edit.path.at(-1) ?? '') || edit.path[0] === 'slaProperties' || edit.path.at(-1) === 'qos';
+    if (edit.value === undefined || (statesRules(edit) && !isList) || /Version$/.test(edit.path[0] ?? '')) continue;
+    const keys = keysOf(edit).join('.');
+    const subject =
+      edit.was === undefined || !(isMapping(edit.value) || Array.isArray(edit.value)) ? keys : `part of ${keys}`;
+    counts.set(subject, (counts.get(subject) ?? 0) + 1);
+  }
+  return [...counts].map(([subject, count]) => ({
+    kind: isCarried ? 'carried' : 'dropped',
+    subject,
+    message: `The result does not state it${count > 1 ? `, in ${counted(count, 'place')}` : ''}.${isCarried ? ' It is kept for the way back.' : ''}`,
+  }));
+}

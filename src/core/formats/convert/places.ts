@@ -1,0 +1,100 @@
+// FLUID bindings and ODCS servers, each as the other.
+import type { Dataset } from '../../model/contract.js';
+import type { Mapping } from '../../model/document.js';
+import { formatOfPath } from '../../model/file-format.js';
+import type { Server } from '../../model/server.js';
+import { hasVariable } from '../../model/variable.js';
+import { HOLDS_OBJECT } from '../odcs/read-odcs.js';
+import { unlessEmpty } from '../odcs/write-constraint.js';
+import { customProperties, localServer } from '../odcs/write-server.js';
+
+/** A type of server, its platform and format, and the keys that it needs. */
+const KINDS = [
+  ['bigquery', 'gcp', 'bigquery_table', 'project dataset'],
+  ['pubsub', 'gcp', 'pubsub_topic', 'project'],
+  ['snowflake', 'snowflake', 'snowflake_table', 'account database schema'],
+  ['athena', 'aws', 'athena_table', 'schema stagingDir'],
+  ['glue', 'aws', 'glue_table', 'account database'],
+  ['redshift', 'aws', 'redshift_table', 'database schema'],
+  ['databricks', 'databricks', 'delta_table', 'catalog schema'],
+  ['kafka', 'kafka', 'kafka_topic', 'host'],
+  ['postgres', 'postgres', 'postgres_table', 'host port database schema'],
+  ['postgresql', 'postgres', 'postgres_table', 'host port database schema'],
+  ['s3', 'aws', 's3_file', 'location'],
+  ['azure', 'azure', 'other', 'location format'],
+] as const;
+
+/** The keys that a FLUID location and a custom ODCS server both have. */
+const SHARED_KEYS = ['account', 'project', 'dataset', 'database', 'schema', 'path', 'region'];
+
+function only(address: Server['address'], keys: readonly string[]): Mapping {
+  return Object.fromEntries(keys.map((key) => [key, address[key]]));
+}
+
+/** `object` names the one object that the server holds, in a contract of several. */
+export function serverOf(
+  { name, type: platform, path, address, settings }: Server,
+  object: string | undefined,
+): Mapping {
+  const holds = { [HOLDS_OBJECT]: object };
+  if (platform === 'local' && path !== undefined)
+    return localServer(name, path, { ...settings, format: settings.format ?? formatOfPath(path) }, holds);
+  const head = (type: string): Mapping => ({ server: name, type });
+  const tail = { customProperties: customProperties(holds) };
+  // ODCS wants a URI there, in which no variable may stand.
+  if (platform === 'aws' && address.bucket !== undefined && !hasVariable(address.bucket + address.path))
+    return {
+      ...head('s3'),
+      location: encodeURI(`s3://${address.bucket}/${address.path?.replace(/^\//, '') ?? ''}`).replace(
+        /%7B(.*?)%7D/g,
+        '{$1}',
+      ),
+      format: settings.format,
+      ...tail,
+    };
+  const kind = KINDS.find(
+    ([, each, format, keys]) =>
+      each === platform && format === settings.format && keys.split(' ').every((key) => key in address),
+  );
+  if (kind) return { ...head(kind[0]), ...only(address, kind[3].split(' ')), ...tail };
+  return { ...head('custom'), ...only(address, SHARED_KEYS), format: settings.format, ...tail };
+}
+
+/** `isShared` is for a path that holds the files of other datasets too. */
+export function bindingOf(server: Server | undefined, dataset: Dataset, exposeId: string, isShared: boolean): Mapping {
+  const table = dataset.physicalName === exposeId ? undefined : dataset.physicalName;
+  if (server === undefined) return { platform: 'other', format: 'other', location: { table } };
+  const { format: written = '', ...settings } = server.settings;
+  const fileFormat = { csv: 'csv', tsv: 'csv', json: 'json', jsonl: 'json', ndjson: 'json', parquet: 'parquet' }[
+    written.toLowerCase()
+  ];
+  if (server.type === 'local') {
+    // Where the two names differ, only the files can tell which one `{object}` stands for.
+    const path =
+      dataset.name === dataset.physicalName
+        ? server.path?.replace(/\$?\{(model|object)\}/g, () => dataset.name)
+        : server.path;
+    const shared = (isShared && !/\{(model|object)\}/.test(server.path ?? '')) || undefined;
+    return {
+      platform: 'local',
+      format: fileFormat ?? 'other',
+      location: { path, table },
+      properties: unlessEmpty({ ...settings, shared }),
+    };
+  }
+  const [, platform = 'other', format = 'other'] = KINDS.find(([type]) => type === server.type) ?? [];
+  const [, bucket, key] = /^s3a?:\/\/([^/]+)\/?(.*)$/.exec(server.address.location ?? '') ?? [];
+  const stored =
+    bucket === undefined
+      ? { [format.endsWith('_topic') ? 'topic' : 'table']: dataset.physicalName }
+      : { bucket, path: key || undefined };
+  const rest = Object.keys(server.address).filter(
+    (each) => !SHARED_KEYS.includes(each) && (bucket === undefined || each !== 'location'),
+  );
+  return {
+    platform,
+    format: (bucket !== undefined && fileFormat) || format,
+    location: { ...only(server.address, SHARED_KEYS), table, ...stored },
+    properties: unlessEmpty(only(server.address, rest)),
+  };
+}
