@@ -86,7 +86,7 @@ function tableEntry(dataset: Dataset, { name, identifier, columns }: Table, sour
 
   const entries = [...columns.values()].map((target) => {
     const own = columnTests(target, dataset, source);
-    // dbt puts quotes around a name but does not escape those inside it.
+    // Not every adapter escapes the quotes inside a name.
     const isQuotable = dialect.quote(target.name).length === target.name.length + 2;
     if (!isQuotable) for (const [test, more] of own) testOnTable(test, dialect.quote(target.name), more);
     ledger.keep(target.column, 'description');
@@ -102,10 +102,9 @@ function tableEntry(dataset: Dataset, { name, identifier, columns }: Table, sour
   });
   if (name === dataset.name) ledger.keep(dataset, 'name');
   ledger.keep(dataset, 'description');
-  const unquoted = dialect.quote(identifier).slice(1, -1);
   return {
     name,
-    identifier: unquoted === name ? undefined : unrendered(unquoted),
+    identifier: identifier === name ? undefined : unrendered(identifier),
     description: dataset.description && unrendered(dataset.description),
     meta: unlessEmpty({ primary_key: written(key)?.map((part) => unrendered(part.name)) }),
     data_tests: unlessEmpty([...tests.values()]),
