@@ -1,8 +1,9 @@
 // A draft as an ODCS 3.2 document.
 import type { Mapping } from '../../model/document.js';
 import type { ColumnDraft, DatasetDraft, Draft } from '../../model/draft.js';
-import { constraintsOf } from '../../model/promises.js';
+import { type ColumnPromises, constraintsOf } from '../../model/promises.js';
 import type { Loss } from '../conversion.js';
+import { hasVariable } from '../variables.js';
 import { queryOf } from './predicate-query.js';
 import { memberKeys, optionsFor, typedValues, unlessEmpty } from './write-constraint.js';
 import { oneOrList, writeReference } from './write-reference.js';
@@ -11,6 +12,7 @@ import { writeType } from './write-type.js';
 
 export function writeDraft(draft: Draft, name: string): { document: Mapping; losses: Loss[] } {
   const losses: Loss[] = [];
+  const ids = referenceIds(draft);
   const document = {
     apiVersion: 'v3.2.0',
     kind: 'DataContract',
@@ -20,7 +22,7 @@ export function writeDraft(draft: Draft, name: string): { document: Mapping; los
     status: 'draft',
     description: draft.description === undefined ? undefined : { purpose: draft.description },
     servers: draft.files && [localServer('local', draft.files.path, draft.files.settings)],
-    schema: draft.datasets.map((dataset) => writeObject(dataset, losses)),
+    schema: draft.datasets.map((dataset) => writeObject(dataset, ids, losses)),
   };
   return { document, losses };
 }
@@ -31,21 +33,35 @@ export function identifierOf(name: string): string {
   return plain.replace(/[^\w.-]+/g, '_').replace(/^[.-]+|[.-]+$/g, '') || '_';
 }
 
-function writeObject(dataset: DatasetDraft, losses: Loss[]): Mapping {
+/** Ids for the names in foreign keys that a reference cannot spell, such as `Order Details`. */
+function referenceIds({ datasets }: Draft): Map<string, string> {
+  const taken = new Set(datasets.flatMap(({ name, columns }) => [name, ...columns.map((column) => column.name)]));
+  const mentioned = datasets.flatMap(({ name, foreignKeys = [] }) =>
+    foreignKeys.flatMap(({ columns, dataset, to }) => [name, ...columns, dataset, ...to]),
+  );
+  const ids = new Map<string, string>();
+  for (const name of new Set(mentioned.filter((each) => writeReference({ steps: [each] }) === undefined))) {
+    const stem = identifierOf(name).replaceAll('.', '_');
+    let id = stem;
+    for (let count = 2; taken.has(id); count += 1) id = `${stem}_${count}`;
+    taken.add(id);
+    ids.set(name, id);
+  }
+  return ids;
+}
+
+function writeObject(dataset: DatasetDraft, ids: ReadonlyMap<string, string>, losses: Loss[]): Mapping {
   const { name, key = [] } = dataset;
-  const relationships = (dataset.foreignKeys ?? []).flatMap((foreignKey) => {
-    const side = (holder: string, columns: readonly string[]): unknown =>
-      oneOrList(columns.map((column) => writeReference({ steps: [holder, column] })));
-    const [from, to] = [side(name, foreignKey.columns), side(foreignKey.dataset, foreignKey.to)];
-    if (from && to) return [{ from, to }];
-    losses.push({
-      kind: 'dropped',
-      subject: name,
-      message: `ODCS cannot spell the names in the foreign key to ${foreignKey.dataset}.`,
-    });
-    return [];
-  });
+  const side = (holder: string, columns: readonly string[]): unknown =>
+    oneOrList(
+      columns.map((column) => writeReference({ steps: [holder, column].map((step) => ids.get(step) ?? step) })),
+    );
+  const relationships = (dataset.foreignKeys ?? []).map((foreignKey) => ({
+    from: side(name, foreignKey.columns),
+    to: side(foreignKey.dataset, foreignKey.to),
+  }));
   return {
+    id: ids.get(name),
     name,
     physicalName: dataset.physicalName,
     description: dataset.description,
@@ -53,7 +69,7 @@ function writeObject(dataset: DatasetDraft, losses: Loss[]): Mapping {
     properties: dataset.columns.map((column) => {
       const position = key.indexOf(column.name) + 1;
       const keyPart = position > 0 && { primaryKey: true, primaryKeyPosition: key.length > 1 ? position : undefined };
-      return { ...writeProperty(column, `${name}.${column.name}`, losses), ...keyPart };
+      return { id: ids.get(column.name), ...writeProperty(column, `${name}.${column.name}`, losses), ...keyPart };
     }),
     relationships: unlessEmpty(relationships),
     quality: unlessEmpty([
@@ -72,8 +88,25 @@ function writeObject(dataset: DatasetDraft, losses: Loss[]): Mapping {
   };
 }
 
+/** A contract has no way to say that `${NAME}` is just text. */
+function withoutVariables({ name, promises = {} }: ColumnDraft, subject: string, losses: Loss[]): ColumnPromises {
+  const { values, patterns = [], ...others } = promises;
+  const lose = (kind: Loss['kind'], what: string): unknown =>
+    losses.push({ kind, subject, message: `${what} holds text that a contract takes for a variable.` });
+  const isListable = !values?.some(hasVariable);
+  if (hasVariable(name)) lose('approximated', 'Its name');
+  if (!isListable) lose('dropped', 'Its list of values');
+  if (patterns.some(hasVariable)) lose('dropped', 'A pattern');
+  return {
+    ...others,
+    ...(values && isListable && { values }),
+    patterns: patterns.filter((each) => !hasVariable(each)),
+  };
+}
+
 function writeProperty(column: ColumnDraft, subject: string, losses: Loss[]): Mapping {
-  const { promises = {}, children = [] } = column;
+  const { children = [] } = column;
+  const promises = withoutVariables(column, subject, losses);
   const { logicalType, physicalType, options } = writeType(column);
   const quality: Mapping[] = [];
   for (const constraint of constraintsOf(promises).filter(({ is }) => is !== 'enum')) {
