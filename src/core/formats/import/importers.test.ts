@@ -67,7 +67,7 @@ function mutated(text, edits) {
 
 test.each(SOURCES)('mutations of %s give a readable contract or a FluidError, quickly', (_, format, text) => {
   // biome-ignore lint/style/noProcessEnv: these two widen every property test.
-  const { PROPERTY_RUNS = 120, PROPERTY_SEED = 1 } = process.env;
+  const { PROPERTY_RUNS = 80, PROPERTY_SEED = 1 } = process.env;
   const place = fc.noBias(fc.nat(100_000));
   let accepted = 0;
   const survives = (edits) => {

@@ -1,13 +1,14 @@
 // Tables as datasets: each gets a name of its own, and its rules are bound to the columns that they name.
 import type { ColumnDraft, DatasetDraft, ForeignKeyDraft } from '../../model/draft.js';
+import { type Catalog, entriesOf, lookUp, namesakes } from './catalog.js';
 import type { Ledger } from './ledger.js';
 import { applyCheck } from './sql/check.js';
 import type { Dialect } from './sql/dialect.js';
-import { type Catalog, columnOf, labelOf, lookUp, namesakes, type Table, type TableRule } from './table.js';
+import { labelOf, type Table, type TableRule } from './table.js';
 
 export function tableDrafts(catalog: Catalog<Table>, dialect: Dialect, ledger: Ledger): DatasetDraft[] {
-  const tables = [...catalog.values()].flat();
-  const isAlone = (table: Table): boolean => namesakes(catalog, table.path).length === 1;
+  const tables = entriesOf(catalog);
+  const isAlone = (table: Table): boolean => namesakes(catalog, table.path).size === 1;
   const names = new Map<Table, string>();
   const unique = uniqueNames();
   for (const table of tables.filter(isAlone)) names.set(table, unique(table.path.at(-1) ?? ''));
@@ -75,7 +76,7 @@ function keyOf({ rules }: Table): readonly string[] {
 }
 
 function namesIn(table: Table, written: readonly string[]): string[] | undefined {
-  const names = written.flatMap((name) => columnOf(table, name)?.name ?? []);
+  const names = written.flatMap((name) => table.columns.find(name)?.name ?? []);
   return names.length > 0 && names.length === written.length ? names : undefined;
 }
 

@@ -6,7 +6,7 @@ import { Cursor, isName } from '../sql/cursor.js';
 import type { Dialect } from '../sql/dialect.js';
 import { type Expression, parseExpression } from '../sql/expression.js';
 import { tokensOf } from '../sql/statements.js';
-import { columnOf, type Table } from '../table.js';
+import type { Table } from '../table.js';
 import { Template } from './jinja.js';
 
 /** A model, or one of its columns. */
@@ -42,14 +42,14 @@ export function nameIn(text: string, subject: Subject): string | undefined {
 
 /** A properties file need not list every column, so one that only a test names is declared by it. */
 export function declare(table: Table, name: string): string {
-  const column = columnOf(table, name) ?? { name, type: { kind: 'any' } };
+  const column = table.columns.find(name) ?? { name, type: { kind: 'any' } };
   table.columns.set(column.name, column);
   return column.name;
 }
 
 /** The columns that the texts name; undefined where one is an expression. */
 export function columnsIn(texts: readonly string[], subject: Subject): string[] | undefined {
-  const names = texts.flatMap((text) => columnOf(subject.table, text)?.name ?? nameIn(text, subject) ?? []);
+  const names = texts.flatMap((text) => subject.table.columns.find(text)?.name ?? nameIn(text, subject) ?? []);
   return names.length > 0 && names.length === texts.length
     ? names.map((name) => declare(subject.table, name))
     : undefined;

@@ -3,10 +3,11 @@ import type { ContractSource } from '../../../model/document.js';
 import type { ColumnDraft, Draft } from '../../../model/draft.js';
 import { Entry } from '../../entry.js';
 import { parseSource } from '../../yaml/parse.js';
+import { type Catalog, define, entriesOf, lookUp } from '../catalog.js';
 import { type Ledger, unreadableAt } from '../ledger.js';
 import { readDefinition } from '../sql/columns.js';
 import { guessDialect } from '../sql/dialect.js';
-import { type Catalog, createTable, labelOf, lookUp, namesakes, replace, type Table } from '../table.js';
+import { createTable, labelOf, type Table } from '../table.js';
 import { tableDrafts } from '../table-drafts.js';
 import { readConstraints } from './constraints.js';
 import { readTests } from './data-tests.js';
@@ -47,14 +48,12 @@ export function readDbt(text: string, ledger: Ledger): Draft {
   for (const { entry, owners } of resources) {
     const table = createTable([...owners, entry].map((each) => nameOf(each, source)));
     const label = labelOf(table);
-    if (namesakes(tables, table.path).some((each) => labelOf(each) === label))
-      throw unreadableAt(source, entry, `"${label}" is described twice. Keep one.`);
+    if (define(tables, table)) throw unreadableAt(source, entry, `"${label}" is described twice. Keep one.`);
     for (const key of UNREAD.filter((each) => [...owners, entry].some((holder) => setting(holder, each).length > 0)))
       ledger.list('dropped', label, 'Settings that are not checked', key);
     readResource(entry, { table, column: undefined, label, dialect, ledger }, source);
-    replace(tables, table.path, table);
   }
-  for (const table of [...tables.values()].flat()) {
+  for (const table of entriesOf(tables)) {
     for (const rule of table.rules.filter((each) => each.is === 'reference')) {
       const parent = lookUp(tables, rule.table);
       if (parent) for (const name of rule.to) declare(parent, name);

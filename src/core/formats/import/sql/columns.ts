@@ -1,6 +1,7 @@
 // A column's definition: its name, its type to any depth, and its clauses.
 import type { ColumnDraft } from '../../../model/draft.js';
-import { lookUp, type TableRule } from '../table.js';
+import { lookUp } from '../catalog.js';
+import type { TableRule } from '../table.js';
 import { readClauses, startsClause } from './clauses.js';
 import { type Cursor, wordOf } from './cursor.js';
 import { renamed } from './expression.js';

@@ -3,7 +3,7 @@ export type Dialect = 'standard' | 'mysql' | 'sqlserver' | 'sqlite' | 'spark' | 
 
 const CLUES: readonly (readonly [Dialect, RegExp])[] = [
   ['mysql', /\bENGINE ?= ?\w|\bAUTO_INCREMENT\b|\/\*!\d{5}/i],
-  ['sqlserver', /^GO$|\bdbo\]?\.|\b(uniqueidentifier|datetime2|nonclustered|key clustered)\b|char\]?\(max\)/im],
+  ['sqlserver', /^GO *$|\bdbo\]?\.|\b(uniqueidentifier|datetime2|nonclustered|key clustered)\b|char\]?\(max\)/im],
   ['sqlite', /^PRAGMA |\bKEY AUTOINCREMENT\b|\bWITHOUT ROWID\b|\) ?STRICT ?;|\bsqlite_sequence\b/im],
   ['spark', /\bUSING (delta|parquet|iceberg|orc|csv)\b|\b(TBLPROPERTIES|STORED AS|PARTITIONED BY)\b/i],
   ['bigquery', /\b(INT64|FLOAT64|BIGNUMERIC)\b|\bOPTIONS ?\(\s*description\b/i],

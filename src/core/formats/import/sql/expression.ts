@@ -17,7 +17,7 @@ export type Expression =
 
 const UNKNOWN: Expression = { is: 'unknown' };
 /** Operators in a row make a tree as deep as they are many. */
-const MAX_CHAIN = 8;
+const MAX_DEPTH = 100;
 const SYNONYMS: Readonly<Record<string, string>> = {
   '!=': '<>',
   '~~': 'LIKE',
@@ -43,6 +43,16 @@ export function numberOf(text: string): Expression {
 
 /** Reads all that is left of the cursor. */
 export function parseExpression(cursor: Cursor): Expression {
+  const expression = whole(cursor);
+  return fits(expression, MAX_DEPTH) ? expression : UNKNOWN;
+}
+
+function fits(expression: Expression, depth: number): boolean {
+  if (expression.is === 'cast') return depth > 0 && fits(expression.operand, depth - 1);
+  return expression.is !== 'apply' || (depth > 0 && expression.operands.every((each) => fits(each, depth - 1)));
+}
+
+function whole(cursor: Cursor): Expression {
   const expression = joined(cursor, 'OR', () => joined(cursor, 'AND', () => negation(cursor)));
   return cursor.isDone ? expression : UNKNOWN;
 }
@@ -85,7 +95,7 @@ function comparison(cursor: Cursor): Expression {
   if (name.startsWith('!~')) return apply('NOT', apply(name.slice(1), left, sum(cursor)));
   const compared =
     name === 'IN'
-      ? among(left, cursor.group()?.list().map(parseExpression) ?? [UNKNOWN])
+      ? among(left, cursor.group()?.list().map(whole) ?? [UNKNOWN])
       : apply(name, left, sum(cursor), ...(name === 'BETWEEN' ? [cursor.take('AND') ? sum(cursor) : UNKNOWN] : []));
   return isNegated ? apply('NOT', compared) : compared;
 }
@@ -96,8 +106,7 @@ function sum(cursor: Cursor): Expression {
 
 function chain(cursor: Cursor, operators: readonly string[], read: () => Expression): Expression {
   let left = read();
-  for (let count = 0; count < MAX_CHAIN && cursor.sees(...operators); count += 1)
-    left = apply(cursor.take(...operators) ?? '', left, read());
+  while (cursor.sees(...operators)) left = apply(cursor.take(...operators) ?? '', left, read());
   return left;
 }
 
@@ -127,12 +136,12 @@ function cast(operand: Expression, typeName: string): Expression {
 
 function primary(cursor: Cursor): Expression {
   const inside = cursor.group();
-  if (inside) return parseExpression(inside);
+  if (inside) return whole(inside);
   const token = cursor.peek();
   if (cursor.take('TRUE', 'FALSE')) return { is: 'boolean', value: token?.value.toLowerCase() ?? '' };
   if (cursor.take('NULL')) return { is: 'null', value: '' };
   if (cursor.take('ARRAY'))
-    return { is: 'apply', name: 'ARRAY', operands: cursor.group('[')?.list().map(parseExpression) ?? [UNKNOWN] };
+    return { is: 'apply', name: 'ARRAY', operands: cursor.group('[')?.list().map(whole) ?? [UNKNOWN] };
   if (cursor.peek(1)?.kind === 'text' && cursor.take('DATE', 'TIME', 'TIMESTAMP')) return primary(cursor);
   cursor.next();
   if (token?.kind === 'number') return numberOf(token.value);
@@ -145,5 +154,5 @@ function primary(cursor: Cursor): Expression {
   const name = token.value.toUpperCase();
   return /^(AND|OR|NOT|IN|BETWEEN|I?LIKE)$|\W/.test(name)
     ? UNKNOWN
-    : { is: 'apply', name: SYNONYMS[name] ?? name, operands: list.list().map(parseExpression) };
+    : { is: 'apply', name: SYNONYMS[name] ?? name, operands: list.list().map(whole) };
 }

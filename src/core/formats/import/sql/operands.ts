@@ -2,7 +2,7 @@
 import { type ColumnType, isTemporal } from '../../../model/column-type.js';
 import type { ColumnDraft } from '../../../model/draft.js';
 import { compilePattern } from '../../../sql/pattern.js';
-import { columnOf, type Table } from '../table.js';
+import type { Table } from '../table.js';
 import type { Dialect } from './dialect.js';
 import { type Expression, numberOf } from './expression.js';
 
@@ -21,7 +21,7 @@ const SPELLINGS = {
 
 /** The column itself, or under a cast that changes none of its values. */
 export function columnIn(expression: Expression | undefined, scope: Scope): ColumnDraft | undefined {
-  if (expression?.is === 'column') return columnOf(scope.table, expression.name);
+  if (expression?.is === 'column') return scope.table.columns.find(expression.name);
   if (expression?.is !== 'cast') return undefined;
   const column = columnIn(expression.operand, scope);
   return column && keepsValues(column.type.kind, expression.type) ? column : undefined;

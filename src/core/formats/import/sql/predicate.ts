@@ -1,6 +1,5 @@
 // An expression in DuckDB's dialect, where it is sure to bind there and to mean what it meant.
 import type { ColumnType } from '../../../model/column-type.js';
-import { columnOf } from '../table.js';
 import type { Expression } from './expression.js';
 import { countsCharacters, keepsValues, patternIn, type Scope, valueAs } from './operands.js';
 
@@ -30,7 +29,7 @@ function quote(text: string): string {
 function print(expression: Expression, scope: Scope): Printed | undefined {
   switch (expression.is) {
     case 'column': {
-      const column = columnOf(scope.table, expression.name);
+      const column = scope.table.columns.find(expression.name);
       if (column === undefined || column.name.includes('{')) return undefined;
       return { sql: `"${column.name.replaceAll('"', '""')}"`, kind: column.type.kind };
     }

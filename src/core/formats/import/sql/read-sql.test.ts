@@ -186,6 +186,10 @@ test.each([
   expect(losses).toContain(`A part of CHECK ((${check}) AND a > 0)`);
 });
 
+test('a CHECK of thousands of operators in a row is a loss', () => {
+  expect(sql(`CREATE TABLE t (a int CHECK (a${' + 1'.repeat(5000)} > 0))`).losses).toMatch(/^dropped t: CHECK/);
+});
+
 test('a limit keeps every digit', () => {
   expect(sql('CREATE TABLE t (a numeric CHECK (a <= 9007199254740993.10))').contract).toContain(
     'maximum: 9007199254740993.1\n',
@@ -211,6 +215,27 @@ test('later statements change a table, and those that cannot be applied are list
     ['d', 'date', {}],
   ]);
   expect(losses).toMatch(/RENAME a TO z[\s\S]*\(f\) to far/);
+});
+
+test("COPY's data ends at its mark although spaces follow, and a dump that is cut off in it is refused", () => {
+  expect(sql(SQL.postgres.replaceAll('\n', ' \n')).contract).toBe(sql(SQL.postgres).contract);
+  expect(refusal('sql', SQL.postgres.slice(0, SQL.postgres.indexOf("o'hara")))).toMatch(/^unreadable-file .*COPY/);
+});
+
+test("a check among Delta's table properties is a loss", () => {
+  expect(sql("CREATE TABLE t (a INT) TBLPROPERTIES ('delta.constraints.big' = 'a > 9')").losses).toContain('a > 9');
+});
+
+test('a predicate runs on a table whose name is also in another schema', async () => {
+  const result = sql('CREATE TABLE a.t (x int, y int, CONSTRAINT rises CHECK (x < y)); CREATE TABLE b.t (z int);');
+  expect(
+    await broken(result, {
+      a_t: [
+        { x: 1, y: 2 },
+        { x: 2, y: 1 },
+      ],
+    }),
+  ).toEqual({ rises: 1 });
 });
 
 test('what is not whole SQL is refused at its line', () => {

@@ -1,7 +1,8 @@
 // Applies a script's statements in order, as a database would.
 import type { Draft } from '../../../model/draft.js';
+import { define, lookUp, remove } from '../catalog.js';
 import type { Ledger } from '../ledger.js';
-import { columnOf, labelOf, lookUp, replace, type TableRule } from '../table.js';
+import { labelOf, type TableRule } from '../table.js';
 import { tableDrafts } from '../table-drafts.js';
 import { keyColumns } from './clauses.js';
 import { enumOf, readDefinition, readFields } from './columns.js';
@@ -55,7 +56,7 @@ function apply(cursor: Cursor, schema: Schema): boolean {
   if (cursor.take('COMMENT ON')) return readComment(cursor, schema);
   if (cursor.take('EXEC', 'EXECUTE')) return readExtendedProperty(cursor, schema);
   if (cursor.take('DROP TABLE IF EXISTS', 'DROP TABLE')) {
-    for (const name of cursor.list()) replace(schema.tables, lookUp(schema.tables, name.path())?.path ?? []);
+    for (const name of cursor.list()) remove(schema.tables, name.path());
     return true;
   }
   if (!cursor.take('CREATE')) return false;
@@ -81,7 +82,7 @@ function readNamedType(cursor: Cursor, schema: Schema): boolean {
   const fields = cursor.group();
   const { type, typeName, promises, children } =
     enumerated ?? (fields ? readFields(fields, site) : readDefinition(cursor, 'VALUE', site));
-  replace(schema.types, path, { path, typed: { type, typeName, promises, children }, values, rules });
+  define(schema.types, { path, typed: { type, typeName, promises, children }, values, rules });
   return true;
 }
 
@@ -133,7 +134,7 @@ function readExtendedProperty(cursor: Cursor, schema: Schema): boolean {
 
 function describe({ tables }: Schema, path: readonly string[], name?: string, description?: string): boolean {
   const table = lookUp(tables, path);
-  const column = table && name !== undefined ? columnOf(table, name) : undefined;
+  const column = table && name !== undefined ? table.columns.find(name) : undefined;
   if (column) table?.columns.set(column.name, { ...column, description });
   else if (table && name === undefined) table.description = description;
   else return false;

@@ -1,6 +1,7 @@
 import type { ColumnDraft } from '../../../model/draft.js';
+import type { Catalog } from '../catalog.js';
 import type { Ledger } from '../ledger.js';
-import type { Catalog, Table, TableRule } from '../table.js';
+import type { Table, TableRule } from '../table.js';
 
 /** What a type says about a column. */
 export type Typed = Pick<ColumnDraft, 'type' | 'typeName' | 'promises' | 'children'>;

@@ -28,7 +28,7 @@ export function* statementsOf(script: Script): Generator<readonly Token[]> {
       offset += (command?.[0] ?? delimiter).length;
       delimiter = command?.[1] ?? delimiter;
       if (wordOf(tokens[0]) === 'COPY' && tokens.some((token) => wordOf(token) === 'STDIN'))
-        offset = matchAt(/^\\\.$/gm, text, offset)?.index ?? text.length;
+        offset = endOfCopy(script, offset);
       yield* flush();
       continue;
     }
@@ -45,6 +45,12 @@ export function* statementsOf(script: Script): Generator<readonly Token[]> {
     tokens.push(token);
   }
   yield* flush();
+}
+
+function endOfCopy(script: Script, start: number): number {
+  const end = matchAt(/^\\\.[ \t]*$/gm, script.text, start)?.index;
+  if (end === undefined) throw neverClosed(script, start, "COPY's data");
+  return end;
 }
 
 /** SQL Server needs no semicolon between statements, and people forget it elsewhere. */

@@ -1,6 +1,7 @@
 // CREATE TABLE and ALTER TABLE.
 import { parseTypeName } from '../../type-names.js';
-import { columnOf, createTable, labelOf, lookUp, namesakes, replace, type Table } from '../table.js';
+import { define, lookUp, namesakes } from '../catalog.js';
+import { createTable, labelOf, type Table } from '../table.js';
 import { describedIn, noteCollation, readClauses } from './clauses.js';
 import { readColumn, readDefinition } from './columns.js';
 import { type Cursor, isName, wordOf } from './cursor.js';
@@ -25,13 +26,13 @@ export function readCreateTable(cursor: Cursor, schema: Schema): void {
   }
   // SQLite's shell dumps its own tables too.
   if (/^sqlite_(sequence|stat\d)$/.test(label)) return;
-  if (namesakes(tables, table.path).some((each) => labelOf(each) === label)) {
+  if (namesakes(tables, table.path).has(label)) {
     ledger.drop(label, `It is created twice, and the ${keepsEarlier ? 'later' : 'earlier'} definition is dropped.`);
     if (keepsEarlier) return;
   }
   for (const element of elements.list()) readElement(element, table, schema);
   readOptions(cursor, table, schema);
-  replace(tables, table.path, table);
+  define(tables, table);
 }
 
 function readOptions(cursor: Cursor, table: Table, schema: Schema): void {
@@ -39,7 +40,11 @@ function readOptions(cursor: Cursor, table: Table, schema: Schema): void {
     if (cursor.take('COMMENT =', 'COMMENT')) table.description = cursor.text();
     else if (cursor.take('OPTIONS')) table.description = describedIn(cursor.group()) ?? table.description;
     else if (cursor.take('COLLATE =', 'COLLATE')) noteCollation(cursor, siteOf(table, schema));
-    else if (cursor.take('INHERITS')) {
+    else if (cursor.take('TBLPROPERTIES')) {
+      for (const property of cursor.group()?.list() ?? [])
+        if (property.quote().includes('delta.constraints.'))
+          schema.ledger.drop(labelOf(table), `${property.quote()} is dropped. State it with ADD CONSTRAINT.`);
+    } else if (cursor.take('INHERITS')) {
       for (const parent of cursor.group()?.list() ?? []) inherit(parent.path(), table, schema, true);
     } else if (cursor.take('PARTITIONED BY')) {
       // Hive declares further columns here; elsewhere these are names or transforms.
@@ -127,7 +132,7 @@ function alter(action: Cursor, table: Table, schema: Schema): boolean {
   }
   const verb = action.take('ALTER', 'MODIFY', 'DROP');
   action.skip('COLUMN', 'IF EXISTS');
-  const column = columnOf(table, action.name() ?? '');
+  const column = table.columns.find(action.name() ?? '');
   if (verb === undefined || column === undefined) return false;
   if (verb === 'DROP') return table.columns.delete(column.name);
   const { required, ...promises } = column.promises ?? {};
