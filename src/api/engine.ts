@@ -14,6 +14,8 @@ export interface SourceRequest {
   readonly needsOwnSheet?: boolean;
   /** The physical names of its columns. They tell which line is the header. */
   readonly columns: readonly string[];
+  /** Whether there is no contract yet, so that the data has to show its own header and names. */
+  readonly discovers?: boolean;
   readonly files: readonly DataFile[];
   readonly settings: ReadSettings;
   /** The format of a file whose name and first bytes do not show one. */

@@ -1,4 +1,5 @@
 import type { Warning } from '../model/results.js';
+import type { ReadSettings } from '../model/server.js';
 import type { Storage } from '../model/storage.js';
 import type { Sql } from './sql.js';
 
@@ -15,6 +16,8 @@ export interface Source {
   readonly malformed?: Sql | undefined;
   /** Whether the columns are known without a row. In JSON, no rows means no columns to miss. */
   readonly hasHeader: boolean;
+  /** The delimiter and the sheet that were read, where all files that have one agree on it. */
+  readonly layout?: Pick<ReadSettings, 'delimiter' | 'sheet'>;
   /** What the reader has passed over so far. Complete once the relation has been scanned. */
   warnings(): readonly Warning[];
 }

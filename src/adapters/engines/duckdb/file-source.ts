@@ -8,6 +8,7 @@ import { listed } from '../../../core/model/wording.js';
 import type { Source, SourceColumn } from '../../../core/sql/source.js';
 import { name } from '../../../core/sql/sql.js';
 import { openCsv } from './readers/csv.js';
+import { namesToDeclare } from './readers/discovered-names.js';
 import { openJson } from './readers/json.js';
 import { openParquet } from './readers/parquet.js';
 import {
@@ -48,8 +49,15 @@ export async function openFileSource(
     await openParquet(having('parquet'), context),
   ];
 
-  const nameParts = (): NamedPart[] =>
-    readers.flatMap((reader) => reader.parts()).map((part) => nameColumns(part, request));
+  const readParts = (): Part[] => readers.flatMap((reader) => reader.parts());
+  const declared = request.discovers
+    ? namesToDeclare(
+        readParts().flatMap((part) =>
+          [part.columns, partitionColumns(part)].map((columns) => columns.map((column) => column.name)),
+        ),
+      )
+    : request.columns;
+  const nameParts = (): NamedPart[] => readParts().map((part) => nameColumns(part, declared));
   const parts = nameParts();
   const columns = unifyColumns(parts);
   const hasRowNumbers = parts.every((part) => part.row !== undefined);
@@ -67,9 +75,13 @@ export async function openFileSource(
     row: hasRowNumbers ? name('_fluid_row') : undefined,
     malformed: parts.some((part) => part.malformed !== undefined) ? name('_fluid_malformed') : undefined,
     hasHeader: parts.some((part) => part.hasHeader),
+    layout: {
+      delimiter: agreed(parts.map((part) => part.delimiter)),
+      sheet: agreed(having('xlsx').map((file) => file.sheet ?? '')) || undefined,
+    },
     paths: staged.flatMap(({ path }) => [path, globFor(path)]),
     warnings: () =>
-      [...readers.flatMap((reader) => reader.warnings()), ...gaps(parts, request)].map((warning) => ({
+      [...readers.flatMap((reader) => reader.warnings()), ...gaps(parts, declared)].map((warning) => ({
         ...warning,
         dataset: request.names[0] ?? null,
       })),
@@ -82,12 +94,17 @@ export async function openFileSource(
   };
 }
 
+function agreed(values: readonly (string | undefined)[]): string | undefined {
+  const [first, ...others] = new Set(values.filter((value) => value !== undefined));
+  return others.length === 0 ? first : undefined;
+}
+
 interface NamedPart extends Part {
   /** By the contract's name where it declares the column. */
   readonly named: ReadonlyMap<string, PartColumn & { readonly isPartition?: boolean }>;
 }
 
-function nameColumns(part: Part, { columns: declared }: SourceRequest): NamedPart {
+function nameColumns(part: Part, declared: readonly string[]): NamedPart {
   const named = new Map<string, PartColumn & { isPartition?: boolean }>();
   for (const columns of [part.columns, partitionColumns(part)]) {
     const isPartition = columns !== part.columns;
@@ -179,7 +196,7 @@ function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers
 }
 
 /** The declared columns that some files have and others lack. */
-function gaps(parts: readonly NamedPart[], { columns }: SourceRequest): Omit<Warning, 'dataset'>[] {
+function gaps(parts: readonly NamedPart[], columns: readonly string[]): Omit<Warning, 'dataset'>[] {
   return columns.flatMap((column) => {
     const lacking = parts
       .filter((part) => part.hasHeader && !part.named.has(column))

@@ -6,7 +6,7 @@ import { notUtf8 } from './reader.js';
 
 /** The header is sought within this many bytes and this many lines that are not blank. */
 export const HEADER_BYTES = 2 ** 20;
-const HEADER_LINES = 50;
+export const HEADER_LINES = 50;
 
 export interface Header {
   readonly delimiter: string;

@@ -2,6 +2,7 @@ import type { SourceRequest } from '../../../../api/engine.js';
 import { explainingFile } from '../../../../core/diagnostics/system-errors.js';
 import { counted } from '../../../../core/model/wording.js';
 import { BLANK_ROW } from '../errors.js';
+import { discoverHeader } from './csv-discovery.js';
 import { findHeader, HEADER_BYTES, type Header } from './csv-header.js';
 import { type Mended, mendCsv } from './csv-mend.js';
 import { mayHideSurplusField } from './csv-surplus.js';
@@ -48,11 +49,15 @@ export async function openCsv(
 
   for (const file of files) {
     const start = await readStart(file.path, HEADER_BYTES);
+    const isWhole = start.length < HEADER_BYTES;
+    const delimiters = delimitersFor(file, request);
+    const seen = request.discovers ? discoverHeader(start, isWhole, delimiters) : undefined;
+    // A discovered header is sought again by its names, as it will be under a contract that declares them.
     const header = findHeader(
       start,
-      start.length < HEADER_BYTES,
-      request.columns,
-      delimitersFor(file, request),
+      isWhole,
+      seen?.names ?? request.columns,
+      seen ? [seen.delimiter] : delimiters,
       file.label,
     );
     const csv = { file, header };
@@ -86,6 +91,7 @@ function toPart(group: readonly [CsvFile, ...CsvFile[]], marker: string): Part {
   if (header.names.length === 0)
     return { ...common, from: '(SELECT 0 AS file_index WHERE false)', malformed: 'NULL', columns: [] };
 
+  const delimiter = file.format === 'xlsx' ? undefined : header.delimiter;
   const fields = header.names.map((_, index) => `c${index}`);
   const longest = group.reduce((most, csv) => Math.max(most, csv.mended?.longestRow ?? 0), 0) + 1024;
   const options = [
@@ -104,6 +110,7 @@ function toPart(group: readonly [CsvFile, ...CsvFile[]], marker: string): Part {
     const isMalformed = `starts_with(c0, ${quoteText(marker)})`;
     return {
       ...common,
+      delimiter,
       from: read,
       malformed: `CASE WHEN ${isMalformed} THEN substr(c0, ${marker.length + 1}) END`,
       columns: columns.map((column, index) =>
@@ -115,6 +122,7 @@ function toPart(group: readonly [CsvFile, ...CsvFile[]], marker: string): Part {
   const isBlank = `trim(concat(${fields.join(', ')}), ${quoteText(' \t')}) = ''`;
   return {
     ...common,
+    delimiter,
     from: `${read} WHERE CASE WHEN c0 >= '!' THEN true WHEN ${isBlank} THEN error('${BLANK_ROW}') ELSE true END`,
     malformed: 'NULL',
     columns,

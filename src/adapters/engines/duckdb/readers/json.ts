@@ -4,6 +4,7 @@ import { explainingFile } from '../../../../core/diagnostics/system-errors.js';
 import { foldName } from '../../../../core/model/names.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
 import { IrregularText } from '../errors.js';
+import { namesToDeclare } from './discovered-names.js';
 import { readEnd, readStart } from './file-ends.js';
 import { checkUtf8, numberLines } from './json-lines.js';
 import {
@@ -159,12 +160,15 @@ function toPart(files: readonly StagedFile[], records: string, survey: Survey, r
       ? 'NULL'
       : `CASE WHEN cause IS NULL THEN json_extract(${duckdbDialect.functions.parseJson('text')}, [${pointers.join(', ')}]) END`;
   const places = new Map(keys.map((key, index) => [key, index + 1]));
+  const declared = request.discovers
+    ? namesToDeclare(survey.hasTwins ? [keys] : keys.map((key) => [key]))
+    : request.columns;
   return {
     files,
     from: `(SELECT *, ${values} AS vals FROM ${records})`,
     fileIndex: 'file_index',
     malformed: `CASE WHEN cause IS NOT NULL THEN json_object('line', line, 'cause', cause, 'text', text) END`,
-    columns: [...spellings(survey, request.columns)].map(([name, spelled]) => ({
+    columns: [...spellings(survey, declared)].map(([name, spelled]) => ({
       name,
       sql: `nullif(coalesce(${spelled.map((key) => `vals[${places.get(key)}]`).join(', ')}), 'null')`,
       storage: { kind: 'json' },

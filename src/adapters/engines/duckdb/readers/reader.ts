@@ -25,6 +25,8 @@ export interface StagedFile extends DataFile {
   /** Its place among the dataset's files. */
   readonly index: number;
   readonly format: FileFormat;
+  /** The sheet that was chosen from several. */
+  readonly sheet?: string | undefined;
   readonly warnings: readonly ReaderWarning[];
 }
 
@@ -40,6 +42,7 @@ export interface Part {
   readonly malformed?: string;
   readonly columns: readonly PartColumn[];
   readonly hasHeader: boolean;
+  readonly delimiter?: string | undefined;
 }
 
 export interface PartColumn {

@@ -20,7 +20,7 @@ export async function sheetToCsv(
   file: DataFile,
   request: SourceRequest,
   target: string,
-): Promise<{ path: string; warnings: ReaderWarning[] }> {
+): Promise<{ path: string; sheet: string | undefined; warnings: ReaderWarning[] }> {
   if ((await stat(file.path)).size > MAX_MEGABYTES * 2 ** 20) {
     throw new FluidError(
       'limit-exceeded',
@@ -39,7 +39,11 @@ export async function sheetToCsv(
   await writeFile(target, csv);
   const others = sheets.filter((sheet) => sheet.name !== name && sheet.csv !== '').map((sheet) => sheet.name);
   const message = `Read the sheet "${name}" of ${file.label}, and not ${others.join(', ')}. --sheet picks another.`;
-  return { path: target, warnings: isGuess && others.length > 0 ? [{ code: 'skipped-files', message }] : [] };
+  return {
+    path: target,
+    sheet: others.length > 0 ? name : undefined,
+    warnings: isGuess && others.length > 0 ? [{ code: 'skipped-files', message }] : [],
+  };
 }
 
 interface Sheet {
@@ -47,10 +51,10 @@ interface Sheet {
   readonly csv: string;
 }
 
-/** The sheet that is asked for; else the one named as the dataset; else the one whose header fits best. */
+/** The sheet that is asked for; else the one named as the dataset; else the one whose header fits best, or the first. */
 function chooseSheet(
   sheets: readonly Sheet[],
-  { settings, names, columns, needsOwnSheet }: SourceRequest,
+  { settings, names, columns, needsOwnSheet, discovers }: SourceRequest,
   label: string,
 ): Sheet & { isGuess?: boolean } {
   const wanted = (settings.sheet === undefined ? names : [settings.sheet]).map(foldName);
@@ -66,6 +70,8 @@ function chooseSheet(
       )}`,
     );
   }
+  const first = discovers ? (sheets.find(({ csv }) => csv !== '') ?? sheets[0]) : undefined;
+  if (first) return { ...first, isGuess: true };
   const fit = ({ csv }: Sheet): number =>
     csv === '' ? -1 : findHeader(Buffer.from(csv), true, columns, [','], label).matches;
   const [best, runnerUp] = sheets.map((sheet) => ({ ...sheet, fit: fit(sheet) })).sort((a, b) => b.fit - a.fit);

@@ -1,0 +1,121 @@
+import type { Engine, EngineOptions } from '../../api/engine.js';
+import { type DataFile, STDIN } from '../../api/files.js';
+import { type Member, type Note, wordsIn } from '../../core/checks/profile/scope.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Draft } from '../../core/model/draft.js';
+import type { ReadSettings } from '../../core/model/server.js';
+import { listed } from '../../core/model/wording.js';
+import type { Source } from '../../core/sql/source.js';
+import { type Sql, sql } from '../../core/sql/sql.js';
+import { type CheckOptions, checkMemoryLimit, settingsFor } from '../check/request.js';
+import type { Services } from '../services.js';
+import { COLUMNS_PER_QUERY, draftColumns } from './draft-columns.js';
+import { refuseMalformed, refuseNames, refuseOtherReading, refuseVariables } from './refusals.js';
+
+export type InferOptions = Pick<CheckOptions, 'inputFormat' | Exclude<keyof ReadSettings, 'format'>> & EngineOptions;
+
+/** A contract that the data at a file, folder or glob passes, inferred from all of its rows. */
+export async function inferDraft(
+  path: string,
+  options: InferOptions,
+  services: Services,
+): Promise<{ draft: Draft; rows: number; notes: readonly Note[] }> {
+  checkMemoryLimit(options.memoryLimit);
+  const given = settingsFor(options);
+  const label = path === STDIN ? 'stdin' : services.files.label(path);
+  const { files, skipped } = await services.files.find(path, { format: given.format });
+  const [first, second] = files;
+  if (first === undefined) {
+    const others =
+      skipped.length > 0
+        ? ` It holds ${listed(skipped, 3)}; --input-format says how to read files without an extension.`
+        : '';
+    throw new FluidError('file-not-found', `There is no data file at ${label}.${others}`);
+  }
+  const name = datasetName(path, first);
+
+  const engine = await services.openEngine(options);
+  try {
+    const [source] = await engine.open([{ names: [name], columns: [], discovers: true, files, settings: given }]);
+    if (source === undefined) throw new TypeError('The engine opened no source.');
+    const found = settingsOf(source, given);
+    refuseVariables([path, name, found.sheet, ...(found.nullValues ?? [])]);
+    await refuseOtherReading(path, files, source, found.format, services.files);
+    const relation = await rereadable(engine, source);
+    await refuseMalformed(engine, source, relation);
+    refuseNames(source, label);
+
+    const triesComma =
+      found.delimiter === ';' && given.decimalSeparator === undefined && given.thousandsSeparator !== ',';
+    const { columns, key, rows, settings, notes } = await draftColumns(
+      engine,
+      { relation, members: membersOf(source, first.isNamed && !second), owner: wordsIn(name), settings: found },
+      triesComma,
+    );
+    const remarks = [
+      ...(skipped.length > 0 ? [`Did not read ${listed(skipped, 5)}.`] : []),
+      ...source.warnings().map(({ message }) => message),
+      ...(rows === 0 ? ['There are no rows, so nothing is known of the values.'] : []),
+      ...(settings.decimalSeparator === found.decimalSeparator ? [] : ['Numbers are read with a decimal comma.']),
+      ...(seemsHeaderless(source) ? ['Some names look like values. If the file has no header line, add one.'] : []),
+    ];
+    return {
+      draft: { datasets: [{ name, columns, key }], files: { path, settings } },
+      rows,
+      notes: [...remarks.map((message) => ({ message })), ...notes],
+    };
+  } finally {
+    await engine.close();
+  }
+}
+
+/** The name of the file or folder; of a glob, what stands before its first wildcard, or else its folder. */
+function datasetName(path: string, first: DataFile): string {
+  if (path === STDIN) return 'data';
+  const partsOf = (whole: string): string[] => whole.split(/[\\/]/).filter((part) => /[^.]/.test(part));
+  const real = partsOf(first.path);
+  const written = partsOf(path).map((part) => (real.includes(part) ? part : part.replace(/[-_. ]*[*?[{].*/s, '')));
+  const stem = (part: string): string => (part === real.at(-1) ? part.replace(/(?<=.)\.\w+?(\.gz(ip)?)?$/i, '') : part);
+  const names = [...real.slice(0, -1), ...written.map(stem)];
+  return names.findLast((part) => !/^(part)?$|=/.test(part)) ?? 'data';
+}
+
+/** What was asked for, and what the readers found that a check would not assume. */
+function settingsOf({ files, layout }: Source, given: ReadSettings): ReadSettings & { format: string } {
+  const format = files[0]?.format ?? 'csv';
+  const isUsual = layout?.delimiter === (format === 'tsv' ? '\t' : ',');
+  return {
+    ...given,
+    format,
+    delimiter: given.delimiter ?? (isUsual ? undefined : layout?.delimiter),
+    sheet: given.sheet ?? layout?.sheet,
+  };
+}
+
+/** Text is parsed once and kept where that is slow, as with JSON, or would be done for each batch of columns. */
+async function rereadable(engine: Engine, { files, columns, relation }: Source): Promise<Sql> {
+  const isWide = columns.length > COLUMNS_PER_QUERY;
+  const keeps = files.some(({ format }) => format.startsWith('json') || (isWide && format !== 'parquet'));
+  return keeps ? (await engine.store(sql`SELECT * FROM ${relation}`)).relation : relation;
+}
+
+/** The folders above a lone file are no part of it, so its next delivery may come without them. */
+function membersOf({ columns }: Source, isLoneFile: boolean): Member[] {
+  return columns
+    .filter(({ isPartition }) => !(isPartition && isLoneFile))
+    .map(({ name, isPartition, ...cell }) => ({
+      name,
+      label: name,
+      role: 'field',
+      words: wordsIn(name),
+      cell,
+      isPartition,
+    }));
+}
+
+function seemsHeaderless({ columns }: Source): boolean {
+  return columns.some(
+    ({ name, storage }) =>
+      storage.kind === 'text' && storage.origin !== 'string' && /^(?!(19|20)\d\d$)[-+]?\d[-\d.,:/ T]*$/.test(name),
+  );
+}
