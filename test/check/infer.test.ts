@@ -142,6 +142,7 @@ describe('types', () => {
     const files = { 'd.csv': Buffer.from('größe|n\n 1.234,5 |NA\n2,0|1.000\n3,0|7\n', 'latin1') };
     const options = { encoding: 'latin1', trim: true, decimalSeparator: ',', thousandsSeparator: '.' };
     expect((await infer(files, options)).said('n')).toContain('--null-value');
+    expect((await infer({ 'd.csv': 'a;b\n1.234,50;x\n' })).said('a')).toContain('--thousands-separator');
     const found = await infer(files, { ...options, nullValues: ['NA'] });
     expect([found.types, found.required]).toEqual([{ größe: 'number', n: 'integer' }, ['größe']]);
     expect(found.files).toEqual({
@@ -215,6 +216,11 @@ describe('keys, enums and personal data', () => {
     if (key) expect(found.said(key[0])).toContain('only seen to be unique');
   });
 
+  test("a pair does not hide that the dataset's own id repeats", async () => {
+    const found = await infer({ 'orders.csv': 'order_id,sku\n1,a\n1,b\n' });
+    expect([found.key, found.said('order_id')]).toEqual([['order_id', 'sku'], expect.stringContaining('It repeats')]);
+  });
+
   test('an enum is text with a few values that repeat', async () => {
     const found = await infer({
       'd.csv': csv({
@@ -277,9 +283,14 @@ describe('keys, enums and personal data', () => {
     ];
     const record = Object.fromEntries([...personal, ...others].map((name) => [name, 'x']));
     const found = await infer({
-      'd.jsonl': jsonLines({ ...record, user: { name: 'x' }, product: { name: 'x' }, address: { city: 'x' } }),
+      'd.jsonl': jsonLines({
+        ...record,
+        user: { name: 'x' },
+        product: { name: 'x', by: 'ann@example.com' },
+        address: { city: 'x' },
+      }),
     });
-    expect(found.personal).toEqual([...personal, 'user.name', 'address', 'address.city']);
+    expect(found.personal).toEqual([...personal, 'user.name', 'product.by', 'address', 'address.city']);
   });
 });
 
@@ -341,6 +352,7 @@ describe('files', () => {
     [{ 'd.json': '[]' }, /d\.json is empty/],
     [{ 'd.csv': 'a,a\n1,2\n' }, /two columns that could be "a"/],
     [{ 'd.csv': `a,${VARIABLE}\n1,2\n` }, /variable/],
+    [{ 'd.csv': 'a,"b\n1,2\n' }, /quote is broken/],
     [{ 'd.jsonl': '{"":1}\n' }, /without a name/],
     [{ 'd.csv': `a,b\n${'1,2\n'.repeat(7)}1\n1,2,3\n` }, /Line 9 of d\.csv has 1 field .* all 2/],
     [{ 'd.csv': 'a,b\n1,2,3\n4,5,6\n' }, /Line 2 of d\.csv has 3 fields/],

@@ -87,6 +87,11 @@ async function findKey(run: Run, scope: Scope, columns: readonly Typed[]): Promi
     if (first === undefined) continue;
     const seen = `was only seen to be unique in these ${counted(first.rows, 'row')}`;
     run.notes.push({ column: first.label, message: `The key${second ? `, with ${second.label},` : ''} ${seen}.` });
+    if (second && isOwnId(first, scope.owner))
+      run.notes.push({
+        column: first.label,
+        message: 'It repeats. If it should not, mend the data and make it the key alone.',
+      });
     return second ? [first.name, second.name] : [first.name];
   }
   const own = columns.find((column) => column.rows > 1 && column.type.kind !== 'any' && isOwnId(column, scope.owner));
@@ -141,10 +146,11 @@ async function describeInside(
   const stored = cell.storage.kind === 'struct' ? cell.storage.fields.map(({ name }) => name) : [];
   const fields =
     type.kind === 'object' && cell.storage.kind === 'json' ? await ask(run, findFields(scope, column)) : stored;
-  const nameable = fields?.filter((field) => field !== '' && !hasVariable(field)) ?? [];
+  // The engine takes a struct whose first field has no name for a tuple, of which no field can be named.
+  const nameable = stored[0] === '' ? [] : (fields?.filter((field) => field !== '' && !hasVariable(field)) ?? []);
   if (fields === undefined) note('Its keys are many or look like data, so it is a map.');
   else if (nameable.length < fields.length)
-    note('A field is left out, since its name is empty or would be read as a variable.');
+    note('Some of its fields are left out, since a name is empty or would be read as a variable.');
 
   const holder: Typed = fields ? column : { ...column, type: { kind: 'map' } };
   const inner = scopeWithin(scope, holder, nameable);

@@ -84,7 +84,9 @@ function chooseType(member: Tried, settings: ReadSettings, settled: Order | unde
 function whyText(member: Tried, settings: ReadSettings): string[] {
   const { present, codes } = member;
   const [closest] = member.verdicts
-    .filter((verdict) => verdict.type.kind !== 'string' && verdict.settings === undefined)
+    .filter((verdict) => !['string', 'integer'].includes(verdict.type.kind) && verdict.settings === undefined)
+    // `1.234,50` proposes a date format too, which no value then fits.
+    .filter(({ type, fitting }) => fitting > 0 || !isTemporal(type) || type.format === undefined)
     .sort((a, b) => b.fitting - a.fitting);
   if (closest?.misfit === undefined) return [];
   const { type, fitting, misfit } = closest;

@@ -13,7 +13,9 @@ const MIN_ROWS_PER_VALUE = 4;
 const MAX_SINGLE_SHARE = 0.05;
 
 /** Columns that gain values as a matter of course. */
-const OPEN_ENDED = endingIn('id|uuid|sku|name|title|description|comments?|notes?|message|text|url|city|version|by');
+const OPEN_ENDED = endingIn(
+  'id|uuid|sku|ean|gtin|isbn|number|name|title|description|comments?|notes?|message|text|url|city|version|by',
+);
 
 export function mayBeEnum({ type, role, words, present, variety, doubts, personal }: Typed): boolean {
   const repeats = variety <= MAX_VALUES && present >= Math.max(MIN_ROWS, variety * MIN_ROWS_PER_VALUE);

@@ -54,7 +54,8 @@ export function whyPersonal(column: Typed, siblings: readonly Typed[], owner: st
   if (type.kind === 'boolean') return undefined;
   const [named] = NAMED.find(([, name]) => name.test(words)) ?? [];
   if (named) return `its name suggests ${named}`;
-  const found = prevailing(column);
+  // What a nested value holds is judged member by member.
+  const found = ['object', 'array', 'map'].includes(type.kind) ? undefined : prevailing(column);
   // `1.2.3.4` may be a version, and a brand may bear its founder's name.
   const isThing = /(^| )version$/.test(words) || OF_THINGS.test(words.replace(/ name$/, ''));
   if (found && (found.needs === 0 || !isThing))

@@ -18,14 +18,15 @@ export function discoverHeader(
   isWhole: boolean,
   delimiters: readonly string[],
 ): { delimiter: string; names: readonly string[] } | undefined {
-  const readings = delimiters.flatMap((delimiter) => {
+  const readings = delimiters.map((delimiter) => {
     const lines = firstLines(bytes, isWhole, delimiter.charCodeAt(0));
     const place = Math.max(0, lines.findIndex(isBeneathTitle));
     const names = lines[place]?.fields ?? [];
     const agreeing = names.length > 1 ? countAsWide(lines.slice(place), names) : 0;
-    return names.length > 0 ? [{ delimiter, names, place, agreeing }] : [];
+    // A header with a broken quote has no names. It must not pass for one name under another delimiter.
+    return { delimiter, names, place, agreeing, width: names.length || 1.5 };
   });
-  return readings.sort((a, b) => b.agreeing - a.agreeing || a.place - b.place || b.names.length - a.names.length)[0];
+  return readings.sort((a, b) => b.agreeing - a.agreeing || a.place - b.place || b.width - a.width)[0];
 }
 
 function firstLines(bytes: Buffer, isWhole: boolean, delimiter: number): Line[] {
