@@ -1,19 +1,34 @@
 import type { Readable } from 'node:stream';
 import { check as checkDelivery } from './app/check/check.js';
 import type { CheckOptions } from './app/check/request.js';
+import { type DiffOptions, diff as diffContracts } from './app/diff/diff.js';
+import { type ExportOptions, exportContract as exportAs } from './app/export.js';
+import { type ImportOptions, importContract as importFrom } from './app/import.js';
 import { loadContract as load } from './app/load-contract.js';
 import type { Services } from './app/services.js';
+import { type ValidateOptions, validate as validateContracts } from './app/validate/validate.js';
+import type { Converted } from './core/formats/conversion.js';
+import type { DiffResult } from './core/model/change.js';
 import type { Contract } from './core/model/contract.js';
 import type { CheckResult } from './core/model/results.js';
+import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
 
+export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.js';
 export type { CheckOptions } from './app/check/request.js';
+export type { DiffOptions } from './app/diff/diff.js';
+export type { ExportOptions } from './app/export.js';
+export type { ImportOptions } from './app/import.js';
+export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';
 export type { Finding } from './core/diagnostics/finding.js';
+export type { Converted, Loss } from './core/formats/conversion.js';
+export type { Change, DiffResult } from './core/model/change.js';
 export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
+export type { ValidationResult } from './core/model/validation.js';
 
 /** What the functions otherwise take from the process. */
 export interface Context {
@@ -52,4 +67,27 @@ export async function check(contract: string | Contract, options: Context & Chec
     options.rejects === undefined ? undefined : { file: options.rejects, format: rejectsFormat(options.rejects) };
   const loaded = typeof contract === 'string' ? await load(contract, options.env, services) : contract;
   return checkDelivery(loaded, { ...options, rejects }, services);
+}
+
+/** Validates contracts, given as files or folders. An invalid one is a result with `valid: false`. */
+export function validate(
+  paths: string | readonly string[],
+  options: Context & ValidateOptions = {},
+): Promise<ValidationResult> {
+  return validateContracts([paths].flat(), options, servicesFor(options));
+}
+
+/** Compares a contract, or a folder of them, with a `baseline` or with its state at the Git revision `against`. */
+export function diff(path: string, options: Context & DiffOptions): Promise<DiffResult> {
+  return diffContracts(path, options, servicesFor(options));
+}
+
+/** A contract as the text of another format, with all that the text does not say. */
+export function exportContract(path: string, options: Context & ExportOptions): Promise<Converted> {
+  return exportAs(path, options, servicesFor(options));
+}
+
+/** The text of a contract made from a file of another format, with all that the contract does not say. */
+export function importContract(path: string, options: Context & ImportOptions): Promise<Converted> {
+  return importFrom(path, options, servicesFor(options));
 }

@@ -1,10 +1,11 @@
 // The flags of the commands that work on contracts alone.
-import { Argument, type Command } from 'commander';
-import { choiceOption, type Declarer } from './declare.js';
+import { Argument, Option } from 'commander';
+import { choiceOption, type Declarer, withReadingOptions } from './declare.js';
 
+const CONTRACT_FORMATS = ['fluid', 'odcs'];
 const CONFIG = ['--config <file>', 'use this in place of the nearest fluid.config.yaml'] as const;
 
-export function declareContractCommands({ command, run, host }: Declarer, _program: Command): void {
+export function declareContractCommands({ command, run, host }: Declarer): void {
   command('validate', 'Find all that is wrong with contracts', 'fluid validate contracts/ --format github')
     .argument('[paths...]', 'contracts, or folders to search for them (default: this folder)')
     .option('--strict', 'fail on warnings too')
@@ -20,8 +21,48 @@ export function declareContractCommands({ command, run, host }: Declarer, _progr
     .action(run(async (paths, flags) => (await import('./validate.js')).runValidate(paths, flags, host)));
 
   command('schema', "Print a format's JSON Schema, for editors", 'fluid schema odcs -o odcs.schema.json')
-    .addArgument(new Argument('<format>').choices(['fluid', 'odcs']))
+    .addArgument(new Argument('<format>').choices(CONTRACT_FORMATS))
     .option('--schema-version <version>', 'one version of the format (default: all)')
     .option('-o, --output <file>', 'write the schema to a file')
     .action(run(async (format, flags) => (await import('./validate.js')).runSchema(format, flags, host)));
+
+  const init = command(
+    'init',
+    'Write a first contract, or infer one from data',
+    'fluid init --from orders.csv -o orders.fluid.yaml',
+  )
+    .option('--from <data>', 'a file, folder or glob to infer it from')
+    .addOption(choiceOption('--as <format>', 'the format of the contract (default: fluid)', CONTRACT_FORMATS))
+    .option('-o, --output <file>', 'the file to write, or - for standard output (default: contract.fluid.yaml)')
+    .option('--force', 'replace a file that is there')
+    .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
+  withReadingOptions(init).action(run(async (flags) => (await import('./init.js')).runInit(flags, host)));
+
+  command(
+    'diff',
+    'Say what has changed, and whom it breaks',
+    'fluid diff contracts/ --against origin/main --fail-on-breaking',
+  )
+    .argument('[path]', 'a contract, or a folder of them', '.')
+    .option('--baseline <path>', 'the earlier contract or folder')
+    .option('--against <ref>', 'the Git revision that holds it')
+    .option('--fail-on-breaking', 'exit 1 if a change breaks and is not waived')
+    .option('--root <folder>', 'where to seek consumers (default: the repository)')
+    .option('--env <name>', 'compare one environment (default: all)')
+    .option(...CONFIG)
+    .addOption(choiceOption('--format <format>', 'the format of the report', ['text', 'json', 'markdown']))
+    .option('-o, --output <file>', 'write the report to a file')
+    .addOption(new Option('--out <file>').hideHelp())
+    .action(run(async (path, flags) => (await import('./diff.js')).runDiff(path, flags, host)));
+
+  command(
+    'contract-tests',
+    "Hold a contract's columns to a recorded baseline; exit 2 if they differ",
+    'fluid contract-tests contract.fluid.yaml --baseline schema.json',
+  )
+    .argument('<contract>')
+    .option('--baseline <file>', 'the baseline to compare with')
+    .option('--write-baseline <file>', 'record a baseline')
+    .option('--env <name>', 'apply an environment')
+    .action(run(async (path, flags) => (await import('./diff.js')).runContractTests(path, flags, host)));
 }

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { FluidError } from '../core/diagnostics/errors.js';
 import { declareContractCommands } from './contract-commands.js';
+import { declareConversionCommands } from './conversion-commands.js';
 import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
@@ -38,8 +39,9 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
         exitCode = await action(...parsed);
       },
   };
-  declareContractCommands(declarer, program);
+  declareContractCommands(declarer);
   declareDataCommands(declarer);
+  declareConversionCommands(declarer, program);
 
   try {
     await program.parseAsync(args, { from: 'user' });

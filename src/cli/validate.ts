@@ -1,9 +1,10 @@
-// `validate` and `schema`.
+// `validate`, `odcs validate` and `schema`.
 import { editorSchema } from '../app/editor-schema.js';
 import { FINDING_KINDS } from '../app/finding-kinds.js';
 import { type ValidateOptions, validate } from '../app/validate/validate.js';
 import { renderFindings, renderFindingsAsSarif, renderFindingsForGithub } from '../report/findings.js';
 import { renderJson } from '../report/json.js';
+import { printable } from '../report/summary.js';
 import type { Host } from './host.js';
 import { type OutputFlags, planOutput, protectInputs } from './output.js';
 
@@ -56,4 +57,24 @@ export async function runSchema(
   if (flags.output === undefined) host.stdout.stream.write(text);
   else await (await host.services()).files.write(flags.output, [text]);
   return 0;
+}
+
+export async function runOdcsValidate(
+  path: string,
+  { json, report, roundtrip }: { json?: boolean; report?: string; roundtrip?: boolean },
+  host: Host,
+): Promise<number> {
+  const services = await host.services();
+  await protectInputs(report, [path], services);
+  const { validateOdcs } = await import('../app/validate/validate-odcs.js');
+  const result = await validateOdcs(path, roundtrip ?? false, services);
+  const differences = (result.roundtrip?.differences ?? [])
+    .map((place) => `The round trip changes ${printable(place)}.\n`)
+    .join('');
+  await planOutput<'json'>({ json, format: report === undefined ? undefined : 'json', output: report }, []).deliver(
+    (format, colour) => (format === 'json' ? renderJson(result) : differences + renderFindings(result, { colour })),
+    host,
+    services,
+  );
+  return result.valid ? 0 : 1;
 }

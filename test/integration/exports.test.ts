@@ -9,8 +9,8 @@ import { hasCode } from '../../src/core/diagnostics/errors.js';
 import { EXPORTERS } from '../../src/core/formats/export/exporters.js';
 import { postgresPattern } from '../../src/core/formats/export/patterns.js';
 import { readContract } from '../../src/core/formats/read-contract.js';
+import { compilePattern } from '../../src/core/model/pattern.js';
 import { promisesOf } from '../../src/core/model/promises.js';
-import { compilePattern } from '../../src/core/sql/pattern.js';
 import {
   datasets,
   duckdbWith,

@@ -9,9 +9,9 @@ import { sortSuspects } from '../../core/checks/profile/personal-values.js';
 import type { Note, Question, Scope } from '../../core/checks/profile/scope.js';
 import { survey } from '../../core/checks/profile/survey.js';
 import { type Tried, trial } from '../../core/checks/profile/trial.js';
-import { hasVariable } from '../../core/formats/variables.js';
 import type { ColumnDraft, DatasetDraft } from '../../core/model/draft.js';
 import type { ReadSettings } from '../../core/model/server.js';
+import { hasVariable } from '../../core/model/variable.js';
 import { counted } from '../../core/model/wording.js';
 
 /** The time to plan a query grows with the square of its columns. */

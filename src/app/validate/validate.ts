@@ -1,5 +1,4 @@
 import { createCatalog, type Listing, listingOf } from '../../core/catalog/catalog.js';
-import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Finding } from '../../core/diagnostics/finding.js';
 import { type ExamineOptions, examine } from '../../core/formats/examine.js';
@@ -11,6 +10,7 @@ import { layering } from '../../core/model/product.js';
 import type { ValidatedContract, ValidationResult } from '../../core/model/validation.js';
 import { listed } from '../../core/model/wording.js';
 import { findContracts } from '../find-contracts.js';
+import { requireEnvironment } from '../load-sound-contract.js';
 import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
 import { createProjects, type Project } from '../project.js';
 import type { Services } from '../services.js';
@@ -86,11 +86,7 @@ export async function validate(
 
   if (judged.length === 0)
     throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${listed(paths.map(files.label))}.`);
-  if (options.env !== undefined && listings.size > 0 && !environments.has(options.env))
-    throw new FluidError(
-      'unknown-name',
-      `No contract has the environment "${options.env}". ${suggest(options.env, [...environments])}`,
-    );
+  if (listings.size > 0) requireEnvironment(options.env, [...environments]);
   for (const { listing, remark } of lintTree(
     createCatalog([...listings.keys()]),
     (each) => listings.get(each)?.config ?? NO_CONFIG,

@@ -9,6 +9,8 @@ import { CONSUMER, NOBODY } from './rule.js';
 import { adviseVersions, bumpFor, greatest } from './versions.js';
 
 export interface Revision {
+  /** Where the contract lies now, or last lay. */
+  readonly file: string;
   readonly before: Contract;
   /** Undefined for a contract that is gone. */
   readonly after: Contract | undefined;
@@ -17,7 +19,7 @@ export interface Revision {
 
 export interface Assessment {
   readonly changes: readonly Change[];
-  readonly contract: Omit<ChangedContract, 'file'>;
+  readonly contract: ChangedContract;
 }
 
 export const CONTRACT_REMOVED: Placed = {
@@ -35,7 +37,7 @@ export const CONTRACT_ADDED: Placed = {
 
 /** `usesOf` is asked only when something breaks a consumer. */
 export async function assess(
-  { before: baseline, after, differences }: Revision,
+  { file, before: baseline, after, differences }: Revision,
   { waivers, now }: { readonly waivers: readonly Waiver[]; readonly now: Date },
   usesOf: () => Promise<readonly Use[]>,
 ): Promise<Assessment> {
@@ -60,13 +62,14 @@ export async function assess(
     const reached = new Set(
       breaks.includes('consumer') ? uses.filter((use) => reaches(difference, use)).map(({ consumer }) => consumer) : [],
     );
-    for (const {
-      id: consumer,
-      owner = null,
-      source: { file },
-    } of reached)
-      consumers.set(file, { id: consumer, file, owner, changes: [...(consumers.get(file)?.changes ?? []), id] });
-    const place = { contract: baseline.id, dataset: dataset?.name ?? null, column: column?.label ?? null };
+    for (const { id: consumer, owner = null, source } of reached)
+      consumers.set(source.file, {
+        id: consumer,
+        file: source.file,
+        owner,
+        changes: [...(consumers.get(source.file)?.changes ?? []), id],
+      });
+    const place = { contract: baseline.id, file, dataset: dataset?.name ?? null, column: column?.label ?? null };
     return {
       path,
       kind,
@@ -83,7 +86,13 @@ export async function assess(
   });
   return {
     changes,
-    contract: { id: baseline.id, bump: greatest(held.map(bumpFor)), versions, consumers: [...consumers.values()] },
+    contract: {
+      id: baseline.id,
+      file,
+      bump: greatest(held.map(bumpFor)),
+      versions,
+      consumers: [...consumers.values()],
+    },
   };
 }
 

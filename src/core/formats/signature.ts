@@ -1,15 +1,15 @@
 import type { Dataset } from '../model/contract.js';
 import { canonicalText, withoutSpellings } from '../model/document.js';
+import { foldType, outlineColumns } from '../model/schema-outline.js';
 
 /** What `schemaSignature` is the hash of: the columns' names, types and `required`, or else the OpenAPI document. */
-export function signedText({ columns, rules }: Dataset, openapi: unknown): string | undefined {
-  if (columns.length === 0) return openapi === undefined ? undefined : canonicalText(withoutSpellings(openapi));
-  const required = new Set(rules.flatMap((rule) => (rule.demand.is === 'required' ? rule.columns : [])));
+export function signedText(dataset: Dataset, openapi: unknown): string | undefined {
+  if (dataset.columns.length === 0) return openapi === undefined ? undefined : canonicalText(withoutSpellings(openapi));
   return canonicalText(
-    columns.map((column) => ({
-      name: column.physicalName,
-      required: required.has(column),
-      type: (column.typeName ?? column.type.kind).replace(/\s/g, '').toLowerCase(),
+    outlineColumns(dataset).map(({ name, type, isNullable }) => ({
+      name,
+      required: !isNullable,
+      type: foldType(type),
     })),
   );
 }

@@ -17,6 +17,7 @@ export interface Change {
   /** What a waiver names. */
   readonly id: string;
   readonly contract: string;
+  readonly file: string;
   readonly dataset: string | null;
   readonly column: string | null;
   readonly breaks: readonly Party[];

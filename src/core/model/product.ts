@@ -91,7 +91,7 @@ export const FEATURES = [
   'semantics',
 ] as const;
 
-export const LAYERS = [
+const LAYERS = [
   { layer: 'Bronze', productType: 'SDP' },
   { layer: 'Silver', productType: 'ADP' },
   { layer: 'Gold', productType: 'CDP' },

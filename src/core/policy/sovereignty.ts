@@ -10,7 +10,7 @@ export interface Objection {
 }
 
 /** The jurisdiction that binds the data, if it is a single one. */
-export function boundJurisdiction({ jurisdiction }: Sovereignty): string | undefined {
+function boundJurisdiction({ jurisdiction }: Sovereignty): string | undefined {
   return jurisdiction !== undefined && isJurisdiction(jurisdiction) ? jurisdiction : undefined;
 }
 

@@ -82,6 +82,21 @@ export function convert(contract: Contract, options: ConvertOptions = {}): Writt
   };
 }
 
+/** Two revisions in different formats, where one was converted from the other's format, with that one converted back. */
+export function inOneFormat({
+  before,
+  after,
+}: Readonly<Record<'before' | 'after', Contract>>): Record<'before' | 'after', Contract> {
+  const isConverted = ({ source, format }: Contract): boolean =>
+    splitOriginal(source.document, format.name).edits.length > 0;
+  const back = (contract: Contract): Contract =>
+    readWritten(convert(contract, { roundTrip: false }).document, contract.source.file);
+  if (before.format.name === after.format.name) return { before, after };
+  return isConverted(after)
+    ? { before, after: back(after) }
+    : { before: isConverted(before) ? back(before) : before, after };
+}
+
 /** Where the converted contract has been edited, the edit wins. Then its dataset's rules all stay as they were converted. */
 function restore(document: Mapping, edits: readonly Edit[]): Written {
   const { fitting, clashing } = sortEdits(document, edits);

@@ -45,10 +45,7 @@ export function serverOf(
   if (platform === 'aws' && address.bucket !== undefined && !hasVariable(address.bucket + address.path))
     return {
       ...head('s3'),
-      location: encodeURI(`s3://${address.bucket}/${address.path?.replace(/^\//, '') ?? ''}`).replace(
-        /%7B(.*?)%7D/g,
-        '{$1}',
-      ),
+      location: encodeURI(`s3://${address.bucket}/${address.path?.replace(/^\//, '') ?? ''}`),
       format: settings.format,
       ...tail,
     };

@@ -1,8 +1,8 @@
 // A source for dbt 1.10.8 or later, with the tests that dbt itself brings.
 import type { Column, Contract, Dataset } from '../../model/contract.js';
 import type { Mapping } from '../../model/document.js';
+import { hasVariable } from '../../model/variable.js';
 import { unlessEmpty } from '../odcs/write-constraint.js';
-import { hasVariable } from '../variables.js';
 import { exactNumber, printYaml } from '../yaml/print.js';
 import type { Dialect } from './ddl/dialect.js';
 import { DIALECTS } from './ddl/dialects.js';

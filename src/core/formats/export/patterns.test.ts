@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { duckdbWith } from '../../../../test/support/exporting.js';
 import { samplePatterns } from '../../../../test/support/sample-patterns.js';
-import { compilePattern } from '../../sql/pattern.js';
+import { compilePattern } from '../../model/pattern.js';
 import { duckdbPattern, postgresPattern, unicodePattern } from './patterns.js';
 
 test('a pattern finds in DuckDB, and under the u flag, what it finds in a check', async () => {

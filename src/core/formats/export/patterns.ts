@@ -1,7 +1,8 @@
 // A pattern for another engine, or undefined where that engine would match other text. All start from the RE2
 // translation, which spells out what engines disagree on and leaves few constructs.
+
+import { compilePattern } from '../../model/pattern.js';
 import { toRe2 } from '../../sql/duckdb/re2.js';
-import { compilePattern } from '../../sql/pattern.js';
 
 const TOKEN = /\\x\{\w+\}|\\[pP]\{\w+\}|\\.|\{\d+,\d*\}|\(\?i\)|./gs;
 const CLASSES: Readonly<Record<string, string>> = { d: '0-9', w: '0-9A-Za-z_' };

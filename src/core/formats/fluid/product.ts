@@ -9,7 +9,7 @@ import { buildEntries, readBuild, readSchedules, readWorkflows, taskEntries } fr
 import { readPlacements, readSovereignty } from './sovereignty.js';
 
 /** The keys of `qos` under the names that ODCS has for them. */
-export const LEVEL_NAMES = new Map([
+const LEVEL_NAMES = new Map([
   ['freshnessSLO', 'latency'],
   ['completenessTarget', 'completeness'],
 ]);

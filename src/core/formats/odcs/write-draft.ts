@@ -2,8 +2,8 @@
 import type { Mapping } from '../../model/document.js';
 import type { ColumnDraft, DatasetDraft, Draft } from '../../model/draft.js';
 import { type ColumnPromises, constraintsOf } from '../../model/promises.js';
+import { hasVariable } from '../../model/variable.js';
 import type { Loss } from '../conversion.js';
-import { hasVariable } from '../variables.js';
 import { queryOf } from './predicate-query.js';
 import { memberKeys, optionsFor, typedValues, unlessEmpty } from './write-constraint.js';
 import { oneOrList, writeReference } from './write-reference.js';

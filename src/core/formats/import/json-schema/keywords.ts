@@ -1,7 +1,7 @@
 // The keywords about one value as promises. A keyword that is not read is listed.
 import { formatDecimal } from '../../../model/decimal.js';
+import { compilePattern } from '../../../model/pattern.js';
 import type { ColumnPromises } from '../../../model/promises.js';
-import { compilePattern } from '../../../sql/pattern.js';
 import type { Entry } from '../../entry.js';
 import { combinePromises } from '../combine-promises.js';
 import type { Ledger } from '../ledger.js';

@@ -2,7 +2,7 @@
 import { type ColumnType, isTemporal } from '../../../model/column-type.js';
 import type { ColumnDraft } from '../../../model/draft.js';
 import type { ColumnPromises } from '../../../model/promises.js';
-import { hasVariable } from '../../variables.js';
+import { hasVariable } from '../../../model/variable.js';
 import { combinePromises } from '../combine-promises.js';
 import type { Ledger } from '../ledger.js';
 import { labelOf, type Table, type TableRule } from '../table.js';

@@ -1,7 +1,7 @@
 // What the operands of a check stand for in its table.
 import { type ColumnType, isTemporal } from '../../../model/column-type.js';
 import type { ColumnDraft } from '../../../model/draft.js';
-import { compilePattern } from '../../../sql/pattern.js';
+import { compilePattern } from '../../../model/pattern.js';
 import type { Table } from '../table.js';
 import type { Dialect } from './dialect.js';
 import { type Expression, numberOf } from './expression.js';

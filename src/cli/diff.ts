@@ -1,0 +1,58 @@
+// `diff` and `contract-tests`.
+import { type ContractTestsOptions, contractTests } from '../app/contract-tests.js';
+import { type DiffOptions, diff } from '../app/diff/diff.js';
+import { renderChanges, renderChangesAsMarkdown } from '../report/changes.js';
+import { renderJson } from '../report/json.js';
+import { printable } from '../report/summary.js';
+import type { Host } from './host.js';
+import { type OutputFlags, planOutput, protectInputs } from './output.js';
+
+type Format = 'text' | 'json' | 'markdown';
+
+interface DiffFlags extends DiffOptions, OutputFlags<Format> {
+  readonly failOnBreaking?: boolean;
+  /** The reference's name for `--output`. */
+  readonly out?: string;
+}
+
+export async function runDiff(path: string, flags: DiffFlags, host: Host): Promise<number> {
+  const file = flags.output ?? flags.out;
+  const output = planOutput<Format>({ ...flags, output: file }, [
+    [/\.json$/i, 'json'],
+    [/\.md$/i, 'markdown'],
+  ]);
+  const services = await host.services();
+  const result = await diff(path, { ...flags, signal: host.signal }, services);
+  await protectInputs(
+    file,
+    [path, flags.baseline ?? path, ...result.contracts.map((contract) => contract.file)],
+    services,
+  );
+  await output.deliver(
+    (format, colour) =>
+      format === 'json'
+        ? renderJson(result)
+        : format === 'markdown'
+          ? renderChangesAsMarkdown(result)
+          : renderChanges(result, colour),
+    host,
+    services,
+  );
+  return flags.failOnBreaking && result.breaking.length > 0 ? 1 : 0;
+}
+
+export async function runContractTests(
+  path: string,
+  flags: ContractTestsOptions & { readonly json?: boolean },
+  host: Host,
+): Promise<number> {
+  const services = await host.services();
+  await protectInputs(flags.writeBaseline, [path], services);
+  const result = await contractTests(path, flags, services);
+  const { compatible, reasons, written } = result;
+  const verdict = compatible ? 'The columns are those of the baseline.' : 'The columns differ from the baseline.';
+  const lines = [...reasons, written === null ? verdict : `Wrote ${written}.`];
+  host.stdout.stream.write(flags.json ? renderJson(result) : `${lines.map(printable).join('\n')}\n`);
+  // The reference says no with 2 here.
+  return compatible ? 0 : 2;
+}

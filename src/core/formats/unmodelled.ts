@@ -1,0 +1,29 @@
+// The keys that only describe, and that the model therefore leaves in the document.
+import { allColumns, type Contract } from '../model/contract.js';
+import { valueAt } from '../model/document.js';
+import { words } from './schema/shape.js';
+
+const ANYWHERE = 'labels docs customProperties authoritativeDefinitions businessName synonyms context';
+const KEYS = {
+  contract: words(`${ANYWHERE} tenant dataProduct support price contractCreatedTs retention governance packaging
+    description.usage description.limitations metadata.businessContext metadata.provenance metadata.team team.members`),
+  dataset: words(
+    `${ANYWHERE} title dataGranularityDescription observability crawler iceberg contract.schemaPolicy contract.dq.monitoring`,
+  ),
+  column: words(`${ANYWHERE} examples businessDefinition semanticType partitioned encryptedName criticalDataElement
+    transformSourceObjects transformLogic transformDescription`),
+};
+
+/** Those of them that a contract has. */
+export function unmodelledKeys({ datasets, source }: Contract): string[] {
+  const present = (keys: readonly string[], elements: readonly { at: readonly (string | number)[] }[]): string[] =>
+    keys.filter((key) => elements.some(({ at }) => valueAt(source.document, [...at, ...key.split('.')]) !== undefined));
+  const columns = datasets.flatMap((dataset) => allColumns(dataset.columns));
+  return [
+    ...new Set([
+      ...present(KEYS.contract, [{ at: [] }]),
+      ...present(KEYS.dataset, datasets),
+      ...present(KEYS.column, columns),
+    ]),
+  ];
+}
