@@ -1,17 +1,28 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
+// Flags: --runs N, --only validate|check, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { orders, PEER_VERSION, peer } from './setup.mjs';
+import { contractTree, orders, PEER_VERSION, peer, REFERENCE_VERSION, reference } from './setup.mjs';
 
 const { values: flags } = parseArgs({
-  options: { runs: { type: 'string', default: '7' }, 'no-peer': { type: 'boolean' }, 'no-large': { type: 'boolean' } },
+  options: {
+    runs: { type: 'string', default: '7' },
+    only: { type: 'string' },
+    'no-peer': { type: 'boolean' },
+    'no-large': { type: 'boolean' },
+  },
 });
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const env = { ...process.env, DO_NOT_TRACK: '1', AWS_EC2_METADATA_DISABLED: 'true' };
+const env = {
+  ...process.env,
+  DO_NOT_TRACK: '1',
+  FLUID_TELEMETRY: '0',
+  FLUID_FORGE_OFFLINE: '1',
+  AWS_EC2_METADATA_DISABLED: 'true',
+};
 const timer = process.platform === 'linux' && existsSync('/usr/bin/time') ? ['/usr/bin/time', '-f', 'peak %M'] : [];
 
 await import('../scripts/build.mjs');
@@ -63,40 +74,75 @@ function report(work, ours, baselineName, baseline, target, theirs, key = 'secon
 }
 
 const runs = Number(flags.runs);
-const few = await orders(20);
-const small = measure(
-  { node: { command: [process.execPath, '-e', '0'] }, ours: fluid(few, 'csv', 20, 0), theirs: peerTest(few, 'csv') },
-  2 * runs + 1,
-);
-report('20 CSV rows', small.ours, '`node -e 0`', small.node, 4, small.theirs);
+const node = { command: [process.execPath, '-e', '0'] };
 
-const [clean, faulty] = [await orders(5e6), await orders(5e6, { faulty: true })];
-const large = flags['no-large'] ? undefined : await orders(5e7);
-for (const [format, name, target] of [
-  ['parquet', 'Parquet', 0.8],
-  ['csv', 'CSV', 1.25],
-]) {
-  const plain = { cwd: clean, command: [process.execPath, path('plain.mjs'), format], prints: '5000000 rows' };
-  const found = measure(
-    { plain, ours: fluid(clean, format, 5e6, 0), bad: fluid(faulty, format, 5e6, 17), theirs: peerTest(clean, format) },
-    runs,
-  );
-  report(`5M ${name} rows`, found.ours, 'plain query', found.plain, target, found.theirs);
-  if (format === 'parquet')
-    report('The same, memory', found.ours, 'plain query', found.plain, 1, found.theirs, 'megabytes');
-  report(`5M ${name} rows, 17 rules broken`, found.bad, 'clean', found.ours, 2);
-  if (large === undefined) continue;
-  const scaled = measure(
-    { ours: fluid(clean, format, 5e6, 0), large: fluid(large, format, 5e7, 0, '--memory-limit', '1GB') },
+async function timeValidate() {
+  const validate = (target, count) => ({
+    command: [process.execPath, path('../dist/fluid.cjs'), 'validate', target],
+    prints: `${count} contract${count === 1 ? '' : 's'} valid: 0 errors, 0 warnings`,
+  });
+  const [fluidFile, odcsFile] = [path('validate.fluid.yaml'), path('orders.csv.odcs.yaml')];
+  const referenceProgram = flags['no-peer'] ? undefined : reference();
+  const one = measure({ node, fluid: validate(fluidFile, 1), odcs: validate(odcsFile, 1) }, 4 * runs + 1);
+  const peers = measure(
+    {
+      fluid: referenceProgram && { command: [referenceProgram, 'validate', fluidFile, '--offline'] },
+      odcs: peerProgram && { command: [peerProgram, 'lint', odcsFile] },
+    },
     3,
   );
-  report(`50M ${name} rows, \`--memory-limit 1GB\``, scaled.large, '5M', scaled.ours, 12);
+  report('Validate a FLUID contract', one.fluid, '`node -e 0`', one.node, 2, peers.fluid);
+  report('Validate an ODCS contract', one.odcs, '`node -e 0`', one.node, 2, peers.odcs);
+  const trees = measure(
+    { node, some: validate(contractTree(1000), 1000), many: validate(contractTree(10_000), 10_000) },
+    runs,
+  );
+  report('Validate 1,000 contracts', trees.some, '`node -e 0`', trees.node, 25);
+  report('Validate 10,000 contracts', trees.many, '1,000', trees.some, 10);
 }
+
+async function timeCheck() {
+  const few = await orders(20);
+  const small = measure({ node, ours: fluid(few, 'csv', 20, 0), theirs: peerTest(few, 'csv') }, 2 * runs + 1);
+  report('20 CSV rows', small.ours, '`node -e 0`', small.node, 4, small.theirs);
+
+  const [clean, faulty] = [await orders(5e6), await orders(5e6, { faulty: true })];
+  const large = flags['no-large'] ? undefined : await orders(5e7);
+  for (const [format, name, target] of [
+    ['parquet', 'Parquet', 0.8],
+    ['csv', 'CSV', 1.25],
+  ]) {
+    const plain = { cwd: clean, command: [process.execPath, path('plain.mjs'), format], prints: '5000000 rows' };
+    const found = measure(
+      {
+        plain,
+        ours: fluid(clean, format, 5e6, 0),
+        bad: fluid(faulty, format, 5e6, 17),
+        theirs: peerTest(clean, format),
+      },
+      runs,
+    );
+    report(`5M ${name} rows`, found.ours, 'plain query', found.plain, target, found.theirs);
+    if (format === 'parquet')
+      report('The same, memory', found.ours, 'plain query', found.plain, 1, found.theirs, 'megabytes');
+    report(`5M ${name} rows, 17 rules broken`, found.bad, 'clean', found.ours, 2);
+    if (large === undefined) continue;
+    const scaled = measure(
+      { ours: fluid(clean, format, 5e6, 0), large: fluid(large, format, 5e7, 0, '--memory-limit', '1GB') },
+      3,
+    );
+    report(`50M ${name} rows, \`--memory-limit 1GB\``, scaled.large, '5M', scaled.ours, 12);
+  }
+}
+
+if (flags.only !== 'check') await timeValidate();
+if (flags.only !== 'validate') await timeCheck();
 
 console.log(
   `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}; medians of ${runs} runs\n`,
 );
-console.log(
-  `| Work | fluid | Baseline | Ratio | Target | datacontract-cli ${PEER_VERSION}${peerProgram ? '' : ' (not run)'} |\n|---|---|---|---|---|---|`,
-);
+console.log(`| Work | fluid | Baseline | Ratio | Target | Peer |\n|---|---|---|---|---|---|`);
 console.log(lines.join('\n'));
+console.log(
+  `\nThe peer is ${peerProgram ? `datacontract-cli ${PEER_VERSION}, and for FLUID data-product-forge ${REFERENCE_VERSION}` : 'not run'}.`,
+);

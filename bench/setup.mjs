@@ -9,6 +9,7 @@ const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'flu
 const here = (name) => new URL(name, import.meta.url);
 
 export const PEER_VERSION = '1.2.8';
+export const REFERENCE_VERSION = '0.23.0';
 
 /** A folder with the contracts and, under data/, `rows` orders as Parquet and CSV. */
 export async function orders(rows, { faulty = false } = {}) {
@@ -29,15 +30,33 @@ export async function orders(rows, { faulty = false } = {}) {
   return folder;
 }
 
-/** The path of datacontract-cli, installed with pip on first use; undefined where that fails. */
-export function peer() {
-  const venv = join(CACHE, `datacontract-cli-${PEER_VERSION}`);
-  const program = join(venv, 'bin', 'datacontract');
+/** A folder of `count` contracts in 50 domains, each of which consumes the one before. */
+export function contractTree(count) {
+  const folder = join(CACHE, `contracts-${count}`);
+  const text = readFileSync(here('validate.fluid.yaml'), 'utf8');
+  for (let index = 0; index < count; index++) {
+    const input = index > 0 ? `consumes:\n- productId: bronze.shop.orders_${index - 1}\n  exposeId: orders\n` : '';
+    mkdirSync(join(folder, `domain-${index % 50}`), { recursive: true });
+    writeFileSync(
+      join(folder, `domain-${index % 50}`, `${index}.fluid.yaml`),
+      text.replace('orders_full\n', `orders_${index}\n`) + input,
+    );
+  }
+  return folder;
+}
+
+/** The path of a program that pip installs on first use; undefined where that fails. */
+function installed(name, extras, version, command) {
+  const venv = join(CACHE, `${name}-${version}`);
+  const program = join(venv, 'bin', command);
   if (existsSync(program)) return program;
-  console.error(`Installing datacontract-cli ${PEER_VERSION} into ${venv}`);
-  const run = (command, ...args) => spawnSync(command, args, { stdio: ['ignore', 2, 2] }).status === 0;
-  const requirement = `datacontract-cli[duckdb,parquet,csv]==${PEER_VERSION}`;
-  return run('python3', '-m', 'venv', venv) && run(join(venv, 'bin', 'pip'), 'install', '--quiet', requirement)
+  console.error(`Installing ${name} ${version} into ${venv}`);
+  const run = (each, ...args) => spawnSync(each, args, { stdio: ['ignore', 2, 2] }).status === 0;
+  return run('python3', '-m', 'venv', venv) &&
+    run(join(venv, 'bin', 'pip'), 'install', '--quiet', `${name}[${extras}]==${version}`)
     ? program
     : undefined;
 }
+
+export const peer = () => installed('datacontract-cli', 'duckdb,parquet,csv', PEER_VERSION, 'datacontract');
+export const reference = () => installed('data-product-forge', 'local', REFERENCE_VERSION, 'fluid');

@@ -39,21 +39,38 @@ const ours = {
   external: ['@duckdb/node-bindings'],
   plugins: [setApart],
   minifySyntax: true,
+  // Node 20 gives each object that starts with a spread a hidden class of its own, which halves the speed of parsing.
+  supported: { 'object-rest-spread': false },
 };
+
+/** `validate` runs on every save and commit, so it has a bundle without the code that other commands load. */
+const validateAlone = {
+  name: 'validate-alone',
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ kind, path }) =>
+      kind === 'dynamic-import' && !/\/(wiring|validate)\.js$/.test(path) ? { path, external: true } : undefined,
+    );
+  },
+};
+
+// Only CommonJS can start from a code cache on Node 20. A module behind import() still runs on first use.
+const bundleCommand = (outfile, ...plugins) =>
+  bundle({
+    ...ours,
+    plugins: [...ours.plugins, ...plugins],
+    entryPoints: ['src/main.ts'],
+    outfile,
+    format: 'cjs',
+    supported: { ...ours.supported, 'dynamic-import': false },
+    define: { 'import.meta.url': '__filename' },
+  });
 
 await Promise.all([
   ...SET_APART.map((name) =>
     bundle({ entryPoints: [name], outfile: `dist/vendor/${name}.cjs`, format: 'cjs', minify: true }),
   ),
-  // Only CommonJS can start from a code cache on Node 20. A module behind import() still runs on first use.
-  bundle({
-    ...ours,
-    entryPoints: ['src/main.ts'],
-    outfile: 'dist/main.cjs',
-    format: 'cjs',
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': '__filename' },
-  }),
+  bundleCommand('dist/main.cjs'),
+  bundleCommand('dist/validate.cjs', validateAlone),
   bundle({
     ...ours,
     entryPoints: ['src/index.ts'],

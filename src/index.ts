@@ -19,6 +19,7 @@ export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.
 export type { CheckOptions } from './app/check/request.js';
 export type { DiffOptions } from './app/diff/diff.js';
 export type { ExportOptions } from './app/export.js';
+export { FINDING_KINDS } from './app/finding-kinds.js';
 export type { ImportOptions } from './app/import.js';
 export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';

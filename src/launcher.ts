@@ -20,7 +20,7 @@ function ifPossible<T>(work: () => T): T | undefined {
 const command = /^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none';
 const cacheFolder = join(__dirname, 'cache');
 const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
-const filename = join(__dirname, 'main.cjs');
+const filename = join(__dirname, command === 'validate' ? 'validate.cjs' : 'main.cjs');
 const cachedData = ifPossible(() => readFileSync(cacheFile));
 const script = new Script(`(function (require, __filename, importModule) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,

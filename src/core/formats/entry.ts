@@ -8,26 +8,34 @@ interface Reading {
   /** Without them, variables stay as they were written. */
   readonly variables?: Variables | undefined;
   /** Collects what is wrong, by place and message. Without it, what has the wrong shape is just absent. */
-  readonly remarks?: Map<string, Remark>;
+  readonly remarks?: Map<string, Remark> | undefined;
   /** Collects unset variables. Without it, they are errors of the contract. */
   readonly unset?: string[];
 }
 
-const NOTHING: Mapping = {};
+const AS_WRITTEN: Reading = {};
 
 /**
  * A place in a contract's document, present or not. A getter gives undefined for what is absent, and
  * also records a finding for what has the wrong shape, so one reading reports every fault.
  */
 export class Entry {
-  readonly at: Pointer;
   readonly value: unknown;
   readonly #reading: Reading;
+  /** The pointer or, until that is asked for, the entry that holds this one under `#step`. */
+  #place: Pointer | Entry;
+  readonly #step: string | number;
 
-  constructor(value: unknown, at: Pointer, reading: Reading = {}) {
+  constructor(value: unknown, place: Pointer | Entry, reading: Reading = AS_WRITTEN, step: string | number = '') {
     this.value = value;
-    this.at = at;
+    this.#place = place;
     this.#reading = reading;
+    this.#step = step;
+  }
+
+  get at(): Pointer {
+    if (this.#place instanceof Entry) this.#place = [...this.#place.at, this.#step];
+    return this.#place;
   }
 
   get exists(): boolean {
@@ -48,7 +56,7 @@ export class Entry {
 
   get(key: string): Entry {
     const value = this.#mapping();
-    return new Entry(Object.hasOwn(value, key) ? value[key] : undefined, [...this.at, key], this.#reading);
+    return new Entry(value && Object.hasOwn(value, key) ? value[key] : undefined, this, this.#reading, key);
   }
 
   /** The entry at the end of a path of keys. */
@@ -57,12 +65,12 @@ export class Entry {
   }
 
   keys(): string[] {
-    return Object.keys(this.#mapping());
+    return Object.keys(this.#mapping() ?? {});
   }
 
   items(): Entry[] {
     if (!Array.isArray(this.value)) return this.#mismatch('a list') ?? [];
-    return this.value.map((item, index) => new Entry(item, [...this.at, index], this.#reading));
+    return this.value.map((item, index) => new Entry(item, this, this.#reading, index));
   }
 
   /** The items of a list, or this entry alone. */
@@ -129,12 +137,13 @@ export class Entry {
 
   /** This entry again, noting unset variables in `unset` so that they spoil only what uses them. */
   deferringUnset(unset: string[]): Entry {
-    return new Entry(this.value, this.at, { ...this.#reading, unset });
+    const { variables, remarks } = this.#reading;
+    return new Entry(this.value, this.#place, { variables, remarks, unset }, this.#step);
   }
 
   /** This entry again, with its variables as they were written and with no remark on its shape. */
   asWritten(): Entry {
-    return new Entry(this.value, this.at, {});
+    return new Entry(this.value, this.#place, AS_WRITTEN, this.#step);
   }
 
   report(code: ShapeCode, message: string, severity: FindingSeverity = 'error'): void {
@@ -152,15 +161,15 @@ export class Entry {
     return substitute(this.value, { variables, onUnset, isSql });
   }
 
-  #mapping(): Mapping {
-    if (isMapping(this.value) && '$ref' in this.value) {
+  #mapping(): Mapping | undefined {
+    if (!isMapping(this.value)) return this.#mismatch('a mapping of keys to values');
+    if (this.#reading.remarks && '$ref' in this.value)
       this.report('unsupported-reference', `${this.#label()} is a $ref. Write what it points at in its place.`);
-    }
-    return isMapping(this.value) ? this.value : (this.#mismatch('a mapping of keys to values') ?? NOTHING);
+    return this.value;
   }
 
   #mismatch(expected: string): undefined {
-    if (this.exists) this.report('invalid-value', `${this.#label()} must be ${expected}.`);
+    if (this.exists && this.#reading.remarks) this.report('invalid-value', `${this.#label()} must be ${expected}.`);
     return undefined;
   }
 

@@ -26,22 +26,26 @@ export function createRuleBook(scope: string): RuleBook {
   const uses = new Map<string, number>();
   return {
     rules,
-    add(entry, { id, columns = [], severity = 'blocking', ...head }, read) {
+    add(entry, { id, ownName, kind, columns = [], severity = 'blocking', description, isServiceLevel }, read) {
       const unset: string[] = [];
       const written = typeof read === 'function' ? read(entry.deferringUnset(unset)) : read;
       const demand = unset.length > 0 ? miswritten(describeUnset(unset)) : written;
       if (demand === undefined) return;
       const subject = columns.map(({ label, role }) => (role === 'item' ? `${label}[]` : label)).join('+');
-      const wanted = id ?? head.ownName ?? [scope, subject, head.kind].filter(Boolean).join('.');
+      const wanted = id ?? ownName ?? [scope, subject, kind].filter(Boolean).join('.');
       const use = (uses.get(wanted) ?? 0) + 1;
       uses.set(wanted, use);
+      const unique = use === 1 ? wanted : `${wanted}#${use}`;
       rules.push({
-        ...head,
+        id: unique,
         ownId: id,
-        id: use === 1 ? wanted : `${wanted}#${use}`,
+        ownName,
+        kind,
         severity,
         columns,
         demand,
+        description,
+        isServiceLevel,
         at: entry.at,
       });
     },

@@ -9,8 +9,9 @@ import { readDocument } from '../read-contract.js';
 import { judgeShape } from '../schema/format-shapes.js';
 import { parseSource } from '../yaml/parse.js';
 import { printYaml } from '../yaml/print.js';
-import { applyEdits, type Edit, editsBetween, sortEdits } from './edits.js';
+import { type Edit, editsBetween } from './edits.js';
 import { splitOriginal, withOriginal } from './original.js';
+import { restore } from './restore.js';
 import { type FluidOptions, toFluid } from './to-fluid.js';
 import { type OdcsOptions, toOdcs } from './to-odcs.js';
 
@@ -21,7 +22,7 @@ export interface ConvertOptions extends FluidOptions, OdcsOptions {
 
 /** Keys under which either format states rules. */
 const RULE_KEY =
-  /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|slaProperties|qos|odcs)$/;
+  /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|odcs)$/;
 /** The lists of datasets and columns. */
 const LIST_KEY = /^(exposes|schema|properties)$/;
 
@@ -35,9 +36,6 @@ function keysOf({ path }: Edit): string[] {
     { keys: [], isName: false },
   ).keys;
 }
-
-const statesRules = (edit: Edit): boolean =>
-  keysOf(edit).some((key) => RULE_KEY.test(key)) || LIST_KEY.test(edit.path.at(-1) ?? '');
 
 /** Reads a document that we wrote. */
 export function readWritten(document: Mapping, file: string): Contract {
@@ -63,8 +61,12 @@ export function convert(contract: Contract, options: ConvertOptions = {}): Writt
   const [there, back] = name === 'fluid' ? [toOdcs, toFluid] : [toFluid, toOdcs];
   const source = splitOriginal(contract.source.document, name);
   const plain = there(contract, options);
-  const restored = restore(plain.document, source.edits);
-  const edits = editsBetween(back(readWritten(restored.document, contract.source.file)).document, source.document);
+  const convertBack = (document: Mapping): Mapping => back(readWritten(document, contract.source.file)).document;
+  const restored = restore(plain.document, source.edits, {
+    carrier: source.document,
+    convertBack: (document) => (faultsOf(document).length === 0 ? convertBack(document) : undefined),
+  });
+  const edits = editsBetween(convertBack(restored.document), source.document);
 
   const isCarried = options.roundTrip !== false;
   const losses = [
@@ -97,42 +99,12 @@ export function inOneFormat({
     : { before: isConverted(before) ? back(before) : before, after };
 }
 
-/** Where the converted contract has been edited, the edit wins. Then its dataset's rules all stay as they were converted. */
-function restore(document: Mapping, edits: readonly Edit[]): Written {
-  const { fitting, clashing } = sortEdits(document, edits);
-  const groupOf = ({ path }: Edit): string => (LIST_KEY.test(path[0] ?? '') ? (path[1] ?? '') : '');
-  const edited = new Set(clashing.filter(statesRules).map(groupOf));
-  const isUntouched = (edit: Edit): boolean =>
-    !statesRules(edit) || edited.size === 0 || (groupOf(edit) !== '' && !edited.has(groupOf(edit)) && !edited.has(''));
-  const isVersion = ({ path }: Edit): boolean => /^(apiVersion|fluidVersion)$/.test(path[0] ?? '');
-  const safe = fitting.filter(isUntouched);
-  // An edit may have brought in what the original's version of its format does not have.
-  const newer = safe.filter((edit) => !isVersion(edit));
-  const made =
-    [safe, newer, newer.filter((edit) => !statesRules(edit))].find(
-      (some) => faultsOf(applyEdits(document, some)).length === 0,
-    ) ?? [];
-  const isMade = new Set(made);
-  const losses = [...clashing, ...fitting.filter((edit) => !isMade.has(edit))]
-    .filter(({ value }) => value !== undefined)
-    .map(
-      ({ path }) =>
-        ({
-          kind: 'dropped',
-          subject: path.join('.'),
-          message: 'It is not restored from the original, since the contract has been edited.',
-        }) as const,
-    );
-  return { document: applyEdits(document, made), losses };
-}
-
 /** What the other format does not say, by key. Rules are said in other words, or have a loss of their own. */
 function unstated(edits: readonly Edit[], isCarried: boolean): Loss[] {
   const counts = new Map<string, number>();
   for (const edit of edits) {
-    const isList =
-      LIST_KEY.test(edit.path.at(-1) ?? '') || edit.path[0] === 'slaProperties' || edit.path.at(-1) === 'qos';
-    if (edit.value === undefined || (statesRules(edit) && !isList) || /Version$/.test(edit.path[0] ?? '')) continue;
+    const isRespelt = keysOf(edit).some((key) => RULE_KEY.test(key)) || /Version$/.test(edit.path[0] ?? '');
+    if (edit.value === undefined || isRespelt) continue;
     const keys = keysOf(edit).join('.');
     const subject =
       edit.was === undefined || !(isMapping(edit.value) || Array.isArray(edit.value)) ? keys : `part of ${keys}`;

@@ -6,6 +6,7 @@ import { type Rule, toleratesNone } from '../../model/rule.js';
 import { listed } from '../../model/wording.js';
 import type { Loss } from '../conversion.js';
 import { EXPOSE_KINDS, qos, SENSITIVITIES } from '../fluid/schema/expose.js';
+import { columnType } from '../fluid/schema/values.js';
 import { fluidTypeName } from '../fluid/type-name.js';
 import { writeValidationRule } from '../fluid/validation-rules.js';
 import { writeDqRule } from '../fluid/write-dq-rule.js';
@@ -77,7 +78,7 @@ export function writeExpose(contract: Contract, dataset: Dataset, head: Mapping,
     contract: {
       schema: [...stated].map(([column, { required, isKey, validationRules }]) => ({
         name: column.physicalName,
-        type: fluidTypeName(column),
+        type: typeOf(column),
         required: required || undefined,
         description: column.description,
         sensitivity: sensitivityOf(column),
@@ -115,6 +116,13 @@ export function writeExpose(contract: Contract, dataset: Dataset, head: Mapping,
       ...rest.losses,
     ],
   };
+}
+
+/** The contract's own name for the type, where FLUID has it and means the same by it. */
+function typeOf(column: Column): string {
+  const shape = fits(column.typeName, columnType) ? parseTypeName(column.typeName ?? '', 'unbounded') : undefined;
+  const isSame = shape && !shape.members?.length && !shape.values && fluidTypeName(shape) === fluidTypeName(column);
+  return (isSame && column.typeName) || fluidTypeName(column);
 }
 
 /** Whether a FLUID type and one name say all that there is to say of a column's type. */

@@ -64,7 +64,8 @@ function readColumn(entry: Entry, shape: Shape | undefined, guarded: readonly st
   const tags = tagsOf(entry);
   const since = entry.asWritten().dig('labels', 'deprecatedSince').text();
   return {
-    ...self,
+    label: name,
+    sensitive: self.sensitive,
     name,
     physicalName: name,
     role: 'field',

@@ -5,7 +5,7 @@ import { parseDuration } from '../../model/duration.js';
 import { findByName } from '../../model/reference.js';
 import { type Comparison, type Demand, type Metric, miswritten, notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
-import { type RuleBook, readSeverity, reportUnknownKeys, tagsOf } from '../rule-book.js';
+import { type RuleBook, type RuleHead, readSeverity, reportUnknownKeys, tagsOf } from '../rule-book.js';
 import { unknownColumn } from '../unknown-column.js';
 import { COMPARISONS, splitValues } from './validation-rules.js';
 import { DQ_RULE_KEYS } from './vocabulary.js';
@@ -33,18 +33,19 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
     const unknown = names.find((name) => findByName(columns, name) === undefined);
     const countsRows = rule.get('selector').text() === '*' && rule.get('threshold').exists;
     const needsHistory = kind === 'drift_detection' || (kind === 'anomaly_detection' && !countsRows);
-    const head = {
+    const head: RuleHead = {
       id: rule.get('id').text(),
       kind,
+      severity: needsHistory ? 'informational' : readSeverity(rule),
       columns: selected,
       description: rule.get('description').prose(),
       isServiceLevel: tagsOf(rule).includes(SERVICE_LEVEL_TAG),
     };
 
     if (needsHistory) {
-      book.add(rule, { ...head, severity: 'informational' }, notRun('It needs the history of earlier deliveries.'));
+      book.add(rule, head, notRun('It needs the history of earlier deliveries.'));
     } else {
-      book.add(rule, { ...head, severity: readSeverity(rule) }, (entry) =>
+      book.add(rule, head, (entry) =>
         unknown === undefined
           ? demand(entry, kind, selected, book)
           : unknownColumn(unknown, rule.get('selector'), columns),

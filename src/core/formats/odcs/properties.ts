@@ -66,7 +66,7 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
     const { description, tags, classification, deprecation } = described ?? describe(property.asWritten());
     const physicalType = property.get('physicalType').text();
     const shape = physicalType === undefined ? undefined : parseTypeName(physicalType, conventions.plainInt);
-    const { contradicts = false, ...types } = propertyType(property, shape?.type, conventions.datesHoldTimes);
+    const types = propertyType(property, shape?.type, conventions.datesHoldTimes);
 
     const stated = readMembers(property, self, depth + 1);
     const implied =
@@ -77,8 +77,10 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
     }
 
     const column = {
-      ...self,
-      ...types,
+      label: self.label,
+      sensitive: self.sensitive,
+      type: types.type,
+      storedAs: types.storedAs,
       name,
       physicalName,
       id: property.get('id').text(),
@@ -92,7 +94,7 @@ export function readProperties(list: Entry, conventions: Conventions): Propertie
       at: property.at,
     };
     const hasUnusablePhysicalType =
-      physicalType !== undefined && !isVector(property) && (shape === undefined || contradicts);
+      physicalType !== undefined && !isVector(property) && (shape === undefined || types.contradicts === true);
     declared.set(column, { column, property, origin: property, values: shape?.values, hasUnusablePhysicalType });
     return column;
   }

@@ -6,7 +6,10 @@ import { type Reference, resolveReference } from '../../model/reference.js';
 import { isConstraint, type Rule } from '../../model/rule.js';
 import type { Loss } from '../conversion.js';
 import { writeDqRule } from '../fluid/write-dq-rule.js';
+import { fits } from '../schema/conform.js';
+import { open } from '../schema/shape.js';
 import { OWN_ENGINE } from './quality.js';
+import { CUSTOM_KEYS } from './schema/quality.js';
 import { memberKeys, optionsFor, typedValues, unlessEmpty } from './write-constraint.js';
 import { ruleHead, writeQuality } from './write-quality.js';
 import { oneOrList, writeReference } from './write-reference.js';
@@ -118,7 +121,7 @@ export function writeRules(contract: Contract, dataset: Dataset, rules: readonly
         message: 'ODCS has no such rule. It is a custom one, which only fluid runs.',
       });
     } else if (rule.kind === 'text') holder.quality.push({ ...ruleHead(rule), severity: undefined, type: 'text' });
-    else if (type === 'custom')
+    else if (type === 'custom' && fits(pick(original, 'engine', 'implementation'), open(CUSTOM_KEYS)))
       holder.quality.push({ ...ruleHead(rule), type, ...pick(original, 'engine', 'implementation') });
     else if (rule.severity !== 'informational') {
       const reason =

@@ -27,7 +27,8 @@ export function writeType({ type, storedAs, typeName }: Pick<Column, 'type' | 's
   // Nested columns and listed values are written out, so a name that implies them would state them twice.
   const isFaithful =
     read && !read.members?.length && !read.values && canonicalText(read.type) === canonicalText(stripped);
-  const physicalType = isFaithful ? typeName : (sqlName(physical) ?? (storedAs && plainName(storedAs)));
+  const physicalType =
+    isFaithful && typeName !== type.kind ? typeName : (sqlName(physical) ?? (storedAs && plainName(storedAs)));
   const logicalType = ['uuid', 'json', 'binary'].includes(type.kind) ? 'string' : type.kind;
   return { logicalType: type.kind === 'any' ? undefined : logicalType, physicalType, options: optionsOf(type) };
 }

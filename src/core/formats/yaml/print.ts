@@ -1,5 +1,15 @@
 // Documents as text. A key whose value is undefined is left out, and a `Spelled` number keeps every digit.
-import { boolCoreTag, DUMP_SCHEMA, dump, floatCoreTag, intCoreTag, type ScalarTagDefinition } from 'js-yaml';
+import {
+  boolCoreTag,
+  COLLECTION_STYLE,
+  DUMP_SCHEMA,
+  dump,
+  floatCoreTag,
+  intCoreTag,
+  type Node,
+  type ScalarTagDefinition,
+  visit,
+} from 'js-yaml';
 import { formatDecimal, parseDecimal } from '../../model/decimal.js';
 import { isMapping, Spelled } from '../../model/document.js';
 
@@ -25,7 +35,19 @@ export function exactNumber(text: string): Spelled | undefined {
 }
 
 export function printYaml(document: unknown): string {
-  return dump(document, { schema: SCHEMA, noRefs: true, lineWidth: -1 });
+  return dump(document, {
+    schema: SCHEMA,
+    noRefs: true,
+    lineWidth: -1,
+    transform: (documents) => visit(documents, shortenEdit),
+  });
+}
+
+/** The edits that a converted contract carries are many and not for reading, so each takes one line. */
+function shortenEdit(node: Node): undefined {
+  const [first] = node.kind === 'mapping' ? node.items : [];
+  const isEdit = first?.key.kind === 'scalar' && first.key.value === 'path' && first.value.kind === 'sequence';
+  if (isEdit && node.kind === 'mapping') node.style = COLLECTION_STYLE.FLOW;
 }
 
 export function printJson(document: unknown): string {

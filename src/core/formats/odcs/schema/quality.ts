@@ -16,6 +16,8 @@ import {
 import { OPERATORS } from '../thresholds.js';
 import type { Parts } from './values.js';
 
+export const CUSTOM_KEYS = { 'engine!': text, 'implementation!': either(text, anyMapping) };
+
 export function qualityRules(parts: Parts): Shape {
   return list(
     named('qualityRule', () =>
@@ -28,10 +30,7 @@ export function qualityRules(parts: Parts): Shape {
           ...parts.notes,
         },
         {
-          cases: [
-            ...measuredRules(parts),
-            when('type', choice('custom'), { 'engine!': text, 'implementation!': either(text, anyMapping) }),
-          ],
+          cases: [...measuredRules(parts), when('type', choice('custom'), CUSTOM_KEYS)],
         },
       ),
     ),
