@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { examine } from '../../src/core/formats/examine.js';
 import { jsonSchemaOf, judgeShape } from '../../src/core/formats/schema/format-shapes.js';
+import { validateFiles } from '../support/contracts.js';
 import { instanceOf } from '../support/instances.js';
 import { chance, mutate, placesIn, runs } from '../support/mutation.js';
 import { compile, contractsUnder, formatOf, officialErrors, officialSchema } from '../support/official.js';
@@ -130,3 +131,12 @@ test.each(['fluid', 'odcs'])(
     expect(accepts({ ...sound[0].document, surplus: 1 })).toBe(false);
   },
 );
+
+test("the example that FLUID's own schema gives, which is of 0.5.7, is valid", async () => {
+  const [example] = officialSchema('fluid', '0.7.4').examples;
+  expect(await validateFiles({ 'c.json': example })).toMatchObject({
+    valid: true,
+    schema_version: '0.5.7',
+    findings: [],
+  });
+});

@@ -30,6 +30,7 @@ test('the packed package works outside the checkout, as a command and as a typed
   expect(run(join(cwd, 'node_modules/.bin/fluid'), ['check', 'c.yaml', '*.xlsx'])).toMatch(
     /^c v1.0.0: 1 rows, 0 violations/,
   );
+  expect(run(join(cwd, 'node_modules/.bin/fluid'), ['validate', 'c.yaml'])).toMatch(/^1 contract valid/);
   const types = ['--typeRoots', resolve('node_modules/@types'), '--types', 'node'];
   run(process.execPath, [
     resolve('node_modules/typescript/bin/tsc'),

@@ -7,7 +7,7 @@ const MAX_LISTED = 30;
 
 /** The known name that `name` is most likely a slip of, if any is near enough. */
 export function closest(name: string, known: readonly string[]): string | undefined {
-  if (known.length > MAX_CANDIDATES || name.length > MAX_NAME_LENGTH) return undefined;
+  if (name === '' || known.length > MAX_CANDIDATES || name.length > MAX_NAME_LENGTH) return undefined;
   const allowed = name.length < 5 ? 1 : Math.max(2, Math.floor(name.length / 4));
   const letters = (text: string): string => [...text.toLowerCase()].sort().join('');
   // In a short name, two swapped letters would count as too many edits.

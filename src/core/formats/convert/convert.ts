@@ -1,7 +1,7 @@
 // FLUID to ODCS and back. The rules are written from the model; all else travels as edits for the way back.
 import { formatPointer } from '../../diagnostics/position.js';
 import type { Contract } from '../../model/contract.js';
-import { isMapping, type Mapping } from '../../model/document.js';
+import type { Mapping } from '../../model/document.js';
 import { counted } from '../../model/wording.js';
 import type { Loss, Written } from '../conversion.js';
 import { identify } from '../identify.js';
@@ -101,18 +101,20 @@ export function inOneFormat({
 
 /** What the other format does not say, by key. Rules are said in other words, or have a loss of their own. */
 function unstated(edits: readonly Edit[], isCarried: boolean): Loss[] {
-  const counts = new Map<string, number>();
+  const found = new Map<string, Edit[]>();
   for (const edit of edits) {
-    const isRespelt = keysOf(edit).some((key) => RULE_KEY.test(key)) || /Version$/.test(edit.path[0] ?? '');
-    if (edit.value === undefined || isRespelt) continue;
-    const keys = keysOf(edit).join('.');
-    const subject =
-      edit.was === undefined || !(isMapping(edit.value) || Array.isArray(edit.value)) ? keys : `part of ${keys}`;
-    counts.set(subject, (counts.get(subject) ?? 0) + 1);
+    const keys = keysOf(edit);
+    const isRespelt = keys.some((key) => RULE_KEY.test(key)) || /Version$/.test(edit.path[0] ?? '');
+    if (edit.value !== undefined && !isRespelt && !found.get(keys.join('.'))?.push(edit))
+      found.set(keys.join('.'), [edit]);
   }
-  return [...counts].map(([subject, count]) => ({
-    kind: isCarried ? 'carried' : 'dropped',
-    subject,
-    message: `The result does not state it${count > 1 ? `, in ${counted(count, 'place')}` : ''}.${isCarried ? ' It is kept for the way back.' : ''}`,
-  }));
+  return [...found].map(([subject, same]) => {
+    const isPartly = same.every(({ was }) => was !== undefined);
+    const places = same.length > 1 ? `, in ${counted(same.length, 'place')}` : '';
+    return {
+      kind: isCarried ? 'carried' : isPartly ? 'approximated' : 'dropped',
+      subject,
+      message: `The result ${isPartly ? 'says it otherwise or in part' : 'does not say it'}${places}.${isCarried ? ' It is kept for the way back.' : ''}`,
+    };
+  });
 }

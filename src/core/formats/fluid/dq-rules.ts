@@ -42,7 +42,7 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
       isServiceLevel: tagsOf(rule).includes(SERVICE_LEVEL_TAG),
     };
 
-    if (needsHistory) {
+    if (needsHistory && unknown === undefined) {
       book.add(rule, head, notRun('It needs the history of earlier deliveries.'));
     } else {
       book.add(rule, head, (entry) =>
