@@ -43,4 +43,6 @@ process.exitCode = 4;
 void runCli(args, host).then((exitCode) => {
   process.exitCode = exitCode;
   if (interruption.signal.aborted) process.kill(process.pid, interruption.signal.reason);
+  // A plugin may have left a timer or a socket open. Otherwise the process has ended before this fires.
+  setTimeout(() => process.stdout.write('', () => process.exit()), 100).unref();
 });

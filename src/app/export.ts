@@ -1,11 +1,14 @@
 import { suggest } from '../core/diagnostics/closest.js';
 import { FluidError } from '../core/diagnostics/errors.js';
+import { formatPointer } from '../core/diagnostics/position.js';
 import type { Converted, Loss } from '../core/formats/conversion.js';
-import { type ConvertOptions, convert } from '../core/formats/convert/convert.js';
+import { type ConvertOptions, convert, isConverted, readWritten } from '../core/formats/convert/convert.js';
 import { EXPORTERS } from '../core/formats/export/exporters.js';
 import { unmodelledKeys } from '../core/formats/unmodelled.js';
 import { printJson, printYaml } from '../core/formats/yaml/print.js';
+import { unknownColumn } from '../core/lint/rules/unknown-column.js';
 import type { Contract } from '../core/model/contract.js';
+import type { Mapping } from '../core/model/document.js';
 import { listed } from '../core/model/wording.js';
 import { selectDatasets } from './check/locate.js';
 import { loadSoundContract } from './load-sound-contract.js';
@@ -70,12 +73,24 @@ export async function exportContract(path: string, options: ExportOptions, servi
   return { text, losses: [...losses, ...left] };
 }
 
+/** What was restored may name a column that has since been renamed or dropped. */
+function danglingNames(document: Mapping): Loss[] {
+  return [...unknownColumn.check(readWritten(document, ''))].map(({ at, message }) => ({
+    kind: 'approximated',
+    subject: formatPointer(at),
+    message: `The result needs mending here: ${message}`,
+  }));
+}
+
 function asContract(contract: Contract, target: string, options: ExportOptions): Converted {
   if (options.datasets?.length)
     throw new FluidError('usage', `--dataset does not apply to ${target}, which takes the whole contract.`);
   if (target !== contract.format.name) {
     const { document, losses } = convert(contract, options);
-    return { text: printDocument(document, options.syntax), losses };
+    return {
+      text: printDocument(document, options.syntax),
+      losses: [...losses, ...(isConverted(contract) ? danglingNames(document) : [])],
+    };
   }
   if ((options.env ?? options.server) !== undefined || options.quality === false || options.sla === false)
     throw new FluidError(

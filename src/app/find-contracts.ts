@@ -6,7 +6,7 @@ import type { Services } from './services.js';
 
 export type FoundContract =
   | { readonly file: string; readonly text: string }
-  /** It lies in a folder, is or may be a contract, and cannot be read. */
+  /** It is one of several, is or may be a contract, and cannot be read. */
   | { readonly file: string; readonly error: FluidError }
   /** It lies in a folder and is some other YAML or JSON. */
   | { readonly file: string; readonly isSkipped: true };
@@ -38,12 +38,17 @@ export async function* findContracts(
     if (++count % FILES_BETWEEN_PAUSES === 0) await new Promise(setImmediate);
     if (signal?.aborted) throw new FluidError('interrupted', 'Interrupted.');
     const text = await files.readText(file).catch((error: unknown) => {
-      if (named || !hasCode(error, 'file-not-found', 'unreadable-file', 'wrong-encoding', 'limit-exceeded'))
+      // Among several files, one that cannot be read must not hide what is wrong with the others.
+      const isFatal = named && (isNamed.size === 1 || hasCode(error, 'file-not-found'));
+      if (isFatal || !hasCode(error, 'file-not-found', 'unreadable-file', 'wrong-encoding', 'limit-exceeded'))
         throw error;
       return error;
     });
     if (typeof text === 'string')
       yield named || looksLikeContract(file, text) ? { file, text } : { file, isSkipped: true };
-    else yield isNamedAsContract(file) || /\.ya?ml$/i.test(file) ? { file, error: text } : { file, isSkipped: true };
+    else
+      yield named || isNamedAsContract(file) || /\.ya?ml$/i.test(file)
+        ? { file, error: text }
+        : { file, isSkipped: true };
   }
 }

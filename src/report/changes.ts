@@ -72,7 +72,7 @@ export function renderChangesAsMarkdown(result: DiffResult): string {
   const row = (change: Change): string => {
     const label = change.severity === 'breaking' ? '**breaking**' : LABELS[change.severity];
     const what = [shortened(change.description, MAX_DESCRIPTION), change.reason].filter(Boolean).join('. ');
-    return `| ${[label, plain(change.path), plain(what), parties(change), change.kind].join(' | ')} |`;
+    return `| ${[label, plain(change.path), plain(what), parties(change), change.breaks.length > 0 ? plain(change.id) : ''].join(' | ')} |`;
   };
   const lines = [
     '## Contract changes',
@@ -84,7 +84,7 @@ export function renderChangesAsMarkdown(result: DiffResult): string {
         '',
         `### ${plain(`${id} (${file})`)}`,
         '',
-        '| Verdict | What | Change | Breaks | Kind |',
+        '| Verdict | What | Change | Breaks | Id for a waiver |',
         '|---|---|---|---|---|',
       ],
       ...changes.map(row),

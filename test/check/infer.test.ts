@@ -231,6 +231,8 @@ describe('keys, enums and personal data', () => {
         stars: cycle(40, '1', '2'),
         shop_id: cycle(40, 'a', 'b'),
         last_name: cycle(40, 'Ito', 'Berg'),
+        dsn: cycle(40, 'postgres://a:hunter22@db/a', 'none'),
+        password: cycle(40, 'a', 'b'),
         template: cycle(40, 'a', VARIABLE),
       }),
     });

@@ -264,6 +264,33 @@ describe('the way back', () => {
     });
   });
 
+  test('a change to the binding reaches its own server, and leaves the others', async () => {
+    const servers = [
+      { server: 'prod', type: 'postgres', host: 'db', port: 5432, database: 'shop', schema: 'public' },
+      { server: 'dev', type: 'local', format: 'csv', path: 'a.csv' },
+    ];
+    const cwd = workspace({ c: odcs([column('a', 'string')], {}, { servers }) });
+    const converted = documentOf(cwd, await convertFile(cwd, 'c', { server: 'dev' }));
+    converted.exposes[0].binding.location.path = 'b.csv';
+    writeFileSync(join(cwd, 'edited'), JSON.stringify(converted));
+    expect(documentOf(cwd, await convertFile(cwd, 'edited')).servers).toEqual([
+      servers[0],
+      { ...servers[1], path: 'b.csv' },
+    ]);
+  });
+
+  test('says where a restored policy names a column that has been renamed', async () => {
+    const cwd = workspace({
+      c: product({ expose: { policy: { privacy: { masking: [{ column: 'total', strategy: 'hash' }] } } } }),
+    });
+    const converted = documentOf(cwd, await convertFile(cwd, 'c'));
+    converted.schema[0].properties[1].name = 'amount';
+    writeFileSync(join(cwd, 'edited'), JSON.stringify(converted));
+    expect((await exportContract('edited', { cwd, to: 'fluid' })).losses.map(({ subject }) => subject)).toContain(
+      'exposes[0].policy.privacy.masking[0].column',
+    );
+  });
+
   test('lists what the other format does not state', async () => {
     const cwd = workspace({ c: original });
     const losses = async (roundTrip) =>
@@ -325,11 +352,12 @@ describe.each(['postgres', 'duckdb', 'jsonschema', 'avro', 'dbt'])('through %s a
       column('line', 'integer', { primaryKey: true, primaryKeyPosition: 2 }),
       column('total', 'number', { physicalType: 'decimal(5,2)' }),
       column('state', 'string', { enum: [{ value: 'open' }, { value: 'paid' }] }),
+      column('stage', 'string', { enum: [{ value: 'in progress' }] }),
     ]);
     const cwd = workspace({
       c: contract,
-      'good.csv': 'shop,line,total,state\n1,1,999.99,\n1,2,0.07,paid\n',
-      'bad.csv': 'shop,line,total,state\n1,1,1.005,lost\n1,1,1,open\n',
+      'good.csv': 'shop,line,total,state,stage\n1,1,999.99,,\n1,2,0.07,paid,in progress\n',
+      'bad.csv': 'shop,line,total,state,stage\n1,1,1.005,lost,done\n1,1,1,open,\n',
     });
     writeFileSync(join(cwd, 't.out'), (await exportContract('c', { cwd, to })).text);
     writeFileSync(join(cwd, 'back'), (await importContract('t.out', { cwd, from: to, as })).text);
@@ -337,4 +365,13 @@ describe.each(['postgres', 'duckdb', 'jsonschema', 'avro', 'dbt'])('through %s a
     for (const data of [['good.csv'], ['bad.csv']])
       expect(await verdictOf(cwd, 'back', { data })).toEqual(await verdictOf(cwd, 'c', { data }));
   });
+});
+
+test("a composite key comes back from Spark's table property", async () => {
+  const cwd = workspace({
+    c: odcs([column('a', 'integer', { primaryKey: true }), column("b's", 'integer', { primaryKey: true })]),
+  });
+  writeFileSync(join(cwd, 't.sql'), (await exportContract('c', { cwd, to: 'spark' })).text);
+  const { schema } = load((await importContract('t.sql', { cwd, from: 'sql' })).text);
+  expect(schema[0].properties.map(({ primaryKeyPosition }) => primaryKeyPosition)).toEqual([1, 2]);
 });

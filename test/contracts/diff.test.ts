@@ -95,6 +95,10 @@ describe('columns', () => {
     ['date', 'timestamp', 'type_changed:t.a consumer'],
     ['timestamp', 'timestamptz', `type_changed:t.a ${BOTH}`],
     ['varchar(20)', 'varchar(10)', 'length_narrowed:t.a.maxLength producer'],
+    ['integer', 'int32', 'type_narrowed:t.a producer'],
+    ['timestamptz', 'timestamp_ntz', `type_changed:t.a ${BOTH}`],
+    ['timestamp', 'timestamp_ntz', 'info type_respelled:t.a'],
+    ['NUMERIC', 'DOUBLE', `type_changed:t.a ${BOTH}`],
     ['string', 'text', 'info type_respelled:t.a'],
   ])('%s to %s is %s', async (before, after, expected) => {
     expect(await changes(typed(before), typed(after))).toEqual([expected]);
@@ -256,6 +260,56 @@ describe('terms', () => {
   )('%s, and back %s', async (there, back, before, after) => {
     expect(await changes(product(before), product(after))).toEqual([there]);
     expect(await changes(product(after), product(before))).toEqual([back]);
+  });
+
+  const marked = (more) => product({ schema: [{ ...COLUMNS[0], ...more }] });
+  const conditional = (conditions) =>
+    product({ accessPolicy: { grants: [{ principal: 'a', permissions: ['read'], conditions }] } });
+  const masked = (algorithm) =>
+    product(policy({ privacy: { masking: [{ column: 'id', strategy: 'hash', params: { algorithm } }] } }));
+  const timed = (element) =>
+    odcs(
+      [column('a', 'date'), column('b', 'date')],
+      {},
+      { slaProperties: [{ property: 'latency', value: 1, unit: 'd', element }] },
+    );
+  const noticing = (noticePeriod) => product({ lifecycle: { deprecationPolicy: { noticePeriod } } });
+
+  test.each([
+    ['classification_raised:t.id', marked({ sensitivity: 'confidential' }), marked({ sensitivity: 'restricted' })],
+    [
+      'deprecation_backdated:t.id',
+      marked({ labels: { deprecatedSince: '2027-01-01' } }),
+      marked({ labels: { deprecatedSince: '2020-01-01' } }),
+    ],
+    ['policy_tightened:policy.grants', conditional(undefined), conditional({ ipRanges: ['10.0.0.0/8'] })],
+    ['policy_tightened:t.policy.privacy', masked('sha256'), masked('md5')],
+    ['sla_element_changed:t.sla.latency', timed('t.a'), timed('t.b')],
+    ['sla_element_changed:t.sla.latency', timed('t.a'), timed(undefined)],
+    ['guarantee_weakened:t.noticePeriod', noticing('P90D'), noticing(undefined)],
+  ])('%s breaks consumers', async (id, before, after) => {
+    expect((await diffOf(before, after)).breaking).toMatchObject([{ id, breaks: ['consumer'] }]);
+  });
+
+  test.each([
+    [
+      'SQL in another case',
+      ...['select 1', 'SELECT  1'].map((query) => odcs([], { quality: [{ type: 'sql', query, mustBe: 1 }] })),
+    ],
+    [
+      'a count above 0 and one of at least 1',
+      ...[{ mustBeGreaterThan: 0 }, { mustBeGreaterOrEqualTo: 1 }].map((limit) =>
+        odcs([], { quality: [{ metric: 'rowCount', ...limit }] }),
+      ),
+    ],
+    [
+      'an integer above 0 and one of at least 1',
+      withColumn(options('integer', { exclusiveMinimum: 0 })),
+      withColumn(options('integer', { minimum: 1 })),
+    ],
+    ['a right that a wider one takes in', product(grants('read')), product(grants('admin'))],
+  ])('%s break nobody', async (_, before, after) => {
+    expect((await diffOf(before, after)).breaking).toEqual([]);
   });
 
   test('one promise in the words of either format is no change, and a real change shows', async () => {

@@ -207,7 +207,7 @@ test.each(
       'invalid-schedule builds[0].execution.trigger.timezone',
     ],
     [
-      odcs([], { quality: [{ metric: 'rowCount', mustBe: 1, scheduler: 'cron', schedule: 'daily' }] }),
+      odcs([], { quality: [{ metric: 'rowCount', mustBe: 1, scheduler: 'cron', schedule: 'often' }] }),
       'invalid-schedule schema[0].quality[0].schedule',
     ],
     [dq({ selector: 'id', threshold: 95 }), 'invalid-rule exposes[0].contract.dq.rules[0]'],
@@ -228,6 +228,57 @@ test.each(
     [
       product({ contract: { openapiRef: 'https://example.com/api.yaml' } }),
       'info openapi-reference exposes[0].contract.openapiRef',
+    ],
+    [
+      product({
+        contract: { quality: [{ rule: 'r', expression: "totl > 0 AND id::text <> 'x y'", severity: 'error' }] },
+      }),
+      'warning unknown-column exposes[0].contract.quality[0] -> total',
+    ],
+    [
+      acquiring({ mode: 'incremental_append', cursor_field: 'changed_at' }),
+      `warning unknown-column ${SOURCE}.cursor_field`,
+    ],
+    [
+      acquiring({}, { properties: { sink: { partitionBy: ['day(at)', 'town'] } } }),
+      'unknown-column builds[0].properties.sink.partitionBy[1]',
+    ],
+    [
+      product({
+        lineage: {
+          upstream: [{ productId: 'a', exposeId: 'b', fieldMappings: [{ sourceField: 'x', targetField: 'town' }] }],
+        },
+      }),
+      'unknown-column lineage.upstream[0].fieldMappings[0].targetField',
+    ],
+    [
+      tasks([{ taskId: 'a', xcom: { pull: [{ task_id: 'nowhere' }, { task_id: 'x', dag_id: 'other' }] } }]),
+      `unknown-step ${TASKS}[0].xcom.pull[0].task_id`,
+    ],
+    [
+      semantic({ metrics: [{ name: 'a', type: 'derived', expr: 'nowhere + 1' }] }),
+      `unknown-semantic-name ${SEMANTICS}.metrics[0].expr`,
+    ],
+    [
+      semantic({
+        metrics: [
+          { name: 'a', type: 'derived', expr: 'b + 1' },
+          { name: 'b', type: 'derived', expr: 'a + 1' },
+        ],
+      }),
+      `cycle ${SEMANTICS}.metrics[1].expr`,
+    ],
+    [product({ consumes: [{ productId: 'p', exposeId: 't' }] }), 'product-cycle consumes[0].productId'],
+    [product({ environments: { dev: { exposes: [{ qos: {} }] } } }), 'unknown-expose environments.dev.exposes[0]'],
+    ...[{ rule: 'not_null' }, { rule: 'regex', column: 'id' }, { rule: 'range', column: 'id', min: 9, max: 1 }].map(
+      (gate) => [
+        acquiring({}, { properties: { quality: { gates: [{ ...gate, severity: 'error' }] } } }),
+        'incomplete-gate builds[0].properties.quality.gates[0]',
+      ],
+    ),
+    [
+      odcs([column('a', 'date', { logicalTypeOptions: { maximum: 'soon' } })]),
+      'invalid-rule schema[0].properties[0].logicalTypeOptions.maximum',
     ],
     [product({ extensions: { vendor: {} } }), 'warning unchecked-extension extensions.vendor'],
   ].map(([contract, expected]) => [expected, contract]),
@@ -263,12 +314,22 @@ test.each([
   ],
   [
     'a merge with a cursor and a key',
-    acquiring(
-      { mode: 'incremental_merge', cursor_field: 'changed_at' },
-      { schema: KEYED, capabilities: ['exactly_once'] },
-    ),
+    acquiring({ mode: 'incremental_merge', cursor_field: 'id' }, { schema: KEYED, capabilities: ['exactly_once'] }),
   ],
   ['an increment that follows a log', acquiring({ mode: 'incremental_append', watermark: { strategy: 'lsn' } })],
+  [
+    'SQL with keywords, functions, casts and text',
+    product({
+      contract: {
+        quality: [
+          'CASE WHEN ID > 1e3 THEN round("total", 1) ELSE CAST(id AS double) END IS NOT NULL -- why not',
+          "current_date - INTERVAL 1 DAY > DATE '2027-01-01'",
+          'SELECT x FROM elsewhere',
+        ].map((expression, index) => ({ rule: `r${index}`, expression, severity: 'error' })),
+      },
+    }),
+  ],
+  ['labels that describe security', product({ labels: { authorization: 'oauth2', token: 'erc20' } })],
   ['a grant on every table', granting("$.exposes[?(@.kind=='table')]")],
   ['a relationship within the contract', related('t.id')],
   [
@@ -284,6 +345,7 @@ test.each([
     '0/5 * * * *',
     '0 0 29 2 *',
     '@hourly',
+    'daily',
     '@once',
     'cron(0 6 * * ? *)',
     'cron(0 18 ? * 6L *)',
@@ -317,6 +379,15 @@ describe('secrets', () => {
     { uri: 'redis://:hunter22@cache' },
     { uri: 'https://example.com/orders?page=1&api_key=hunter22' },
     { uri: 'jdbc:sqlserver://db;user=shop;password=hunter22' },
+    { uri: 's3://key:hunter22/x@bucket/a' },
+    { uri: 'postgres://me@example.com:hunter22@db/shop' },
+    { uri: 'jdbc:oracle:thin:shop/hunter22@db:1521/x' },
+    { dsn: 'shop:hunter22@tcp(db:3306)/shop' },
+    { jaas: 'Login required username="shop" password="hunter22";' },
+    { command: 'mysql --password hunter22' },
+    { setup: "CREATE SECRET (TYPE s3, SECRET 'hunter22')" },
+    { db_pass: 'hunter22' },
+    { password: { value: 'hunter22' } },
     { dsn: 'host=db user=shop password=hunter22' },
   ])('%j is found, and no report shows it', async (connection) => {
     const result = await validateFiles({ 'c.yaml': acquiring({ connection, surplus: 1 }) });
@@ -331,6 +402,7 @@ describe('secrets', () => {
     { headers: { Authorization: `Bearer ${variable('TOKEN')}` } },
     { uri: `postgres://shop:${variable('PASSWORD')}@db:5432/shop` },
     { uri: 'https://example.com:8443/a?contact=a@example.com' },
+    { bypass: 'cache', credentials: 'key.json', uri: `postgres://${variable('USER:-shop')}@db/shop` },
     { next_page_token: 'next', token_url: 'https://example.com/token' },
   ])('%j is none', async (connection) => {
     expect(await findingsIn(acquiring({ connection }))).toEqual([]);
@@ -341,8 +413,15 @@ describe('secrets', () => {
     expect(await findingsIn(odcs([], {}, { servers }))).toEqual(['inline-secret servers[0].customProperties[0].value']);
   });
 
-  test('the frame of a syntax error hides one', async () => {
-    expect(JSON.stringify(await validateFiles({ 'c.fluid.yaml': 'password: hunter22: x' }))).not.toContain('hunter22');
+  test.each([
+    'password: hunter22: x',
+    'password: !hunter22',
+    'password: *hunter22',
+    JSON.stringify(odcs([], {}, { servers: [{ server: 's', type: 's3', location: 's3://a:hunter22 x@b/c' }] })),
+    JSON.stringify(product({ 'postgres://a:hunter22@db': 1 })),
+  ])('no other finding about %s shows it', async (text) => {
+    const result = await validateFiles({ 'c.fluid.yaml': text });
+    expect([result.valid, JSON.stringify(result).includes('hunter22')]).toEqual([false, false]);
   });
 });
 

@@ -51,6 +51,7 @@ test.each([
   [{ ...TRANSFER, transferMechanisms: [] }, 'aws', 'us-east-1', [FORBIDDEN, 'warning sovereignty-conflict']],
   [{ dataResidency: { region: 'eu-west-1' } }, 'aws', 'eu-west-1', [UNOFFICIAL]],
   [{ dataResidency: { region: 'eu-west-1' } }, 'aws', 'eu-west-3', [FORBIDDEN, UNOFFICIAL]],
+  [{ dataResidency: { prohibitTransferTo: ['China'] } }, 'aws', 'cn-north-1', [UNOFFICIAL, UNKNOWN]],
   [{ dataResidency: { region: 'EU' } }, 'aws', 'eu-west-3', [UNOFFICIAL]],
   [{ ...TRANSFER, dataResidency: { prohibitTransferTo: ['US'] } }, 'aws', 'us-west-2', [FORBIDDEN, UNOFFICIAL]],
 ])('under %j, %s %s gives %j', async (sovereignty, platform, region, expected) => {

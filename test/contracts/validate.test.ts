@@ -67,6 +67,16 @@ schema:
     expect([line.length < 200, line.slice(marks.indexOf('^'), marks.length)]).toEqual([true, '"surplus"']);
   });
 
+  test('past a thousand, the rest are counted', async () => {
+    const { findings } = await validateFiles({
+      'c.yaml': HEAD + Array.from({ length: 1005 }, (_, n) => `key${n}: 1\n`).join(''),
+    });
+    expect([findings.length, findings.at(-1)]).toMatchObject([
+      1001,
+      { code: 'limit-exceeded', message: expect.stringMatching(/^5 more/) },
+    ]);
+  });
+
   test('warnings fail only under strict', async () => {
     const files = { 'c.yaml': product({ extensions: { vendor: 1 } }) };
     expect([(await validateFiles(files)).valid, (await validateFiles(files, { strict: true })).valid]).toEqual([
@@ -98,17 +108,18 @@ describe('YAML', () => {
     expect(await findingsIn(text)).toEqual(['duplicate-key id', 'invalid-value version']);
   });
 
+  test('an unquoted {{ is shown at its place', async () => {
+    expect(placesOf(await validateFiles({ 'c.yaml': `${HEAD}domain: {{ env.X }}\n` }))).toEqual(['syntax 5:9-10']);
+  });
+
   test('a closing bracket may stand under its key, and keeps its column', async () => {
     const result = await validateFiles({ 'c.yaml': `${HEAD}tags: [\n  a,\n[b]\n]\nsurplus: 1\n` });
     expect(placesOf(result)).toEqual(['invalid-value 7:1-2', 'unknown-key 9:1-8']);
   });
 
-  test('a fault in what is merged in is shown at its anchor', async () => {
+  test('a fault in what is merged in is shown once, at its anchor', async () => {
     const text = `${HEAD}schema:\n- name: t\n  properties:\n  - &a {name: a, logicalType: strng}\n  - {<<: *a, name: b}\n`;
-    expect(placesOf(await validateFiles({ 'c.yaml': text }))).toEqual([
-      'invalid-value 8:31-36',
-      'invalid-value 8:31-36',
-    ]);
+    expect(placesOf(await validateFiles({ 'c.yaml': text }))).toEqual(['invalid-value 8:31-36']);
   });
 
   test.each([
@@ -121,6 +132,7 @@ describe('YAML', () => {
       'aliases',
       `${HEAD}a0: &a0 {a: 1}\n${Array.from({ length: 60 }, (_, n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}\n`).join('')}`,
     ],
+    ['aliases of a long text', `${HEAD}name: &a ${'a'.repeat(90_000)}\ntags: [${'*a, '.repeat(200)}]`],
     ['size', `${HEAD}# ${'a'.repeat(17 * 2 ** 20)}`],
   ])('past the limit of %s, a contract is refused', async (_, text) => {
     expect(await findingsIn(text)).toEqual(['limit-exceeded']);
@@ -156,6 +168,11 @@ describe('folders', () => {
       ['syntax', 'unknown-format', 'unreadable-file'],
       ['compose.yaml', 'data.json'],
     ]);
+  });
+
+  test('a named file that cannot be read does not hide the others', async () => {
+    const cwd = workspace({ 'a.txt': Uint8Array.of(0xff, 0xfe), 'b.txt': `${HEAD}surplus: 1` });
+    expect(brief(await validate(['a.txt', 'b.txt'], { cwd }))).toEqual(['unreadable-file', 'unknown-key surplus']);
   });
 
   test('a file is validated once, however often it is reached', async () => {
@@ -202,6 +219,7 @@ describe('fluid.config.yaml', () => {
 
   test.each([
     'plugin: []',
+    'exclude: [drafts/**]',
     'lint: {no-such-rule: off}',
     'waivers: [{contract: c, change: x, reason: " ", expires: soon}]',
     'a: [',

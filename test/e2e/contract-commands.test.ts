@@ -94,6 +94,15 @@ builds:
     expect([run('--plugins'), run()]).toEqual([['invalid-extension'], ['unchecked-extension']]);
   });
 
+  test('ends although a plugin leaves a timer running', () => {
+    const cwd = workspace({
+      'fluid.config.yaml': 'plugins: [./p.mjs]',
+      'p.mjs': "setInterval(() => {}, 1000);\nexport default { name: 'p' };",
+      'c.yaml': product(),
+    });
+    expect(fluidCli(cwd, ['validate', '--plugins'], { timeout: 60_000, killSignal: 'SIGKILL' }).status).toBe(0);
+  });
+
   test('does not write its report over a contract', () => {
     const cwd = workspace(files);
     expect([fluidCli(cwd, ['validate', '-o', 'orders.fluid.yaml']).status, read(cwd, 'orders.fluid.yaml')]).toEqual([

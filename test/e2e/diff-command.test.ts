@@ -69,6 +69,15 @@ describe('against a Git revision', () => {
     ]);
   });
 
+  test('so they are when their whole folder moves', () => {
+    const cwd = repository(FILES);
+    renameSync(join(cwd, 'shop'), join(cwd, 'store'));
+    write(cwd, ORDERS.replace('shop', 'store'), orders([COLUMNS[0]]));
+    expect(changesOf(fluidCli(cwd, ['diff', 'store', '--against', 'HEAD', '--json']).json())).toEqual([
+      'column_removed:t.total consumer',
+    ]);
+  });
+
   test('before the first commit, every contract is new', () => {
     const cwd = workspace(FILES);
     git(cwd, 'init');
@@ -96,7 +105,7 @@ test('two folders compare too, and in Markdown a name stays text', () => {
   });
   const { stdout } = fluidCli(cwd, ['diff', 'new', '--baseline', 'old', '--format', 'markdown']);
   expect(stdout).toContain(
-    String.raw`| **breaking** | t.a\|b\\n\<img\> @&#8203;team \[x\](y) | removed | consumers | column_removed |`,
+    String.raw`| **breaking** | t.a\|b\\n\<img\> @&#8203;team \[x\](y) | removed | consumers | column_removed:t.a\|b`,
   );
 });
 

@@ -22,7 +22,7 @@ export function createLocalFiles(cwd: string): Files {
     if (statSync(resolve(cwd, path)).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
       throw new FluidError(
         'limit-exceeded',
-        `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract. The contract comes before the data.`,
+        `${label(path)} is larger than ${MAX_TEXT_MEGABYTES} MB, the limit for a contract or schema. Is it data, given in the contract's place?`,
       );
     }
     try {

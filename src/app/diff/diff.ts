@@ -4,7 +4,7 @@ import { pairBy } from '../../core/compat/pairing.js';
 import type { Pair } from '../../core/compat/rule.js';
 import { greatest } from '../../core/compat/versions.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { inOneFormat } from '../../core/formats/convert/convert.js';
+import { inOneFormat, isConverted } from '../../core/formats/convert/convert.js';
 import { readDocument } from '../../core/formats/read-contract.js';
 import type { Change, DiffResult } from '../../core/model/change.js';
 import type { Contract } from '../../core/model/contract.js';
@@ -59,6 +59,14 @@ export async function diff(path: string, options: DiffOptions, services: Service
     })),
     ...added.map(({ contract, file }) => ({ before: contract, after: contract, differences: [CONTRACT_ADDED], file })),
   ];
+  for (const { before, after } of pairs.filter(
+    (pair) => pair.before.contract.format.name !== pair.after.contract.format.name,
+  )) {
+    if ([before, after].some(({ contract }) => isConverted(contract)))
+      warnings.push(
+        `Of ${before.file} and ${after.file}, the converted one was converted back first. What it only carries is not enforced.`,
+      );
+  }
   const assessments: Assessment[] = [];
   for (const revision of revisions.filter(({ differences }) => differences.length > 0)) {
     const { file } = revision;

@@ -54,7 +54,7 @@ export async function readSides(
   const single = isTree ? undefined : now.map(({ text, file }) => readSoundContract(text, file))[0];
   const then =
     baseline === undefined
-      ? await textsAtRevision(path, against ?? '', single?.id, projects, services)
+      ? await textsAtRevision(path, against ?? '', now, projects, services)
       : await textsAt(baseline, projects, services, signal);
   if (now.length + then.length === 0)
     throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${services.files.label(path)}.`);
@@ -87,16 +87,16 @@ async function textsAt(path: string, projects: Projects, services: Services, sig
   return texts;
 }
 
-/** What stood at a path at a Git revision. A single contract that was not there is sought by its id, in case it has moved. */
+/** What stood at a path at a Git revision. A contract of `now` that was not there is sought by its id, in case it has moved. */
 async function textsAtRevision(
   path: string,
   revision: string,
-  id: string | undefined,
+  now: readonly Text[],
   projects: Projects,
   services: Services,
 ): Promise<Text[]> {
   const { files } = services;
-  const isFolder = id === undefined;
+  const isFolder = (await files.kindOf(path)) === 'folder';
   const git = await services.openGit(isFolder ? path : files.beside(path, '.'));
   const project = await (isFolder ? projects.ofFolder(path) : projects.ofFile(path));
 
@@ -112,15 +112,15 @@ async function textsAtRevision(
     });
   }
 
+  const idOf = ({ text, file }: Text): string | undefined => readLeniently(text, file)?.id;
   const found = await under(path, !isFolder);
-  if (isFolder || found.length > 0) return found;
-  for (const candidate of await under(git.root, false)) {
-    if (
-      candidate.text.includes(id) &&
-      readLeniently(candidate.text, candidate.file)?.id === id &&
-      (await files.kindOf(candidate.path)) === undefined
-    )
-      return [candidate];
+  const places = new Set(found.map(({ place }) => place));
+  const newIds = new Set(now.filter(({ place }) => !places.has(place)).map(idOf));
+  if (newIds.size === 0) return found;
+  const known = new Set(found.map(({ file }) => file));
+  for (const other of await under(git.root, false)) {
+    const isGone = !known.has(other.file) && (await files.kindOf(other.path)) === undefined;
+    if (isGone && newIds.has(idOf(other)) && (isFolder || found.length === 0)) found.push(other);
   }
-  return [];
+  return found;
 }

@@ -13,6 +13,7 @@ import type { Registrations } from '../plugins.js';
 import type { Services } from '../services.js';
 
 const EXPRESSION_MILLISECONDS = 2000;
+const PLUGIN_SECONDS = 10;
 
 export type Survey = (contract: Contract, config: Config, plugins: Registrations) => Promise<Surroundings>;
 
@@ -88,13 +89,21 @@ async function askPlugin(
   { source }: Contract,
 ): Promise<Hit[]> {
   const contract = withoutSpellings(source.document);
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, PLUGIN_SECONDS * 1000, `It gave no answer in ${PLUGIN_SECONDS} s.`);
+  });
   try {
-    return [...(await validate(valueAt(contract, at), { contract, file: source.file }))].map((problem) => ({
-      at: [...at, ...(problem.path ?? [])],
-      message: `${plugin}: ${problem.message ?? problem}`,
-      severity: problem.severity === 'warning' ? 'warning' : undefined,
-    }));
+    return [...(await Promise.race([validate(valueAt(contract, at), { contract, file: source.file }), late]))].map(
+      (problem) => ({
+        at: [...at, ...(problem.path ?? [])],
+        message: `${plugin}: ${problem.message ?? problem}`,
+        severity: problem.severity === 'warning' ? 'warning' : undefined,
+      }),
+    );
   } catch (error) {
     return [{ at, message: `The plugin ${plugin} failed to validate this: ${String(error).split('\n')[0]}` }];
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -119,5 +119,5 @@ function otherEdits({ before, after }: Pair<Contract>, found: readonly Placed[])
         (found.length === 0 || !COMPARED.test(key)) &&
         canonicalText(old[key]) !== canonicalText(current[key]),
     )
-    .map((path) => ({ path, kind: 'section_changed', description: 'changed in a way that touches no promise' }));
+    .map((path) => ({ path, kind: 'section_changed', description: 'changed in a way that is not compared' }));
 }

@@ -29,7 +29,7 @@ export interface FindingKind {
 
 /** The findings about a document's syntax and shape. Those about its meaning are the rules in `lint`. */
 export const SHAPE_FINDINGS = {
-  'unreadable-file': { severity: 'error', summary: 'A contract in a folder can be read as UTF-8 text.' },
+  'unreadable-file': { severity: 'error', summary: 'A contract among several can be read as UTF-8 text.' },
   syntax: { severity: 'error', summary: 'The file is one YAML 1.2 or JSON document.' },
   'limit-exceeded': { severity: 'error', summary: 'The file keeps to the limits of size, depth and alias expansion.' },
   'duplicate-key': { severity: 'error', summary: 'No mapping has the same key twice.' },

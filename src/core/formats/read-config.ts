@@ -27,7 +27,8 @@ const LEVELS = ['error', 'warning', 'info', 'off'] as const;
 function configShape(ruleIds: readonly string[]): Shape {
   const stated = matching('\\S', 'text that is not empty');
   return closed({
-    ...each('plugins exclude', set(stated)),
+    plugins: set(stated),
+    exclude: set(matching('^[^*?]+$', 'the path of a file or folder, without wildcards')),
     lint: closed(each(ruleIds.join(' '), choice(...LEVELS))),
     gated: set(choice(...FEATURES)),
     regions: dictionary(matching('^[A-Z]{2}$', "a country's code, such as DE")),

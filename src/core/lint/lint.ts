@@ -12,6 +12,7 @@ import { emptyRange } from './rules/empty-range.js';
 import { invalidExtension, uncheckedExtension } from './rules/extensions.js';
 import { featureGate } from './rules/feature-gate.js';
 import { grantMatchesNothing } from './rules/grant-matches-nothing.js';
+import { incompleteGate } from './rules/incomplete-gate.js';
 import { incompleteMetric } from './rules/incomplete-metric.js';
 import { inlineSecret } from './rules/inline-secret.js';
 import { invalidPattern } from './rules/invalid-pattern.js';
@@ -46,6 +47,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unknownModelColumn,
   unknownSemanticName,
   incompleteMetric,
+  incompleteGate,
   unknownStep,
   unknownRelationshipTarget,
   grantMatchesNothing,

@@ -53,7 +53,11 @@ export function unresolved(
   const names = new Set(known.filter((name) => name !== undefined));
   return mentions
     .filter((mention): mention is Stated => mention !== undefined && !names.has(mention.value))
-    .map(({ value, at }) => ({ at, message: `No ${noun} is called "${value}".`, suggest: closest(value, [...names]) }));
+    .map(({ value, at }) => ({
+      at,
+      message: value === '' ? `This names no ${noun}.` : `No ${noun} is called "${value}".`,
+      suggest: closest(value, [...names]),
+    }));
 }
 
 /** The datasets that a build writes: those that it names or, where it names none, all. */

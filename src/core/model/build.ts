@@ -27,9 +27,19 @@ export interface Acquisition {
   /** Whether its place in the source is a position in a log, and not a column's value. */
   readonly followsLog: boolean;
   readonly guarantee: Stated | undefined;
-  /** The columns that its gates and its sink name. */
-  readonly columnMentions: readonly Stated[];
-  readonly patterns: readonly Stated[];
+  readonly gates: readonly Gate[];
+  /** The columns that its sink is partitioned by, where they stand alone. */
+  readonly partitions: readonly Stated[];
+}
+
+/** A rule that rows must pass before they land. */
+export interface Gate {
+  readonly rule: string | undefined;
+  readonly columns: readonly Stated[];
+  readonly pattern: Stated | undefined;
+  readonly min: string | undefined;
+  readonly max: string | undefined;
+  readonly at: Pointer;
 }
 
 export interface Task extends Step {
@@ -37,6 +47,8 @@ export interface Task extends Step {
   readonly build: Stated | undefined;
   /** The transformation, stage or build that it stands for. */
   readonly buildStep: Stated | undefined;
+  /** The tasks whose results it reads. */
+  readonly pulls: readonly Stated[];
   /** Those of its outputs that it merges into by key. */
   readonly merges: readonly Stated[];
 }

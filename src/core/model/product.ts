@@ -29,6 +29,8 @@ export interface Product {
   readonly evolution: Evolution;
   /** The columns that its machine-learning models name. */
   readonly modelColumns: readonly Stated[];
+  /** The columns that its lineage leads to. */
+  readonly lineageColumns: readonly Stated[];
   /** The datasets that its environments and consumers name. */
   readonly datasetMentions: readonly Stated[];
   /** The experimental features that it opts into, and the features that it uses. */
@@ -53,6 +55,8 @@ export interface Grant {
   readonly permissions: readonly string[];
   /** JSONPath queries into the document. Without any, it covers every dataset. */
   readonly resources: readonly Stated[];
+  /** Equal for equal conditions. */
+  readonly conditions?: string | undefined;
   readonly at: Pointer;
 }
 
@@ -125,6 +129,7 @@ export const PLAIN_PRODUCT: Product = {
   environments: [],
   evolution: { needsApproval: false, approvers: [] },
   modelColumns: [],
+  lineageColumns: [],
   datasetMentions: [],
   features: { optedInto: [], used: [] },
   extensions: [],

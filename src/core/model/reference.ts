@@ -9,12 +9,19 @@ export interface Reference {
   readonly steps: readonly string[];
 }
 
+const indexes = new WeakMap<readonly unknown[], Map<string | undefined, number>>();
+
+/** A name comes before an id, and that before a physical name. Each list is indexed once, since a wide table has many rules. */
 export function findByName<T extends Column | Dataset>(elements: readonly T[], name: string): T | undefined {
-  return (
-    elements.find((element) => element.name === name) ??
-    elements.find((element) => element.id === name) ??
-    elements.find((element) => element.physicalName === name)
-  );
+  let index = indexes.get(elements);
+  if (index === undefined) {
+    index = new Map();
+    for (const key of ['name', 'id', 'physicalName'] as const) {
+      for (const [place, { [key]: each }] of elements.entries()) if (!index.has(each)) index.set(each, place);
+    }
+    indexes.set(elements, index);
+  }
+  return elements[index.get(name) ?? -1];
 }
 
 /** The column at a dotted path. A name that itself holds dots wins over a nested reading. */

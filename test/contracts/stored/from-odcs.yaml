@@ -19,6 +19,8 @@ exposes:
       properties:
         host: db.example.com
         port: '5432'
+      labels:
+        server: prod
     contract:
       schema:
         - name: id
@@ -74,7 +76,11 @@ extensions:
       - {path: [version], was: 1.0.0, value: '2027.1'}
       - {path: [status], was: draft, value: proposed}
       - {path: [price], value: {priceAmount: 9.5, priceCurrency: EUR, priceUnit: month}}
-      - {path: [servers], was: [{server: crossings, type: custom, database: ferries, schema: public, format: postgres_table}], value: [{server: prod, type: postgres, host: db.example.com, port: 5432, database: ferries, schema: public}, {server: dev, type: local, path: crossings.csv, format: csv}]}
+      - {path: [servers, prod, type], was: custom, value: postgres}
+      - {path: [servers, prod, host], value: db.example.com}
+      - {path: [servers, prod, port], value: 5432}
+      - {path: [servers, prod, format], was: postgres_table}
+      - {path: [servers, dev], value: {server: dev, type: local, path: crossings.csv, format: csv}, index: 1}
       - {path: [schema, crossings, properties, id, physicalType], was: int32, value: int}
       - {path: [schema, crossings, properties, id, examples], value: [1]}
       - {path: [schema, crossings, properties, fare, logicalTypeOptions, minimum], value: 0}

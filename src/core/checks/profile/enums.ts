@@ -1,4 +1,5 @@
 // Text with a few values that clearly repeat.
+import { holdsSecret } from '../../model/secrets.js';
 import { inline } from '../../sql/layers.js';
 import { call, integer, join, sql } from '../../sql/sql.js';
 import type { Typed } from './choose-type.js';
@@ -17,9 +18,12 @@ const OPEN_ENDED = endingIn(
   'id|uuid|sku|ean|gtin|isbn|number|name|title|description|comments?|notes?|message|text|url|city|version|by',
 );
 
+const SECRET = endingIn('password|pwd|secret|token|key');
+
 export function mayBeEnum({ type, role, words, present, variety, doubts, personal }: Typed): boolean {
   const repeats = variety <= MAX_VALUES && present >= Math.max(MIN_ROWS, variety * MIN_ROWS_PER_VALUE);
-  const isClear = doubts.length === 0 && personal.length === 0 && role !== 'key' && !OPEN_ENDED.test(words);
+  const isClear =
+    doubts.length === 0 && personal.length === 0 && role !== 'key' && !OPEN_ENDED.test(words) && !SECRET.test(words);
   return type.kind === 'string' && repeats && isClear;
 }
 
@@ -41,7 +45,9 @@ export function findEnums(scope: Scope, columns: readonly Typed[]): Question<Map
           const listed = own.map(([, value]) => String(value)).sort();
           const singles = own.filter(([, , count]) => Number(count) === 1).length;
           const isFew = listed.filter(Boolean).length > 1 && listed.length <= MAX_VALUES;
-          const areLabels = listed.every((value) => value.length <= MAX_LENGTH && !/^[{[]|\p{Cc}/u.test(value));
+          const areLabels = listed.every(
+            (value) => value.length <= MAX_LENGTH && !/^[{[]|\p{Cc}/u.test(value) && !holdsSecret(value),
+          );
           return isFew && areLabels && singles <= MAX_SINGLE_SHARE * column.present ? [[column, listed] as const] : [];
         }),
       ),

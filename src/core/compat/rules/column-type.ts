@@ -10,7 +10,8 @@ interface Overlap {
 
 const SAME: Overlap = { holdsOld: true, addsNone: true };
 const APART: Overlap = { holdsOld: false, addsNone: false };
-const ZONED = /tz|with (local )?time zone|offset/i;
+const EXACT = /dec|numeric|money/i;
+const ZONED = /(?<!n)tz|with (local )?time zone|offset/i;
 
 export const columnType: ColumnRule = function* ({ before: { column: before }, after: { column: after } }) {
   const [was, is] = [nameOf(before), nameOf(after)];
@@ -19,7 +20,11 @@ export const columnType: ColumnRule = function* ({ before: { column: before }, a
   const addsNone = overlaps.every((each) => each.addsNone);
   const common = { before: was, after: is };
   if (holdsOld && addsNone) {
-    const isRespelt = before.typeName && after.typeName && stem(before.typeName) !== stem(after.typeName);
+    const isRespelt =
+      before.children.length === 0 &&
+      before.typeName &&
+      after.typeName &&
+      stem(before.typeName) !== stem(after.typeName);
     if (isRespelt)
       yield {
         ...common,
@@ -40,6 +45,7 @@ export const columnType: ColumnRule = function* ({ before: { column: before }, a
   }
 };
 
+const isFloat = ({ type }: Column): boolean => type.kind === 'number' && type.floatBits !== undefined;
 const stem = (typeName: string): string => typeName.replace(/\(.*\)|\s/g, '').toLowerCase();
 
 function nameOf({ type, typeName }: Column): string {
@@ -50,10 +56,11 @@ function nameOf({ type, typeName }: Column): string {
 
 /** FLUID's `INT` has no limit in a check, but whoever changes it to or from `BIGINT` means 32 bits. */
 function declaredTypes(before: Column, after: Column): Pair<ColumnType> {
-  const declared = ({ type, typeName }: Column, other: Column): ColumnType =>
-    type.kind === 'integer' && !type.width && other.typeName && /^int(eger)?$/i.test(typeName ?? '')
-      ? { ...type, width: { signed: true, bits: 32 } }
-      : type;
+  const isPlainInt = ({ type, typeName = '' }: Column): boolean =>
+    type.kind === 'integer' && !type.width && /^int(eger)?$/i.test(typeName);
+  const isBig = ({ type }: Column): boolean => type.kind === 'integer' && (type.width?.bits ?? 0) >= 64;
+  const declared = (column: Column, other: Column): ColumnType =>
+    isPlainInt(column) && isBig(other) ? { kind: 'integer', width: { signed: true, bits: 32 } } : column.type;
   return { before: declared(before, after), after: declared(after, before) };
 }
 
@@ -62,6 +69,12 @@ function storageOverlap(before: Column, after: Column): Overlap {
   if (before.storedAs || after.storedAs)
     return overlapOf({ before: before.storedAs ?? before.type, after: after.storedAs ?? after.type });
   if (!before.typeName || !after.typeName || before.type.kind !== after.type.kind) return SAME;
+  if (
+    before.type.kind === 'number' &&
+    EXACT.test(before.typeName) !== EXACT.test(after.typeName) &&
+    [before, after].some(isFloat)
+  )
+    return APART;
   if (before.type.kind === 'any') return before.typeName.toLowerCase() === after.typeName.toLowerCase() ? SAME : APART;
   return isTemporal(before.type) && ZONED.test(before.typeName) !== ZONED.test(after.typeName) ? APART : SAME;
 }

@@ -35,7 +35,10 @@ function sizeOf({ column, promises }: ColumnSide, size: (typeof SIZES)[number]):
 export const ranges: ColumnRule = function* (pair) {
   for (const side of ['minimum', 'maximum'] as const) {
     const [was, is] = [pair.before.promises[side], pair.after.promises[side]];
-    const order = was && is ? tightness(side, is, was) : Number(is !== undefined) - Number(was !== undefined);
+    const isWhole = [pair.before, pair.after].every(({ column }) => column.type.kind === 'integer');
+    const closed = (limit: Limit): Limit => (isWhole ? inclusive(side, limit) : limit);
+    const order =
+      was && is ? tightness(side, closed(is), closed(was)) : Number(is !== undefined) - Number(was !== undefined);
     if (order === 0) continue;
     const [before, after] = [was, is].map((limit) => limit && spelled(side, limit));
     const [way, breaks] =
@@ -56,6 +59,12 @@ export const ranges: ColumnRule = function* (pair) {
     };
   }
 };
+
+/** Among integers, above 0 is at least 1. */
+function inclusive(side: 'minimum' | 'maximum', limit: Limit): Limit {
+  if (!limit.isExclusive || !/^-?\d+$/.test(limit.value)) return limit;
+  return { value: String(BigInt(limit.value) + (side === 'minimum' ? 1n : -1n)), isExclusive: false };
+}
 
 function spelled(side: 'minimum' | 'maximum', { value, isExclusive }: Limit): string {
   return `${side === 'minimum' ? '>' : '<'}${isExclusive ? '' : '='} ${value}`;

@@ -1,5 +1,6 @@
 import type { Admission } from '../../model/terms.js';
 import { listed } from '../../model/wording.js';
+import { type Right, rightsOf, spellRight, wider } from '../rights.js';
 import {
   CONSUMER,
   type ContractRule,
@@ -12,7 +13,7 @@ import {
   without,
 } from '../rule.js';
 
-const CLASSES = ['public', 'internal', 'confidential', 'restricted'];
+export const CLASSES = ['public', 'internal', 'confidential', 'restricted'];
 
 function tightened(subject: string, description: string, more: Partial<Difference> = {}): Difference {
   return { kind: 'policy_tightened', subject: `policy.${subject}`, description, breaks: CONSUMER, ...more };
@@ -95,18 +96,11 @@ export const datasetPolicy: DatasetRule = function* (sides) {
 
 export const productPolicy: ContractRule = function* ({ before: { product: before }, after: { product: after } }) {
   yield* classification({ before: before.classification, after: after.classification });
-  const [was = [], is = []] = [before, after].map(({ grants }) =>
-    grants.flatMap(({ principal, permissions: verbs, resources }) =>
-      verbs.flatMap((verb) =>
-        resources.length > 0
-          ? resources.map(({ value }) => `${principal} may ${verb} ${value}`)
-          : [`${principal} may ${verb}`],
-      ),
-    ),
-  );
-  // A grant on everything takes in the grants on parts.
-  const isTakenIn = (grant: string): boolean => is.includes(grant.replace(/ \$.*/s, ''));
-  yield* permissions('grants', { before: was.filter((grant) => is.includes(grant) || !isTakenIn(grant)), after: is });
+  const [was = [], is = []] = [before, after].map(({ grants }) => grants.flatMap(rightsOf));
+  const held = new Set(is.map(spellRight));
+  const isTakenIn = (right: Right): boolean =>
+    !held.has(spellRight(right)) && wider(right).some((each) => held.has(spellRight(each)));
+  yield* permissions('grants', { before: was.filter((right) => !isTakenIn(right)).map(spellRight), after: [...held] });
 
   const none: Admission = { denied: [] };
   yield* admission(

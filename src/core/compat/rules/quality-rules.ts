@@ -75,7 +75,8 @@ function* compare({ before, after }: Pair<Described>): Iterable<Difference> {
 /** Equal for equal values, though they hold big integers. */
 const spell = (value: unknown): string =>
   JSON.stringify(value, (_, member) => (typeof member === 'bigint' ? String(member) : member));
-const squeezed = (sql: string): string => sql.replace(/('[^']*')|\s+/g, (_, literal) => literal ?? ' ').trim();
+const squeezed = (sql: string): string =>
+  sql.replace(/('[^']*')|[^']+/g, (words, literal) => literal ?? words.replace(/\s+/g, ' ').toLowerCase()).trim();
 const atMost = (units: bigint): Threshold => ({ is: 'comparison', comparison: '<=', limit: { units, scale: 0 } });
 
 function describe(rule: Rule, columns: readonly string[]): Described {
@@ -86,7 +87,8 @@ function describe(rule: Rule, columns: readonly string[]): Described {
 function partsOf(demand: Demand, kind: string): { of: unknown; threshold?: Threshold; unit?: string; demand?: string } {
   switch (demand.is) {
     case 'metric': {
-      const { metric, unit, threshold } = asPercent(demand);
+      const { metric, unit, threshold: stated } = asPercent(demand);
+      const threshold = unit === 'rows' ? inclusive(stated) : stated;
       if (toleratesNone(demand)) return { of: metric, threshold: atMost(0n), demand: '= 0' };
       return { of: metric, threshold, unit, demand: spellThreshold(threshold) + (unit === 'rows' ? '' : '%') };
     }
@@ -108,6 +110,18 @@ function partsOf(demand: Demand, kind: string): { of: unknown; threshold?: Thres
     default:
       return { of: demand.is, demand: spell(demand) };
   }
+}
+
+/** Of a count, above 0 is at least 1. */
+function inclusive(threshold: Threshold): Threshold {
+  if (threshold.is !== 'comparison' || threshold.limit.scale > 0) return threshold;
+  const { comparison, limit } = threshold;
+  if (comparison !== '<' && comparison !== '>') return threshold;
+  return {
+    is: 'comparison',
+    comparison: `${comparison}=`,
+    limit: { units: limit.units + (comparison === '>' ? 1n : -1n), scale: 0 },
+  };
 }
 
 function spellThreshold(threshold: Threshold): string {

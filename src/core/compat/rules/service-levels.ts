@@ -12,6 +12,11 @@ const BETTER_WHEN_HIGHER = /^(availability|completeness|retention|throughput|end
 /** A missed service level fails no delivery, so a tighter one breaks no producer. */
 export const serviceLevels: DatasetRule = function* (sides) {
   const [old = [], current = []] = [sides.before, sides.after].map(levelsOf);
+  const clockOf = ({ dataset }: DatasetSide, { at }: ServiceLevel): string | undefined =>
+    dataset.rules
+      .find((rule) => rule.isServiceLevel && String(rule.at) === String(at))
+      ?.columns.map(sides.labelOf)
+      .join() || undefined;
   const { pairs, removed, added } = pairBy(
     old,
     current,
@@ -34,10 +39,17 @@ export const serviceLevels: DatasetRule = function* (sides) {
       after: value,
       breaks: NOBODY,
     };
-  for (const {
-    before: { name, value: before },
-    after: { value: after },
-  } of pairs) {
+  for (const pair of pairs) {
+    const [{ name, value: before }, { value: after }] = [pair.before, pair.after];
+    const clocks = { before: clockOf(sides.before, pair.before), after: clockOf(sides.after, pair.after) };
+    if (clocks.before !== undefined && clocks.before !== clocks.after)
+      yield {
+        ...clocks,
+        kind: 'sla_element_changed',
+        subject: `sla.${name}`,
+        description: `its column ${wasAndIs(clocks.before, clocks.after)}`,
+        breaks: CONSUMER,
+      };
     const order = compareLimits(magnitudeOf(after), magnitudeOf(before));
     if (order === 0) continue;
     const better = order && (BETTER_WHEN_LOWER.test(name) ? -order : BETTER_WHEN_HIGHER.test(name) ? order : undefined);

@@ -24,7 +24,7 @@ export interface ConvertOptions extends FluidOptions, OdcsOptions {
 const RULE_KEY =
   /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|odcs)$/;
 /** The lists of datasets and columns. */
-const LIST_KEY = /^(exposes|schema|properties)$/;
+const LIST_KEY = /^(exposes|schema|properties|servers)$/;
 
 /** The keys of a path, without the names of the datasets and columns on it. */
 function keysOf({ path }: Edit): string[] {
@@ -84,13 +84,15 @@ export function convert(contract: Contract, options: ConvertOptions = {}): Writt
   };
 }
 
+export function isConverted({ source, format }: Contract): boolean {
+  return splitOriginal(source.document, format.name).edits.length > 0;
+}
+
 /** Two revisions in different formats, where one was converted from the other's format, with that one converted back. */
 export function inOneFormat({
   before,
   after,
 }: Readonly<Record<'before' | 'after', Contract>>): Record<'before' | 'after', Contract> {
-  const isConverted = ({ source, format }: Contract): boolean =>
-    splitOriginal(source.document, format.name).edits.length > 0;
   const back = (contract: Contract): Contract =>
     readWritten(convert(contract, { roundTrip: false }).document, contract.source.file);
   if (before.format.name === after.format.name) return { before, after };

@@ -1,17 +1,27 @@
 // The edits that turn one document into another, and their replay on a document that may have changed since.
 import { canonicalText, isMapping, type Mapping, spellingOf, valueAt } from '../../model/document.js';
 
-/** A step of the path is a key or, in a list, an item's name. An absent `was` adds the key; an absent `value` removes it. */
+/** A step of the path is a key or, in a list, an item's name. Without `was` an edit adds; without `value` it removes. */
 export interface Edit {
   readonly path: readonly string[];
   readonly was?: unknown;
   readonly value?: unknown;
+  /** The place of an item that is added to a list. */
+  readonly index?: number | undefined;
 }
 
 function nameOf(item: unknown): string | undefined {
   return ['exposeId', 'name', 'server', 'id']
     .map((key) => spellingOf(valueAt(item, [key])))
     .find((name) => name !== undefined);
+}
+
+/** The items by name, if each has one of its own. */
+function byName(list: readonly unknown[]): Map<string, unknown> | undefined {
+  const items = new Map(
+    list.flatMap((item) => [nameOf(item)].filter((name) => name !== undefined).map((name) => [name, item] as const)),
+  );
+  return items.size === list.length ? items : undefined;
 }
 
 function isSame(a: unknown, b: unknown): boolean {
@@ -23,45 +33,45 @@ export function editsBetween(was: unknown, value: unknown, path: readonly string
     return Object.keys({ ...value, ...was }).flatMap((key) =>
       editsBetween(valueAt(was, [key]), valueAt(value, [key]), [...path, key]),
     );
-  if (Array.isArray(was) && Array.isArray(value) && was.length === value.length) {
-    const names = was
-      .map(nameOf)
-      .filter((name, index): name is string => name !== undefined && name === nameOf(value[index]));
-    if (new Set(names).size === was.length)
-      return names.flatMap((name, index) => editsBetween(was[index], value[index], [...path, name]));
-  }
-  return isSame(was, value) ? [] : [{ path, was, value }];
+  const [old, current] = [was, value].map((list) => (Array.isArray(list) ? byName(list) : undefined));
+  const shared = (some: Map<string, unknown>, others: Map<string, unknown>): string[] =>
+    [...some.keys()].filter((name) => others.has(name));
+  if (old === undefined || current === undefined || !isSame(shared(old, current), shared(current, old)))
+    return isSame(was, value) ? [] : [{ path, was, value }];
+  return [
+    ...[...old].flatMap(([name, item]) => editsBetween(item, current.get(name), [...path, name])),
+    ...[...current].flatMap(([name, item], index) =>
+      old.has(name) ? [] : [{ path: [...path, name], value: item, index }],
+    ),
+  ];
 }
 
-/** Finds the mapping that holds an edit's key. The names in each list are indexed once. */
-function createFinder(document: unknown): (edit: Edit) => Mapping | undefined {
+/** Finds what a path leads to. The names in each list are indexed once. */
+function createFinder(document: unknown): (path: readonly string[]) => unknown {
   const indexes = new Map<unknown[], Map<string | undefined, unknown>>();
   const itemOf = (list: unknown[], name: string): unknown => {
     const index = indexes.get(list) ?? new Map(list.map((item) => [nameOf(item), item]));
-    return indexes.set(list, index) && index.get(name);
+    indexes.set(list, index);
+    return index.get(name);
   };
-  return ({ path }) => {
-    const holder = path
-      .slice(0, -1)
-      .reduce((value, step) => (Array.isArray(value) ? itemOf(value, step) : valueAt(value, [step])), document);
-    return isMapping(holder) ? holder : undefined;
-  };
+  return (path) =>
+    path.reduce((value, step) => (Array.isArray(value) ? itemOf(value, step) : valueAt(value, [step])), document);
 }
 
 /** The edits that still find what they expect, and those whose place has been changed. */
 export function sortEdits(document: unknown, edits: readonly Edit[]): { fitting: Edit[]; clashing: Edit[] } {
   const find = createFinder(document);
-  const sorted = { fitting: [] as Edit[], clashing: [] as Edit[] };
+  const fitting: Edit[] = [];
+  const clashing: Edit[] = [];
   function sort(edit: Edit): void {
-    const holder = find(edit);
-    const found = valueAt(holder, edit.path.slice(-1));
+    const [holder, found] = [find(edit.path.slice(0, -1)), find(edit.path)];
     // Keys can still be added to a mapping that has come to be there.
-    if (edit.was === undefined && isMapping(found) && isMapping(edit.value))
+    if (edit.was === undefined && edit.index === undefined && isMapping(found) && isMapping(edit.value))
       for (const [key, value] of Object.entries(edit.value)) sort({ path: [...edit.path, key], value });
-    else sorted[holder && isSame(found, edit.was) ? 'fitting' : 'clashing'].push(edit);
+    else ((isMapping(holder) || Array.isArray(holder)) && isSame(found, edit.was) ? fitting : clashing).push(edit);
   }
   edits.forEach(sort);
-  return sorted;
+  return { fitting, clashing };
 }
 
 /** A copy of the document with the edits made. */
@@ -72,11 +82,24 @@ export function applyEdits(document: Mapping, edits: readonly Edit[]): Mapping {
     Object.fromEntries(Object.entries(value).map(([key, member]) => [key, copy(member)]));
   const result = copyMapping(document);
   const find = createFinder(result);
-  // All places are found first, since an edit may rename an item.
-  for (const [holder, { path, value }] of edits.map((edit) => [find(edit), edit] as const)) {
+  // All places are found first, since an edit may rename an item. Items are added last, from the top of their list down.
+  const placed = edits
+    .toSorted((a, b) => (a.index ?? -1) - (b.index ?? -1))
+    .map((edit) => ({ edit, holder: find(edit.path.slice(0, -1)), found: find(edit.path) }));
+  for (const {
+    edit: { path, value, index },
+    holder,
+    found,
+  } of placed) {
     const key = path.at(-1) ?? '';
-    if (holder && value === undefined) delete holder[key];
-    else if (holder)
+    if (Array.isArray(holder))
+      holder.splice(
+        index ?? holder.indexOf(found),
+        Number(found !== undefined),
+        ...(value === undefined ? [] : [value]),
+      );
+    else if (isMapping(holder) && value === undefined) delete holder[key];
+    else if (isMapping(holder))
       Object.defineProperty(holder, key, { value, enumerable: true, writable: true, configurable: true });
   }
   return result;

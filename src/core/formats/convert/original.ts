@@ -13,7 +13,11 @@ function readEdits(list: unknown): Edit[] {
   return (Array.isArray(list) ? list : []).flatMap((edit) => {
     const path = valueAt(edit, ['path']);
     const steps = Array.isArray(path) ? path.map((step) => spellingOf(step) ?? '') : [];
-    return steps.length > 0 ? [{ path: steps, was: valueAt(edit, ['was']), value: valueAt(edit, ['value']) }] : [];
+    const index = spellingOf(valueAt(edit, ['index']));
+    const [was, value] = [valueAt(edit, ['was']), valueAt(edit, ['value'])];
+    return steps.length > 0
+      ? [{ path: steps, was, value, index: index === undefined ? undefined : Number(index) }]
+      : [];
   });
 }
 

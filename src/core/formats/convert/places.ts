@@ -8,6 +8,8 @@ import { HOLDS_OBJECT } from '../odcs/read-odcs.js';
 import { unlessEmpty } from '../odcs/write-constraint.js';
 import { customProperties, localServer } from '../odcs/write-server.js';
 
+export const SERVER_LABEL = 'server';
+
 /** A type of server, its platform and format, and the keys that it needs. */
 const KINDS = [
   ['bigquery', 'gcp', 'bigquery_table', 'project dataset'],
@@ -57,8 +59,16 @@ export function serverOf(
   return { ...head('custom'), ...only(address, SHARED_KEYS), format: settings.format, ...tail };
 }
 
-/** `isShared` is for a path that holds the files of other datasets too. */
+/** `isShared` is for a server that holds other datasets too. Any other keeps its name, as a label. */
 export function bindingOf(server: Server | undefined, dataset: Dataset, exposeId: string, isShared: boolean): Mapping {
+  const isNamed = server !== undefined && server.name !== dataset.name && !isShared;
+  return {
+    ...placeOf(server, dataset, exposeId, isShared),
+    labels: isNamed ? { [SERVER_LABEL]: server.name } : undefined,
+  };
+}
+
+function placeOf(server: Server | undefined, dataset: Dataset, exposeId: string, isShared: boolean): Mapping {
   const table = dataset.physicalName === exposeId ? undefined : dataset.physicalName;
   if (server === undefined) return { platform: 'other', format: 'other', location: { table } };
   const { format: written = '', ...settings } = server.settings;

@@ -1,5 +1,5 @@
 import { allColumns, type Column, type Contract } from '../../model/contract.js';
-import type { Mapping } from '../../model/document.js';
+import { type Mapping, spellingOf, valueAt } from '../../model/document.js';
 import { inOneUnit, parseDuration } from '../../model/duration.js';
 import type { Rule } from '../../model/rule.js';
 import type { ServiceLevel } from '../../model/terms.js';
@@ -8,7 +8,7 @@ import { unlessEmpty } from '../odcs/write-constraint.js';
 import { writeRules } from '../odcs/write-rules.js';
 import { customProperties } from '../odcs/write-server.js';
 import { exactNumber } from '../yaml/print.js';
-import { serverOf } from './places.js';
+import { SERVER_LABEL, serverOf } from './places.js';
 
 export interface OdcsOptions {
   /** False leaves out the quality rules, or the service levels. */
@@ -40,18 +40,7 @@ export function toOdcs(contract: Contract, { quality = true, sla = true }: OdcsO
     description: unlessEmpty({ purpose: product.description }),
     tags: unlessEmpty(product.tags),
     team: unlessEmpty({ name: team, members: email === undefined ? undefined : [{ username: email, role: 'owner' }] }),
-    servers: unlessEmpty(
-      datasets
-        .flatMap(({ name, binding }) =>
-          binding && (binding.type !== 'other' || Object.keys(binding.address).some((key) => key !== 'table'))
-            ? [serverOf(binding, datasets.length > 1 && !binding.isShared ? name : undefined)]
-            : [],
-        )
-        .filter(
-          (server, index, all) =>
-            !datasets[0]?.binding?.isShared || index === all.findIndex(({ path }) => path === server.path),
-        ),
-    ),
+    servers: unlessEmpty(serversOf(contract)),
     schema: objects.map(({ dataset, property, keys }) => ({
       name: dataset.name,
       physicalName: dataset.physicalName === dataset.name ? undefined : dataset.physicalName,
@@ -83,6 +72,23 @@ export function toOdcs(contract: Contract, { quality = true, sla = true }: OdcsO
       ),
   );
   return { document: { apiVersion: isNewest ? 'v3.2.0' : 'v3.1.0', kind: 'DataContract', ...content }, losses };
+}
+
+/** A server for each binding that says where its data lies. Exposes that share a path share a server. */
+function serversOf({ datasets, source }: Contract): Mapping[] {
+  const servers = new Map<unknown, Mapping>();
+  for (const { name, binding } of datasets) {
+    if (
+      binding === undefined ||
+      (binding.type === 'other' && Object.keys(binding.address).every((key) => key === 'table'))
+    )
+      continue;
+    const label = spellingOf(valueAt(source.document, [...binding.at, 'labels', SERVER_LABEL]));
+    const key = binding.isShared ? binding.path : binding;
+    const object = datasets.length > 1 && !binding.isShared ? name : undefined;
+    if (!servers.has(key)) servers.set(key, serverOf({ ...binding, name: label ?? name }, object));
+  }
+  return [...servers.values()];
 }
 
 function describe({ description, classification, sensitive, tags = [], deprecation, role }: Column): Mapping {

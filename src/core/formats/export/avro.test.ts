@@ -20,7 +20,7 @@ test('the digits and the key survive, and an enum of illegal symbols is listed',
     type: ['null', { type: 'bytes', logicalType: 'decimal', precision: 12, scale: 2 }],
     default: null,
   });
-  expect(lossesOf(result, 'Order lines.note')).toEqual([expect.stringMatching(/^approximated: The enum/)]);
+  expect(lossesOf(result, 'Order lines.note')).toEqual([expect.stringMatching(/^carried: The enum/)]);
 });
 
 test('one dataset is a record, in which nested values round-trip', () => {

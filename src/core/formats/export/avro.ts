@@ -4,7 +4,6 @@ import type { Mapping } from '../../model/document.js';
 import { printJson } from '../yaml/print.js';
 import { covers, digitsOf, fieldsOf, isInstant, LONG, memberOf, spanOf } from './held-type.js';
 import { datasetsOf, type Ledger } from './ledger.js';
-import { describedWithValues } from './listed-values.js';
 import { isPlainName, nameGiver, physicalNames, plainName } from './names.js';
 
 const INT = integerRange({ signed: true, bits: 32 });
@@ -49,9 +48,17 @@ function fieldSchemas(columns: readonly Column[], record: string, writing: Writi
   const { ledger } = writing;
   return physicalNames(columns, FIELD_NAMES, ledger).map(([column, name]) => {
     const type = columnSchema(column, `${record}_${name}`, writing);
-    const doc = symbolsOf(column, ledger) ? column.description : describedWithValues(column, ledger);
+    const allowedValues = symbolsOf(column, ledger) ? undefined : ledger.about(column).values;
+    if (allowedValues)
+      ledger.lose('carried', column, 'values', 'is in the attribute allowedValues, which Avro does not enforce');
     ledger.keep(column, 'description');
-    return { name, type, default: ledger.about(column).required ? undefined : null, doc };
+    return {
+      name,
+      type,
+      default: ledger.about(column).required ? undefined : null,
+      doc: column.description,
+      allowedValues,
+    };
   });
 }
 

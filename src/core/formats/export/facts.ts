@@ -34,6 +34,7 @@ const CONTRACT: Names<keyof Contract | keyof Product> = {
   environments: 'environments',
   evolution: 'evolution',
   modelColumns: 'machine-learning models',
+  lineageColumns: 'lineage of columns',
   datasetMentions: 'consumers and overrides of datasets',
   features: 'features',
   extensions: 'extensions',

@@ -1,6 +1,7 @@
 import type { Acquisition, Build, Schedule, Step, Task, Workflow } from '../../model/build.js';
 import type { Stated } from '../../model/document.js';
 import type { Entry } from '../entry.js';
+import { plainPartitions } from './terms.js';
 
 /** `build` is the older spelling of a single one. */
 export function buildEntries(root: Entry): Entry[] {
@@ -44,8 +45,15 @@ function readAcquisition(properties: Entry): Acquisition {
     cursor: source.get('cursor_field').stated(),
     followsLog: ['log_position', 'lsn'].includes(source.dig('watermark', 'strategy').text() ?? ''),
     guarantee: properties.dig('delivery', 'guarantee').stated(),
-    columnMentions: [...gates.pluck('column'), ...gates.pluck('columns')],
-    patterns: gates.pluck('pattern'),
+    gates: gates.items().map((gate) => ({
+      rule: gate.get('rule').text(),
+      columns: [...gate.get('column').allStated(), ...gate.get('columns').allStated()],
+      pattern: gate.get('pattern').stated(),
+      min: gate.get('min').text(),
+      max: gate.get('max').text(),
+      at: gate.at,
+    })),
+    partitions: plainPartitions(properties.get('sink')),
   };
 }
 
@@ -76,6 +84,10 @@ function readTask(task: Entry): Task {
     ),
     build: params.get('build_id').stated(),
     buildStep: task.get('buildStepRef').stated(),
+    pulls: task
+      .dig('xcom', 'pull')
+      .items()
+      .flatMap((pull) => (pull.get('dag_id').exists ? [] : pull.get('task_id').allStated())),
     merges: produces
       .items()
       .filter(isMerge)
@@ -89,6 +101,7 @@ function readGroup(group: Entry): Task {
     build: undefined,
     buildStep: undefined,
     merges: [],
+    pulls: [],
   };
 }
 

@@ -1,5 +1,5 @@
 // What a FLUID contract says of its product. Its shape is for the schema to judge.
-import type { Stated } from '../../model/document.js';
+import { canonicalText, type Stated } from '../../model/document.js';
 import type { Evolution, FEATURES, Input, Product } from '../../model/product.js';
 import type { ServiceLevel } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
@@ -43,6 +43,8 @@ export function readProduct(root: Entry, env: string | undefined): Product {
       .map((grant) => ({
         principal: grant.get('principal').text() ?? '',
         permissions: grant.get('permissions').exists ? grant.get('permissions').texts() : ['read'],
+        conditions:
+          grant.get('conditions').keys().length > 0 ? canonicalText(grant.get('conditions').value) : undefined,
         resources: grant.get('resources').allStated(),
         at: grant.at,
       })),
@@ -51,8 +53,17 @@ export function readProduct(root: Entry, env: string | undefined): Product {
     environments: environments.keys(),
     evolution: readEvolution(root.get('schemaEvolution')),
     modelColumns: [...models.pluck('features'), ...models.pluck('target')],
+    lineageColumns: root
+      .dig('lineage', 'upstream')
+      .items()
+      .flatMap((upstream) => upstream.get('fieldMappings').pluck('targetField')),
     datasetMentions: [
-      ...environments.keys().flatMap((name) => environments.dig(name, 'exposes').pluck('exposeId')),
+      ...environments.keys().flatMap((name) =>
+        environments
+          .dig(name, 'exposes')
+          .items()
+          .map((each) => each.get('exposeId').stated() ?? { value: '', at: each.at }),
+      ),
       ...root.get('consumers').pluck('exposeIds'),
     ],
     features: { optedInto: metadata.get('experimental').allStated(), used: usedFeatures(root) },

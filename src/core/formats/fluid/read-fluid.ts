@@ -28,7 +28,9 @@ export function readFluid(root: Entry, env: string | undefined): Content {
   reportDuplicates(exposes, 'exposeId');
   const overrides = environmentOverrides(root, env);
   const odcs = root.get('extensions').isMapping ? root.dig('extensions', 'odcs') : new Entry(undefined, []);
-  const books = new Map(exposes.map((expose) => readExpose(expose, overrides, odcs.get('exposes'))));
+  const books = new Map(
+    exposes.map((expose) => readExpose(expose, overrides, odcs.get('exposes'), root.asWritten().get('lifecycle'))),
+  );
   const productBook = createRuleBook('');
   addOdcsServiceLevels(odcs, books, productBook);
   for (const id of odcs.get('exposes').keys()) {
@@ -55,7 +57,12 @@ function environmentOverrides(root: Entry, env: string | undefined): Entry[] {
 }
 
 /** `odcsParts` holds, by expose, an ODCS object with the rules that FLUID has no key for. */
-function readExpose(expose: Entry, overrides: readonly Entry[], odcsParts: Entry): [Dataset, RuleBook] {
+function readExpose(
+  expose: Entry,
+  overrides: readonly Entry[],
+  odcsParts: Entry,
+  lifecycle: Entry,
+): [Dataset, RuleBook] {
   const id = expose.get('exposeId').requiredText();
   const odcs = odcsParts.get(id);
   const name = odcs.get('name').text() ?? id;
@@ -123,6 +130,7 @@ function readExpose(expose: Entry, overrides: readonly Entry[], odcsParts: Entry
     terms: readTerms(
       written,
       layers.map((layer) => layer.asWritten().get('binding')),
+      lifecycle,
     ),
     at: expose.at,
   };

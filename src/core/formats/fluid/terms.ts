@@ -3,7 +3,7 @@ import { canonicalText, isMapping, type Stated } from '../../model/document.js';
 import type { Admission, AgentPolicy, Policy, SemanticElement, Semantics, Terms } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
 
-export function readTerms(expose: Entry, bindings: readonly Entry[]): Terms {
+export function readTerms(expose: Entry, bindings: readonly Entry[], productLifecycle: Entry): Terms {
   const contract = expose.get('contract');
   const policy = expose.get('policy');
   return {
@@ -12,7 +12,9 @@ export function readTerms(expose: Entry, bindings: readonly Entry[]): Terms {
     guarantees: {
       compatibility: contract.dig('guarantees', 'compatibility').stated(),
       evolution: contract.dig('guarantees', 'evolution').texts(),
-      noticePeriod: expose.dig('lifecycle', 'deprecationPolicy', 'noticePeriod').text(),
+      noticePeriod: [expose.get('lifecycle'), productLifecycle]
+        .map((each) => each.dig('deprecationPolicy', 'noticePeriod').text())
+        .find(Boolean),
     },
     state: expose.dig('lifecycle', 'state').text(),
     signature: contract.get('schemaSignature').stated(),
@@ -26,11 +28,20 @@ export function readTerms(expose: Entry, bindings: readonly Entry[]): Terms {
   };
 }
 
+/** The entries of `partitionBy` that are a column, and not a transform such as `day(at)`. */
+export function plainPartitions(holder: Entry): Stated[] {
+  return holder
+    .get('partitionBy')
+    .allStated()
+    .filter(({ value }) => !value.includes('('));
+}
+
 function columnsOfBinding(binding: Entry): Stated[] {
   const iceberg = binding.get('icebergConfig');
   const lakeFormation = binding.dig('governance', 'lakeFormation');
   return [
     ...iceberg.get('partitionSpec').pluck('sourceColumn'),
+    ...plainPartitions(binding.get('location')),
     ...iceberg.get('sortOrder').pluck('column'),
     ...binding.dig('vectorConfig', 'sourceKeyColumn').allStated(),
     ...['columns', 'excludedColumns'].flatMap((key) => lakeFormation.get('grants').pluck(key)),
@@ -122,7 +133,10 @@ function readPolicy(policy: Entry, mcp: Entry): Policy {
       ...privacy
         .get('masking')
         .items()
-        .map((mask) => `${text(mask, 'column')} is masked by ${text(mask, 'strategy')}`),
+        .map(
+          (mask) =>
+            `${text(mask, 'column')} is masked by ${text(mask, 'strategy')}${mask.get('params').exists ? ` ${canonicalText(mask.get('params').value)}` : ''}`,
+        ),
       ...privacy
         .dig('rowLevelPolicy', 'expression')
         .texts()

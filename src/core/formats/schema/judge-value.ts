@@ -2,6 +2,7 @@
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { closest } from '../../diagnostics/closest.js';
 import type { ShapeCode } from '../../diagnostics/finding.js';
+import { withoutSecrets } from '../../model/secrets.js';
 import { listed, shortened } from '../../model/wording.js';
 import type { NumberShape, Shape, TextShape } from './shape.js';
 
@@ -35,7 +36,7 @@ function follows(value: string, name: NonNullable<TextShape['format']>): boolean
 }
 
 export function judgeText(value: string, shape: Shape & { is: 'text' | 'choice' }): Complaint | undefined {
-  const shown = (): string => `not "${shortened(value, 60)}"`;
+  const shown = (): string => `not "${shortened(withoutSecrets(value.slice(0, 1000)), 60)}"`;
   if (shape.is === 'choice') {
     if (shape.values.includes(value)) return undefined;
     const choices = shape.values.length > 1 ? `one of ${listed(shape.values, 15)}` : shape.values[0];

@@ -2,6 +2,9 @@
 import { EVENT_ID, type Event, getScalarValue, SCALAR_STYLE } from 'js-yaml';
 import type { Pointer } from '../../diagnostics/position.js';
 
+/** A long text counts as several values. */
+const CHARACTERS_PER_VALUE = 100;
+
 export interface Extent {
   readonly start: number;
   readonly end: number;
@@ -49,7 +52,8 @@ export function outlineOf(text: string, events: readonly Event[]): Outline {
     }
     if (event.type === EVENT_ID.SCALAR) {
       const quote = Number(event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED);
-      const scalar = { start: event.valueStart - quote, end: event.valueEnd + quote, size: 1, depth: 0 };
+      const size = 1 + Math.floor((event.valueEnd - event.valueStart) / CHARACTERS_PER_VALUE);
+      const scalar = { start: event.valueStart - quote, end: event.valueEnd + quote, size, depth: 0 };
       anchors.set(anchor, scalar);
       return scalar;
     }

@@ -44,7 +44,9 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag, [boolCoreTag, intCoreTag, floatCor
 const CAUSES = [
   ['complex keys', 'Put quotes around a value that starts with {{.'],
   ['bad indentation of a mapping', 'Line the key up with its siblings, or put quotes around a value that holds ": ".'],
-  ['deficient indentation', 'A bracket or quote before this line may be open.'],
+  ['unidentified alias', 'Put quotes around a value that starts with *.'],
+  ['unknown scalar tag', 'Put quotes around a value that starts with !.'],
+  ['deficient indentation', 'Close the bracket or quote before this line, or indent the line.'],
 ] as const;
 
 export interface ParsedText {
@@ -63,7 +65,8 @@ export function parseText(written: string, file: string): ParsedText {
   } catch (error) {
     if (error instanceof InvalidContractError) throw error;
     const { reason, mark } = error instanceof YAMLException ? error : { reason: String(error), mark: undefined };
-    const start = mark?.position ?? 0;
+    // The parser does not place a `{{ … }}` that it took for a mapping.
+    const start = mark?.position || (parsed?.text ?? plain).search(/(?<=[:-] +)\{\{/);
     const span = spanFinder(parsed ?? { text: plain, shiftOf: () => 0 }, file)({ start, end: start });
     throw new InvalidContractError([
       reason.includes('maxDepth') ? fault('limit-exceeded', span, TOO_DEEP) : fault('syntax', span, explain(reason)),
@@ -73,7 +76,8 @@ export function parseText(written: string, file: string): ParsedText {
 
 function explain(reason: string): string {
   const advice = CAUSES.find(([words]) => reason.includes(words))?.[1] ?? '';
-  return `This is not YAML or JSON: ${reason}. ${advice}`.trim();
+  // The name of an unknown tag or alias may be a password that lacks its quotes.
+  return `This is not YAML or JSON: ${reason.replace(/(?<=tag|alias) [!"].*/, '')}. ${advice}`.trim();
 }
 
 function fault(code: ShapeCode, span: Span, message: string, path = ''): Finding {

@@ -1,6 +1,7 @@
 import { cyclesIn } from '../../catalog/cycles.js';
 import type { Step } from '../../model/build.js';
 import type { LintRule } from '../rule.js';
+import { namesIn } from '../sql-names.js';
 
 export const cycle: LintRule = {
   id: 'cycle',
@@ -9,7 +10,13 @@ export const cycle: LintRule = {
   *check({ product: { builds, workflows }, datasets }) {
     const metrics = datasets
       .flatMap(({ terms }) => terms.semantics.metrics)
-      .map(({ name, inputs }) => ({ id: name, needs: inputs }));
+      .map(({ name, inputs, expression }) => {
+        const unlisted = expression
+          ? namesIn(expression).filter(({ value }) => !inputs.some((input) => input.value === value))
+          : [];
+        // A metric may bear the name of the measure that it is made from.
+        return { id: name, needs: [...inputs, ...unlisted.filter(({ value }) => value !== name.value)] };
+      });
     const graphs: (readonly Pick<Step, 'id' | 'needs'>[])[] = [
       builds,
       ...builds.map(({ stages }) => stages),

@@ -15,14 +15,14 @@ export const inlineSecret: LintRule = {
 
     function visit(value: unknown, step: Pointer[number] | undefined, key: string): void {
       if (step !== undefined) at.push(step);
-      if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, index, '');
+      if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(item, index, key);
       else if (isMapping(value)) {
         // ODCS writes a custom key as `property`, beside its `value`.
         for (const name in value)
-          visit(value[name], name, name === 'value' ? (spellingOf(value.property) ?? '') : name);
+          visit(value[name], name, name === 'value' ? (spellingOf(value.property) ?? key) : name);
       } else {
         const text = value instanceof Spelled ? value.spelling : value;
-        if (typeof text === 'string' && isSecretKey(key) && isSecretValue(text))
+        if (typeof text === 'string' && isSecretKey(key, at.at(-2) === 'labels') && isSecretValue(text))
           hits.push({ at: [...at], message: `"${key}" holds a secret. ${ADVICE}` });
         else if (typeof text === 'string' && holdsSecret(text))
           hits.push({ at: [...at], message: `This text holds a secret. ${ADVICE}` });

@@ -11,7 +11,7 @@ export const invalidPattern: LintRule = {
     const ofRules = datasets.flatMap(({ rules }) => rules.flatMap(patternsOf));
     for (const { value, at } of [
       ...ofRules,
-      ...product.builds.flatMap(({ acquisition }) => acquisition?.patterns ?? []),
+      ...product.builds.flatMap(({ acquisition }) => acquisition?.gates.flatMap(({ pattern }) => pattern ?? []) ?? []),
     ]) {
       try {
         compilePattern(value);

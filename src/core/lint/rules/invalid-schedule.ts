@@ -2,8 +2,9 @@ import { Cron } from 'croner';
 import { hasVariable } from '../../model/variable.js';
 import type { LintRule } from '../rule.js';
 
-/** What Airflow and AWS take besides cron. */
-const NOT_CRON = /^(@once|@continuous|@quarterly|none|rate\([1-9]\d* (minute|hour|day)s?\))$/i;
+/** Presets, and what AWS takes besides cron. */
+const NOT_CRON =
+  /^(@once|@continuous|@?(hourly|daily|weekly|monthly|quarterly|yearly)|none|rate\([1-9]\d* (minute|hour|day)s?\))$/i;
 /** A day from which every date that can occur, 29 February too, soon does. */
 const ANY_DAY = new Date(0);
 

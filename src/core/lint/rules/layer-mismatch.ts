@@ -8,7 +8,7 @@ export const layerMismatch: LintRule = {
   *check({ product: { layer, productType } }) {
     const implied = typeOfLayer(layer?.value);
     if (layer === undefined || productType === undefined || implied === productType.value) return;
-    const message = `The layer ${layer.value} goes with ${implied ?? 'no productType'}, not with ${productType.value}. Change one, or leave one out.`;
+    const message = `The layer ${layer.value} ${implied ? `goes with ${implied}` : 'is not Bronze, Silver or Gold'}, so it does not agree with ${productType.value}. Change one, or leave one out.`;
     yield { at: productType.at, message, suggest: implied };
   },
 };

@@ -1,7 +1,7 @@
 import type { FindingSeverity } from '../../diagnostics/finding.js';
 import type { Config } from '../../model/config.js';
 import type { Product } from '../../model/product.js';
-import { findRegion } from '../../policy/regions.js';
+import { findRegion, isJurisdiction } from '../../policy/regions.js';
 import { limitsPlace, type Objection, objectionTo } from '../../policy/sovereignty.js';
 import type { Hit, LintRule } from '../rule.js';
 
@@ -29,6 +29,14 @@ export const regionUnknown: LintRule = {
 function* objections(kind: Objection['kind'], { sovereignty, placements }: Product, config: Config): Iterable<Hit> {
   if (sovereignty === undefined || !limitsPlace(sovereignty)) return;
   const severity = SEVERITIES[sovereignty.mode];
+  for (const place of kind === 'unknown' ? sovereignty.prohibited : []) {
+    if (!isJurisdiction(place) && findRegion(place, undefined, config.regions).country === undefined)
+      yield {
+        at: [...sovereignty.at, 'dataResidency', 'prohibitTransferTo'],
+        message: `"${place}" is neither a known region nor a code such as US, so it cannot be ruled out.`,
+        severity,
+      };
+  }
   for (const { label, platform, regions, at } of placements) {
     if (regions.length === 0 && kind === 'unknown') {
       const message = `${label} states no region, so it is not known to keep to the sovereignty rules.`;

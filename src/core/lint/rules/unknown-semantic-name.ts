@@ -1,4 +1,5 @@
 import { type LintRule, unresolved } from '../rule.js';
+import { unknownNamesIn } from '../sql-names.js';
 
 export const unknownSemanticName: LintRule = {
   id: 'unknown-semantic-name',
@@ -20,6 +21,10 @@ export const unknownSemanticName: LintRule = {
         metrics.flatMap(({ inputs }) => inputs),
         metricNames,
       );
+      const mentioned = metrics.flatMap(({ inputs }) => inputs.map(({ value }) => value));
+      const usable = [...metricNames, ...mentioned, ...measures.map(({ name }) => name.value)];
+      const formulas = metrics.filter(({ type }) => type === 'derived').map(({ expression }) => expression);
+      yield* unresolved('metric', unknownNamesIn(formulas, usable), metricNames);
       yield* unresolved(
         'dimension',
         dimensionMentions,

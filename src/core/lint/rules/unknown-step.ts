@@ -12,13 +12,18 @@ const unmetNeeds = (noun: string, steps: readonly Step[]): Hit[] =>
 export const unknownStep: LintRule = {
   id: 'unknown-step',
   severity: 'error',
-  summary: 'Dependencies, `buildStepRef` and `build_id` name builds, stages, transformations and tasks that exist.',
+  summary:
+    'Dependencies, XCom pulls, `buildStepRef` and `build_id` name builds, stages, transformations and tasks that exist.',
   *check({ product: { builds, workflows } }) {
     yield* unmetNeeds('build', builds);
     for (const { stages } of builds) yield* unmetNeeds('stage', stages);
     const buildSteps = builds.flatMap((build) => [build, ...build.stages, ...build.transformations]);
     for (const { tasks } of workflows) {
-      yield* unmetNeeds('task', tasks);
+      yield* unresolved(
+        'task',
+        tasks.flatMap(({ needs, pulls }) => [...needs, ...pulls]),
+        idsOf(tasks),
+      );
       yield* unresolved(
         'build step',
         tasks.map(({ buildStep }) => buildStep),

@@ -54,7 +54,12 @@ export function readAvro(text: string, ledger: Ledger): Draft {
         if (field.get('aliases').exists) list('Aliases are dropped');
         if (field.get('logicalType').exists) list('A logicalType beside the type, not in it, is ignored as in Avro');
         const column = readMember(name, field.get('type'), inner);
-        return { ...column, description: field.get('doc').prose() ?? column.description };
+        const listed = field.get('allowedValues').isList && { values: field.get('allowedValues').texts() };
+        return {
+          ...column,
+          promises: listed ? { ...column.promises, ...listed } : column.promises,
+          description: field.get('doc').prose() ?? column.description,
+        };
       });
   }
 

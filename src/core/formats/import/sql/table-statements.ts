@@ -1,5 +1,7 @@
 // CREATE TABLE and ALTER TABLE.
+import { Entry } from '../../entry.js';
 import { parseTypeName } from '../../type-names.js';
+import { parseSource } from '../../yaml/parse.js';
 import { define, lookUp, namesakes } from '../catalog.js';
 import { createTable, labelOf, type Table } from '../table.js';
 import { describedIn, noteCollation, readClauses } from './clauses.js';
@@ -41,9 +43,7 @@ function readOptions(cursor: Cursor, table: Table, schema: Schema): void {
     else if (cursor.take('OPTIONS')) table.description = describedIn(cursor.group()) ?? table.description;
     else if (cursor.take('COLLATE =', 'COLLATE')) noteCollation(cursor, siteOf(table, schema));
     else if (cursor.take('TBLPROPERTIES')) {
-      for (const property of cursor.group()?.list() ?? [])
-        if (property.quote().includes('delta.constraints.'))
-          schema.ledger.drop(labelOf(table), `${property.quote()} is dropped. State it with ADD CONSTRAINT.`);
+      for (const property of cursor.group()?.list() ?? []) readProperty(property, table, schema);
     } else if (cursor.take('INHERITS')) {
       for (const parent of cursor.group()?.list() ?? []) inherit(parent.path(), table, schema, true);
     } else if (cursor.take('PARTITIONED BY')) {
@@ -51,6 +51,18 @@ function readOptions(cursor: Cursor, table: Table, schema: Schema): void {
       for (const part of cursor.group()?.list() ?? []) if (isName(part.peek(1))) readElement(part, table, schema);
     } else cursor.next();
   }
+}
+
+/** Spark has no keys, so `fluid export` names the key in a property, as a JSON list. */
+function readProperty(property: Cursor, table: Table, { ledger }: Schema): void {
+  const written = property.quote();
+  const name = property.name();
+  property.take('=');
+  if (name?.startsWith('delta.constraints.'))
+    ledger.drop(labelOf(table), `${written} is dropped. State it with ADD CONSTRAINT.`);
+  if (name !== 'primaryKey') return;
+  const columns = new Entry(parseSource(property.text() ?? '', ledger.file).document, []).texts();
+  if (columns.length > 0) table.rules.push({ is: 'key', columns });
 }
 
 function inherit(path: readonly string[], table: Table, { tables, ledger }: Schema, takesChecks: boolean): void {
