@@ -1,7 +1,7 @@
 // Seeded changes to documents, for tests that hold a reader against an oracle or look for crashes.
 import fc from 'fast-check';
 
-export const SEED = Number(process.env.PROPERTY_SEED ?? 20_261);
+const SEED = Number(process.env.PROPERTY_SEED ?? 20_261);
 export const runs = (usual) => Number(process.env.PROPERTY_RUNS ?? usual);
 
 export function chance(seed = SEED) {
