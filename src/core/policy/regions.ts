@@ -7,6 +7,7 @@ const CLOUDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     CA: 'ca-central-1 ca-west-1',
     MX: 'mx-central-1',
     BR: 'sa-east-1',
+    CL: 'sa-west-1',
     IE: 'eu-west-1',
     GB: 'eu-west-2',
     FR: 'eu-west-3',
