@@ -333,15 +333,15 @@ schema:\n- name: t\n  properties:\n  - {name: a, logicalType: integer, logicalTy
 
 test('a FLUID type that is changed without its ODCS part is an error, so that neither is passed over', async () => {
   const extensions = {
-    odcs: {
+    fluidContracts: {
       exposes: { t: { name: 't', properties: [column('id', 'date'), column('gone', 'date')] }, u: { name: 'u' } },
     },
   };
   const { findings } = await validate('c', { cwd: workspace({ c: product({ schema: COLUMNS, extensions }) }) });
   expect(findings.map(({ path }) => path)).toEqual([
     'exposes[0].contract.schema[0].type',
-    'extensions.odcs.exposes.t.properties[1]',
-    'extensions.odcs.exposes.u',
+    'extensions.fluidContracts.exposes.t.properties[1]',
+    'extensions.fluidContracts.exposes.u',
   ]);
 });
 
@@ -374,4 +374,16 @@ test("a composite key comes back from Spark's table property", async () => {
   writeFileSync(join(cwd, 't.sql'), (await exportContract('c', { cwd, to: 'spark' })).text);
   const { schema } = load((await importContract('t.sql', { cwd, from: 'sql' })).text);
   expect(schema[0].properties.map(({ primaryKeyPosition }) => primaryKeyPosition)).toEqual([1, 2]);
+});
+
+test("what the reference CLI's conversions write under their own names is not taken for ours", async () => {
+  const custom = { type: 'custom', engine: 'fluid', implementation: { selector: 'a', window: 'P1D' } };
+  const cwd = workspace({
+    'a.yaml': product({ extensions: { odcs: { status: 'active' } } }),
+    'b.yaml': odcs([column('a', 'date', { quality: [custom] })]),
+  });
+  expect((await validate('.', { cwd })).findings.map(({ code }) => code)).toEqual([
+    'unchecked-extension',
+    'rule-not-run',
+  ]);
 });

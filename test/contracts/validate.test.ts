@@ -108,8 +108,14 @@ describe('YAML', () => {
     expect(await findingsIn(text)).toEqual(['duplicate-key id', 'invalid-value version']);
   });
 
-  test('an unquoted {{ is shown at its place', async () => {
-    expect(placesOf(await validateFiles({ 'c.yaml': `${HEAD}domain: {{ env.X }}\n` }))).toEqual(['syntax 5:9-10']);
+  test.each([
+    [`${HEAD}domain: {{ env.X }}\n`, 5, 9, 'quotes'],
+    [`\`\`\`yaml\n${HEAD}\`\`\`\n`, 1, 1, 'Markdown'],
+    ['// ours\n{\n  "kind": "DataContract"\n}\n', 1, 1, 'comment'],
+    [HEAD.replace(' ', '\u00a0'), 1, 12, 'no-break'],
+  ])('the slip in %j is named, at %i:%i', async (text, line, column, cause) => {
+    const { findings } = await validateFiles({ 'c.odcs.yaml': text });
+    expect(findings).toMatchObject([{ code: 'syntax', line, column, message: expect.stringContaining(cause) }]);
   });
 
   test('a closing bracket may stand under its key, and keeps its column', async () => {

@@ -109,7 +109,7 @@ describe('each listed difference is one', () => {
     ],
     ['a placeholder in a URI', server({ type: 's3', location: 's3://bucket/{object}/*.csv' }), true],
     ["DuckDB's schema in 3.0", server({ type: 'duckdb', database: 'a.db', schema: 'main' }, 'v3.0.2'), true],
-    ['extensions.odcs', { ...product, extensions: { odcs: { surplus: 1 } } }, false],
+    ['extensions.fluidContracts', { ...product, extensions: { fluidContracts: { surplus: 1 } } }, false],
     ['a name twice', odcs([column('a', 'string'), column('a', 'string')]), false],
     [
       'a range that ends before it starts',

@@ -45,7 +45,7 @@ schema:
         physicalType: TIMESTAMP
         quality:
           - type: custom
-            engine: fluid
+            engine: fluid-contracts
             implementation:
               id: recent
               type: freshness

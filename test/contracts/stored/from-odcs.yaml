@@ -51,7 +51,7 @@ exposes:
             operator: <
             severity: error
 extensions:
-  odcs:
+  fluidContracts:
     exposes:
       crossings:
         name: crossings

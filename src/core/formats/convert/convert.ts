@@ -22,7 +22,7 @@ export interface ConvertOptions extends FluidOptions, OdcsOptions {
 
 /** Keys under which either format states rules. */
 const RULE_KEY =
-  /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|odcs)$/;
+  /^(dq|quality|validationRules|type|required|unique|primaryKey|enum|logicalType(Options)?|physicalType|items|map|relationships|fluidContracts)$/;
 /** The lists of datasets and columns. */
 const LIST_KEY = /^(exposes|schema|properties|servers)$/;
 

@@ -1,4 +1,4 @@
-// An ODCS object as a FLUID expose, with what is left over for `extensions.odcs`.
+// An ODCS object as a FLUID expose, with what is left over for `extensions.fluidContracts`.
 import { allColumns, type Column, type Contract, type Dataset } from '../../model/contract.js';
 import { canonicalText, type Mapping } from '../../model/document.js';
 import { inIso, parseDuration } from '../../model/duration.js';
@@ -106,7 +106,7 @@ export function writeExpose(contract: Contract, dataset: Dataset, head: Mapping,
     ...refined.filter((column) => !isPlainlyTyped(column)).map(({ name }) => `the type or name of ${name}`),
     ...left.filter(({ severity }) => severity !== 'informational').map(({ id }) => id),
   ];
-  const message = `FLUID has no key for ${listed(carried, 20)}. Under extensions.odcs, only fluid enforces them.`;
+  const message = `FLUID has no key for ${listed(carried, 20)}. Under extensions.fluidContracts, only fluid enforces them.`;
   return {
     expose,
     odcs: needsPart ? { name: dataset.name, ...odcs } : undefined,

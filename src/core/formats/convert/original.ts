@@ -1,7 +1,9 @@
 // A converted contract carries the edits that turn its conversion back into the original.
+
 import type { Contract } from '../../model/contract.js';
 import { isMapping, type Mapping, spellingOf, valueAt } from '../../model/document.js';
 import { unlessEmpty } from '../odcs/write-constraint.js';
+import { OWN_EXTENSION } from '../own-names.js';
 import type { Edit } from './edits.js';
 
 type FormatName = Contract['format']['name'];
@@ -38,9 +40,9 @@ export function splitOriginal(written: unknown, format: FormatName): { document:
     const customProperties = unlessEmpty(propertiesOf(document).filter((each) => each !== carried));
     return { document: { ...document, customProperties }, edits: readEdits(valueAt(carried, ['value'])) };
   }
-  const { original, ...odcs } = mappingAt(document, 'extensions', 'odcs');
+  const { original, ...rules } = mappingAt(document, 'extensions', OWN_EXTENSION);
   if (original === undefined) return { document, edits: [] };
-  const extensions = unlessEmpty({ ...mappingAt(document, 'extensions'), odcs: unlessEmpty(odcs) });
+  const extensions = unlessEmpty({ ...mappingAt(document, 'extensions'), [OWN_EXTENSION]: unlessEmpty(rules) });
   return { document: { ...document, extensions }, edits: readEdits(original) };
 }
 
@@ -53,7 +55,7 @@ export function withOriginal(document: Mapping, format: FormatName, edits: reado
     };
   const extensions = {
     ...mappingAt(document, 'extensions'),
-    odcs: { ...mappingAt(document, 'extensions', 'odcs'), original: edits },
+    [OWN_EXTENSION]: { ...mappingAt(document, 'extensions', OWN_EXTENSION), original: edits },
   };
   // Before 0.7.3, FLUID has no extensions.
   return { ...document, fluidVersion: [String(document.fluidVersion), '0.7.3'].sort().at(-1), extensions };

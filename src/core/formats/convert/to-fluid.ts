@@ -6,6 +6,7 @@ import type { Loss, Written } from '../conversion.js';
 import { email, version } from '../fluid/schema/values.js';
 import { unlessEmpty } from '../odcs/write-constraint.js';
 import { identifierOf } from '../odcs/write-draft.js';
+import { OWN_EXTENSION } from '../own-names.js';
 import { fits } from '../schema/conform.js';
 import { tagsFrom, writeExpose } from './expose.js';
 import { bindingOf } from './places.js';
@@ -23,7 +24,7 @@ const STATES = new Map([
   ['retired', 'retired'],
 ]);
 
-/** An ODCS contract in the keys of FLUID 0.7.4. The rules that FLUID has no key for go under `extensions.odcs`. */
+/** An ODCS contract in the keys of FLUID 0.7.4. The rules that FLUID has no key for go under `extensions.fluidContracts`. */
 export function toFluid(contract: Contract, options: FluidOptions = {}): Written {
   const { product, datasets, servers } = contract;
   const server = chooseServer(servers, options);
@@ -73,7 +74,7 @@ export function toFluid(contract: Contract, options: FluidOptions = {}): Written
     },
     lifecycle: unlessEmpty({ state: STATES.get(product.status ?? '') }),
     exposes: unlessEmpty(parts.map(({ expose }) => expose)) ?? [empty],
-    extensions: unlessEmpty({ odcs: unlessEmpty(odcs) }),
+    extensions: unlessEmpty({ [OWN_EXTENSION]: unlessEmpty(odcs) }),
   };
   return { document, losses };
 }

@@ -45,7 +45,7 @@ export function readColumns(expose: Entry, odcsProperties: Entry, book: RuleBook
         .get('type')
         .report(
           'invalid-value',
-          `extensions.odcs makes ${plain.name} of the type ${fluidTypeName(column)}. Change both, or remove it there.`,
+          `extensions.fluidContracts makes ${plain.name} of the type ${fluidTypeName(column)}. Change both, or remove it there.`,
         );
     if (entry.get('required').flag())
       book.add(entry.get('required'), { kind: 'required', columns: [column] }, { is: 'required' });

@@ -1,9 +1,11 @@
 // What a FLUID contract says of its product. Its shape is for the schema to judge.
+
 import { canonicalText, type Stated } from '../../model/document.js';
 import type { Evolution, FEATURES, Input, Product } from '../../model/product.js';
 import type { ServiceLevel } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
 import { readServiceLevels as readOdcsServiceLevels } from '../odcs/product.js';
+import { OWN_EXTENSION } from '../own-names.js';
 import { tagsOf } from '../rule-book.js';
 import { buildEntries, readBuild, readSchedules, readWorkflows, taskEntries } from './builds.js';
 import { readPlacements, readSovereignty } from './sovereignty.js';
@@ -36,7 +38,10 @@ export function readProduct(root: Entry, env: string | undefined): Product {
     builds: buildEntries(root).map(readBuild),
     workflows: readWorkflows(root),
     schedules: readSchedules(root),
-    serviceLevels: [...readServiceLevels(root, overlay), ...readOdcsServiceLevels(root.dig('extensions', 'odcs'))],
+    serviceLevels: [
+      ...readServiceLevels(root, overlay),
+      ...readOdcsServiceLevels(root.dig('extensions', OWN_EXTENSION)),
+    ],
     grants: root
       .dig('accessPolicy', 'grants')
       .items()
@@ -70,7 +75,7 @@ export function readProduct(root: Entry, env: string | undefined): Product {
     extensions: root
       .get('extensions')
       .keys()
-      .filter((key) => key !== 'odcs')
+      .filter((key) => key !== OWN_EXTENSION)
       .map((key) => ({ value: key, at: ['extensions', key] })),
   };
 }

@@ -7,6 +7,7 @@ import type { Server } from '../../model/server.js';
 import { Entry } from '../entry.js';
 import { addObjectRules } from '../odcs/object-rules.js';
 import { addServiceLevels as addOdcsServiceLevels } from '../odcs/service-levels.js';
+import { OWN_EXTENSION } from '../own-names.js';
 import { readAddress, readSettings } from '../read-settings.js';
 import {
   createRuleBook,
@@ -27,7 +28,7 @@ export function readFluid(root: Entry, env: string | undefined): Content {
   const exposes = root.get('exposes').items();
   reportDuplicates(exposes, 'exposeId');
   const overrides = environmentOverrides(root, env);
-  const odcs = root.get('extensions').isMapping ? root.dig('extensions', 'odcs') : new Entry(undefined, []);
+  const odcs = root.get('extensions').isMapping ? root.dig('extensions', OWN_EXTENSION) : new Entry(undefined, []);
   const books = new Map(
     exposes.map((expose) => readExpose(expose, overrides, odcs.get('exposes'), root.asWritten().get('lifecycle'))),
   );

@@ -6,6 +6,7 @@ import { type Constraint, type Demand, type Metric, miswritten, notRun, type Thr
 import type { Entry } from '../entry.js';
 import { addDqRules } from '../fluid/dq-rules.js';
 import { addValidationRule } from '../fluid/validation-rules.js';
+import { OWN_ENGINE } from '../own-names.js';
 import { type RuleBook, readSeverity, reportUnknownKeys, type Vocabulary } from '../rule-book.js';
 import { unknownColumn } from '../unknown-column.js';
 import { predicateIn } from './predicate-query.js';
@@ -38,9 +39,6 @@ const RULE_KEYS: Vocabulary = {
     authoritativeDefinitions schedule scheduler engine implementation`.split(/\s+/),
   misplaced: { keys: ['missingValues', 'properties'], home: 'arguments' },
 };
-
-/** The `engine` of a custom rule that is ours to run. */
-export const OWN_ENGINE = 'fluid';
 
 const NONE: Threshold = { is: 'comparison', comparison: '=', limit: decimal(0n) };
 

@@ -18,6 +18,7 @@ import { formatPointer, type Span } from '../../diagnostics/position.js';
 import { type ContractSource, Spelled } from '../../model/document.js';
 import { type Events, MAX_DEPTH, readEvents } from './events.js';
 import { type Extent, type Outline, outlineOf } from './outline.js';
+import { explainSyntax } from './syntax-errors.js';
 
 const MAX_ALIAS_EXPANSION = 100_000;
 const TOO_DEEP = `The document nests more than ${MAX_DEPTH} deep.`;
@@ -40,15 +41,6 @@ const SCHEMA = CORE_SCHEMA.withTags(mergeTag, [boolCoreTag, intCoreTag, floatCor
   has: (mapping, key) => mapTag.has(mapping, keyText(key)),
 });
 
-/** The usual cause of a parser's complaint. */
-const CAUSES = [
-  ['complex keys', 'Put quotes around a value that starts with {{.'],
-  ['bad indentation of a mapping', 'Line the key up with its siblings, or put quotes around a value that holds ": ".'],
-  ['unidentified alias', 'Put quotes around a value that starts with *.'],
-  ['unknown scalar tag', 'Put quotes around a value that starts with !.'],
-  ['deficient indentation', 'Close the bracket or quote before this line, or indent the line.'],
-] as const;
-
 export interface ParsedText {
   readonly source: ContractSource;
   /** Keys that are written twice. The document holds the later of each. */
@@ -65,19 +57,13 @@ export function parseText(written: string, file: string): ParsedText {
   } catch (error) {
     if (error instanceof InvalidContractError) throw error;
     const { reason, mark } = error instanceof YAMLException ? error : { reason: String(error), mark: undefined };
-    // The parser does not place a `{{ … }}` that it took for a mapping.
-    const start = mark?.position || (parsed?.text ?? plain).search(/(?<=[:-] +)\{\{/);
-    const span = spanFinder(parsed ?? { text: plain, shiftOf: () => 0 }, file)({ start, end: start });
+    const { text, shiftOf } = parsed ?? { text: plain, shiftOf: () => 0 };
+    const { start, message } = explainSyntax(reason, mark?.position ?? 0, text);
+    const span = spanFinder({ text, shiftOf }, file)({ start, end: start });
     throw new InvalidContractError([
-      reason.includes('maxDepth') ? fault('limit-exceeded', span, TOO_DEEP) : fault('syntax', span, explain(reason)),
+      reason.includes('maxDepth') ? fault('limit-exceeded', span, TOO_DEEP) : fault('syntax', span, message),
     ]);
   }
-}
-
-function explain(reason: string): string {
-  const advice = CAUSES.find(([words]) => reason.includes(words))?.[1] ?? '';
-  // The name of an unknown tag or alias may be a password that lacks its quotes.
-  return `This is not YAML or JSON: ${reason.replace(/(?<=tag|alias) [!"].*/, '')}. ${advice}`.trim();
 }
 
 function fault(code: ShapeCode, span: Span, message: string, path = ''): Finding {

@@ -1,6 +1,8 @@
 // FLUID, version by version. No version takes a key away. 0.5.7 has no published schema, and is held to 0.7.1's.
+
 import { FLUID_VERSIONS } from '../../identify.js';
 import { odcsPart } from '../../odcs/schema/contract.js';
+import { OWN_EXTENSION } from '../../own-names.js';
 import {
   any,
   choice,
@@ -59,7 +61,7 @@ export function fluidShape(fluidVersion: string): Shape {
     accessPolicy,
     docs,
     ...edition.keys('0.7.3', {
-      extensions: open({ odcs: odcsPart }),
+      extensions: open({ [OWN_EXTENSION]: odcsPart }),
       retention: closed(each('runState runLogs lineage dlq', duration)),
       governance: closed({
         lakeFormation: closed({ admins: set(iamArn), tagDefinitions: dictionary(set(text, { min: 1 })) }),

@@ -50,7 +50,7 @@ export function odcsShape(version: string): Shape {
   });
 }
 
-/** What a FLUID contract may hold under `extensions.odcs`. */
+/** What a FLUID contract may hold under `extensions.fluidContracts`. */
 export const odcsPart = named('odcsPart', () => {
   const parts = partsOf(editionOf('3.2.0'));
   return closed({ exposes: dictionary(object(parts)), slaProperties: serviceLevels(parts), original: list(open({})) });
