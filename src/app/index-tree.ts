@@ -8,9 +8,9 @@ import type { Projects } from './project.js';
 import type { Services } from './services.js';
 
 /** As much of a contract as can be read, however invalid it is. */
-export function readLeniently(text: string, file: string, env?: string): Contract | undefined {
+export function readLeniently(text: string, file: string): Contract | undefined {
   try {
-    return readDocument(parseText(text, file).source, { env }).contract;
+    return readDocument(parseText(text, file).source).contract;
   } catch (error) {
     if (error instanceof InvalidContractError) return undefined;
     throw error;

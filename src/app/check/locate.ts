@@ -5,13 +5,11 @@ import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { formatNamed } from '../../core/model/file-format.js';
 import { findByName } from '../../core/model/reference.js';
-import type { Server } from '../../core/model/server.js';
+import { hasPlaceholder, pathFor, type Server } from '../../core/model/server.js';
 import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { ownedBy, type Share, shareOf } from './ownership.js';
 import { type CheckOptions, settingsFor } from './request.js';
-
-const PLACEHOLDER = /\$?\{(model|object)\}/g;
 
 /** The files that hold a dataset. */
 export interface Location {
@@ -100,7 +98,7 @@ async function findFor(
   format: string | undefined,
   files: Files,
 ): Promise<FoundFiles> {
-  const paths = [...new Set([dataset.physicalName, dataset.name].map((name) => path.replace(PLACEHOLDER, () => name)))];
+  const paths = [...new Set([dataset.physicalName, dataset.name].map((name) => pathFor(path, name)))];
   let skipped: readonly string[] = [];
   for (const besideFile of bases) {
     for (const each of paths) {
@@ -116,10 +114,6 @@ async function findFor(
       ? ` It holds ${listed(skipped, 3)}; --input-format says how to read files without an extension.`
       : '';
   throw new FluidError('file-not-found', `There is no data file at ${label}.${others}`);
-}
-
-function hasPlaceholder(path: string): boolean {
-  return path.search(PLACEHOLDER) >= 0;
 }
 
 function toLocation(

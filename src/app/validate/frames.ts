@@ -1,4 +1,5 @@
 import type { Finding } from '../../core/diagnostics/finding.js';
+import { groupBy } from '../../core/model/group-by.js';
 import { holdsSecret, withoutSecrets } from '../../core/model/secrets.js';
 import type { FramedFinding } from '../../core/model/validation.js';
 
@@ -12,10 +13,10 @@ const MAX_FINDINGS = 1000;
 export function withFrames(findings: readonly Finding[], text: string): FramedFinding[] {
   if (findings.length === 0) return [];
   const lines = text.replace(/^\ufeff/, '').split(/\r\n?|\n/);
-  const secrets = new Map<number, Finding[]>();
-  for (const secret of findings.filter(({ code }) => code === 'inline-secret')) {
-    if (!secrets.get(secret.line)?.push(secret)) secrets.set(secret.line, [secret]);
-  }
+  const secrets = groupBy(
+    findings.filter(({ code }) => code === 'inline-secret'),
+    ({ line }) => line,
+  );
   // What an anchor holds is found again wherever it is used.
   const distinct = new Map(
     findings.toReversed().map((finding) => [`${finding.line}:${finding.column} ${finding.message}`, finding]),

@@ -1,4 +1,5 @@
 // Which element of the new contract each element of the old one has become.
+import { groupBy } from '../model/group-by.js';
 import type { Pair } from './rule.js';
 
 export interface Pairing<T> {
@@ -16,11 +17,8 @@ export function pairBy<T>(
   const partners = new Map<T, T>();
   const single = new Set(after);
   for (const keyOf of keys) {
-    const waiting = new Map<string | undefined, T[]>();
-    for (const element of [...single].reverse()) {
-      const key = keyOf(element);
-      if (key !== undefined && !waiting.get(key)?.push(element)) waiting.set(key, [element]);
-    }
+    const waiting = groupBy([...single].reverse(), keyOf);
+    waiting.delete(undefined);
     for (const element of before.filter((each) => !partners.has(each))) {
       const partner = waiting.get(keyOf(element))?.pop();
       if (partner !== undefined && single.delete(partner)) partners.set(element, partner);

@@ -34,6 +34,18 @@ export interface Server {
   readonly at: Pointer;
 }
 
+const PLACEHOLDER = /\$?\{(model|object)\}/g;
+
+/** Whether a server's path leaves room for a dataset's name, with `{object}` or `{model}`. */
+export function hasPlaceholder(path: string): boolean {
+  return path.search(PLACEHOLDER) >= 0;
+}
+
+/** A server's path with a dataset's name in that room. */
+export function pathFor(path: string, name: string): string {
+  return path.replace(PLACEHOLDER, () => name);
+}
+
 /** A place where data is kept or worked on. */
 export interface Placement {
   /** As a message names it: `orders in prod`. */

@@ -1,5 +1,5 @@
 import { withoutSecrets } from '../../model/secrets.js';
-import type { Server } from '../../model/server.js';
+import { pathFor, type Server } from '../../model/server.js';
 import { pairBy } from '../pairing.js';
 import { BOTH, CONSUMER, type DatasetRule, type DatasetSide, NOBODY, wasAndIs } from '../rule.js';
 
@@ -51,7 +51,7 @@ export const bindings: DatasetRule = function* ({ before, after }) {
 type Facts = Record<string, string | undefined>;
 
 function factsOf({ type, address, settings }: Server, { dataset }: DatasetSide, isOneFormat: boolean): Facts {
-  const path = address.path?.replace(/\$?\{(model|object)\}/g, () => dataset.physicalName).replace(/^\.\//, '');
+  const path = address.path && pathFor(address.path, dataset.physicalName).replace(/^\.\//, '');
   const spelled = Object.entries(settings).map(([key, value]) => [
     key,
     value === undefined ? undefined : String(value),

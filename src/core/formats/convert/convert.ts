@@ -1,7 +1,9 @@
 // FLUID to ODCS and back. The rules are written from the model; all else travels as edits for the way back.
+
 import { formatPointer } from '../../diagnostics/position.js';
 import type { Contract } from '../../model/contract.js';
 import type { Mapping } from '../../model/document.js';
+import { groupBy } from '../../model/group-by.js';
 import { counted } from '../../model/wording.js';
 import type { Loss, Written } from '../conversion.js';
 import { identify } from '../identify.js';
@@ -103,14 +105,10 @@ export function inOneFormat({
 
 /** What the other format does not say, by key. Rules are said in other words, or have a loss of their own. */
 function unstated(edits: readonly Edit[], isCarried: boolean): Loss[] {
-  const found = new Map<string, Edit[]>();
-  for (const edit of edits) {
-    const keys = keysOf(edit);
-    const isRespelt = keys.some((key) => RULE_KEY.test(key)) || /Version$/.test(edit.path[0] ?? '');
-    if (edit.value !== undefined && !isRespelt && !found.get(keys.join('.'))?.push(edit))
-      found.set(keys.join('.'), [edit]);
-  }
-  return [...found].map(([subject, same]) => {
+  const isRespelt = (edit: Edit): boolean =>
+    keysOf(edit).some((key) => RULE_KEY.test(key)) || /Version$/.test(edit.path[0] ?? '');
+  const unsaid = edits.filter((edit) => edit.value !== undefined && !isRespelt(edit));
+  return [...groupBy(unsaid, (edit) => keysOf(edit).join('.'))].map(([subject, same]) => {
     const isPartly = same.every(({ was }) => was !== undefined);
     const places = same.length > 1 ? `, in ${counted(same.length, 'place')}` : '';
     return {

@@ -2,7 +2,7 @@
 import type { Dataset } from '../../model/contract.js';
 import type { Mapping } from '../../model/document.js';
 import { formatOfPath } from '../../model/file-format.js';
-import type { Server } from '../../model/server.js';
+import { hasPlaceholder, pathFor, type Server } from '../../model/server.js';
 import { hasVariable } from '../../model/variable.js';
 import { HOLDS_OBJECT } from '../odcs/read-odcs.js';
 import { unlessEmpty } from '../odcs/write-constraint.js';
@@ -78,10 +78,8 @@ function placeOf(server: Server | undefined, dataset: Dataset, exposeId: string,
   if (server.type === 'local') {
     // Where the two names differ, only the files can tell which one `{object}` stands for.
     const path =
-      dataset.name === dataset.physicalName
-        ? server.path?.replace(/\$?\{(model|object)\}/g, () => dataset.name)
-        : server.path;
-    const shared = (isShared && !/\{(model|object)\}/.test(server.path ?? '')) || undefined;
+      dataset.name === dataset.physicalName ? server.path && pathFor(server.path, dataset.name) : server.path;
+    const shared = (isShared && !hasPlaceholder(server.path ?? '')) || undefined;
     return {
       platform: 'local',
       format: fileFormat ?? 'other',

@@ -8,7 +8,7 @@ import { type Mended, mendCsv } from './csv-mend.js';
 import { mayHideSurplusField } from './csv-surplus.js';
 import { readStart } from './file-ends.js';
 import {
-  groupBy,
+  groupAlike,
   type Part,
   pathList,
   quoteText,
@@ -67,7 +67,7 @@ export async function openCsv(
 
   return {
     parts: () =>
-      groupBy(opened, ({ file, header, mended }) => [header.names, header.delimiter, file.format, !mended]).map(
+      groupAlike(opened, ({ file, header, mended }) => [header.names, header.delimiter, file.format, !mended]).map(
         (group) => toPart(group, marker),
       ),
     warnings: () => opened.flatMap(warningsOf),

@@ -8,7 +8,7 @@ import { namesToDeclare } from './discovered-names.js';
 import { readEnd, readStart } from './file-ends.js';
 import { checkUtf8, numberLines } from './json-lines.js';
 import {
-  groupBy,
+  groupAlike,
   MAX_ROW_BYTES,
   type Part,
   pathList,
@@ -53,7 +53,7 @@ export async function openJson(
     laidOut.push({ file, layout });
   }
   const parts: Part[] = [];
-  for (const group of groupBy(laidOut, ({ layout }) => layout)) {
+  for (const group of groupAlike(laidOut, ({ layout }) => layout)) {
     parts.push(
       await openPart(
         group.map(({ file }) => file),

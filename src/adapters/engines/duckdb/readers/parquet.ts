@@ -1,5 +1,13 @@
 import { FluidError, hasCode } from '../../../../core/diagnostics/errors.js';
-import { groupBy, type Part, pathList, quoteName, type Reader, type ReaderContext, type StagedFile } from './reader.js';
+import {
+  groupAlike,
+  type Part,
+  pathList,
+  quoteName,
+  type Reader,
+  type ReaderContext,
+  type StagedFile,
+} from './reader.js';
 
 const read = (files: readonly StagedFile[]): string =>
   `read_parquet(${pathList(files.map(({ path }) => path))}, hive_partitioning = false)`;
@@ -19,7 +27,7 @@ export async function openParquet(files: readonly StagedFile[], { connection }: 
     described.push({ file, columns, standsAlone: hides('file_index'), isNumbered: !hides('file_row_number') });
   }
 
-  const parts = groupBy(described, ({ file, columns, standsAlone }) => (standsAlone ? file.index : columns)).map(
+  const parts = groupAlike(described, ({ file, columns, standsAlone }) => (standsAlone ? file.index : columns)).map(
     (group): Part => {
       const [{ columns, isNumbered }] = group;
       return {

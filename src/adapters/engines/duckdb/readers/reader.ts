@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import type { DataFile } from '../../../../api/files.js';
 import { FluidError } from '../../../../core/diagnostics/errors.js';
 import type { FileFormat } from '../../../../core/model/file-format.js';
+import { groupBy } from '../../../../core/model/group-by.js';
 import type { Warning } from '../../../../core/model/results.js';
 import type { Storage } from '../../../../core/model/storage.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
@@ -68,13 +69,8 @@ export function pathList(paths: readonly string[]): string {
   return `[${paths.map((path) => quoteText(globFor(path))).join(', ')}]`;
 }
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
+export function groupAlike<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
 }
 
 export function notUtf8(label: string, line?: number): FluidError {
