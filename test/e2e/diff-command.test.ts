@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
@@ -32,6 +32,19 @@ describe('against a Git revision', () => {
       '1 breaking change in 2 contracts',
     ])
       expect(stdout).toContain(words);
+  });
+
+  test('a link in a folder is compared with the file that it led to', () => {
+    const cwd = repository(FILES);
+    mkdirSync(join(cwd, 'linked'));
+    symlinkSync(`../${ORDERS}`, join(cwd, 'linked/orders.fluid.yaml'));
+    symlinkSync('nowhere', join(cwd, 'linked/gone.fluid.yaml'));
+    commitAll(cwd);
+    rmSync(join(cwd, 'linked/gone.fluid.yaml'));
+    const diff = () => fluidCli(cwd, ['diff', 'linked', '--against', 'HEAD', '--fail-on-breaking']);
+    expect(diff()).toMatchObject({ status: 0, stdout: 'No changes in 1 contract.\n' });
+    write(cwd, ORDERS, orders([COLUMNS[0]]));
+    expect(diff()).toMatchObject({ status: 1, stdout: expect.stringContaining('column_removed:t.total') });
   });
 
   test('a waiver lets it through', () => {

@@ -8,6 +8,7 @@ import type { Variables } from '../../core/model/variable.js';
 
 /** A hook's variables name the repository by a relative path, which another working folder would break. */
 const OF_HOOKS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/;
+const LINK_MODE = '120000';
 
 export async function openGit(start: string, cwd: string, variables: Variables): Promise<Git> {
   const env = {
@@ -46,6 +47,13 @@ export async function openGit(start: string, cwd: string, variables: Variables):
     }
   }
 
+  /** The file that a link led to. Undefined if it led to a folder, out of the repository or nowhere. */
+  async function targetOf(tree: string, link: string): Promise<{ id: string; size: number } | undefined> {
+    const answer = await git(root, ['cat-file', '--batch-check', '--follow-symlinks'], `${tree}:${link}\n`);
+    const [, id, size] = /^(\w+) blob (\d+)\n/.exec(answer.toString()) ?? [];
+    return id === undefined ? undefined : { id, size: Number(size) };
+  }
+
   async function documentsAt(revision: string, path: string): Promise<CommittedFile[]> {
     const tree = await treeOf(revision);
     if (tree === undefined) return [];
@@ -55,8 +63,14 @@ export async function openGit(start: string, cwd: string, variables: Variables):
       existsSync(named) ? realpathSync(named) : join(realpathSync(dirname(named)), basename(named)),
     );
     const listing = await git(root, ['ls-tree', '-r', '-l', '-z', tree, '--', prefix || '.']);
-    const blobs = [...listing.toString().matchAll(/100\d{3} blob (\w+) +(\d+)\t([^\0]+)\0/g)]
-      .map(([, id, size, name = '']) => ({ id, size: Number(size), inside: relative(prefix, name) }))
+    const entries = [...listing.toString().matchAll(/(\d{6}) blob (\w+) +(\d+)\t([^\0]+)\0/g)]
+      .map(([, mode, id = '', size, name = '']) => ({
+        mode,
+        name,
+        id,
+        size: Number(size),
+        inside: relative(prefix, name),
+      }))
       .filter(
         ({ inside }) =>
           inside === '' ||
@@ -66,6 +80,11 @@ export async function openGit(start: string, cwd: string, variables: Variables):
               .slice(0, -1)
               .some((name) => PASSED_OVER_FOLDER.test(name))),
       );
+    const blobs: typeof entries = [];
+    for (const entry of entries) {
+      const blob = entry.mode === LINK_MODE ? await targetOf(tree, entry.name) : entry;
+      if (blob) blobs.push({ ...entry, ...blob });
+    }
     const fits = ({ size }: { size: number }): boolean => size <= MAX_TEXT_MEGABYTES * 2 ** 20;
     const batch = await git(
       root,
