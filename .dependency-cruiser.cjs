@@ -37,7 +37,7 @@ module.exports = {
     rule('folder-without-rules', { path: '^src/', pathNot: [within(Object.keys(MAY_IMPORT)), WIRING] }, {}),
     rule(
       'adapters-meet-through-api',
-      { path: '^(src/adapters/(?:files|git|secrets|[^/]+/[^/]+))/' },
+      { path: '^(src/adapters/(?:files|git|secrets|state|alerts|lineage|[^/]+/[^/]+))/' },
       { path: '^src/adapters/', pathNot: '^$1/' },
     ),
     rule(

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
 import { createLocalFiles } from './adapters/files/local-files.js';
 import { moduleUrl, withinTime } from './adapters/files/modules.js';
 import type { Services } from './app/services.js';
-import { FluidError } from './core/diagnostics/errors.js';
+import { FluidError, interrupted } from './core/diagnostics/errors.js';
 import type { Variables } from './core/model/variable.js';
 
 export interface Surroundings {
@@ -59,6 +60,48 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
           return (await import('./adapters/engines/spark/spark-engine.js')).openSpark(address, options, variables);
       }
     },
+
+    async openWorkbench(options) {
+      const { openWorkbench } = await withDuckDb(import('./adapters/engines/duckdb/workbench.js'));
+      return openWorkbench(options, { stdin, openStore, extensionFolder: extensionFolder() });
+    },
+
+    async openShelf(address) {
+      if (address === undefined) return (await import('./adapters/files/local-shelf.js')).openLocalShelf(cwd);
+      throw new FluidError('unsupported-source', 'S3 cannot be written to.');
+    },
+
+    async openSink(target, context) {
+      switch (target.kind) {
+        case 'files':
+          return (await import('./adapters/sinks/files/files-sink.js')).openFilesSink(target, context);
+
+        case 'duckdb':
+          throw new FluidError('unsupported-source', 'DuckDB tables cannot be written to.');
+
+        case 'postgres':
+          throw new FluidError('unsupported-source', 'PostgreSQL cannot be written to.');
+
+        case 'spark':
+          throw new FluidError('unsupported-source', 'Spark cannot be written to.');
+
+        case 'iceberg':
+          throw new FluidError('unsupported-source', 'Iceberg cannot be written to.');
+      }
+    },
+
+    async openState() {
+      throw new FluidError('unsupported-source', 'There is no state store.');
+    },
+
+    async openRunner() {
+      return undefined;
+    },
+
+    sleep: (milliseconds, signal) =>
+      setTimeout(milliseconds, undefined, { signal }).catch((cause: unknown) => Promise.reject(interrupted({ cause }))),
+    // Loading it takes a tenth of the time that `validate` has.
+    sha256: (text) => process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex'),
 
     async openExtensions() {
       const { openExtensions } = await withDuckDb(import('./adapters/engines/duckdb/extensions.js'));

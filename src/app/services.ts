@@ -3,7 +3,12 @@ import type { Extensions } from '../api/extensions.js';
 import type { Files } from '../api/files.js';
 import type { Git } from '../api/git.js';
 import type { Installation } from '../api/installation.js';
+import type { Runner } from '../api/runner.js';
+import type { Shelf } from '../api/shelf.js';
+import type { FileTarget, Sink, SinkContext, TableTarget } from '../api/sink.js';
+import type { StateAddress, StateStore } from '../api/state.js';
 import type { ObjectStore } from '../api/store.js';
+import type { Workbench } from '../api/workbench.js';
 import type { EngineAddress, StoreAddress } from '../core/model/address.js';
 import type { Variables } from '../core/model/variable.js';
 
@@ -14,6 +19,17 @@ export interface Services {
   now(): Date;
   openEngine(address: EngineAddress, options: EngineOptions): Promise<Engine>;
   openStore(address: StoreAddress, signal: AbortSignal | undefined): Promise<ObjectStore>;
+  openWorkbench(options: EngineOptions): Promise<Workbench>;
+  /** An object store to write to or, without an address, this machine's file system. */
+  openShelf(address: StoreAddress | undefined, signal: AbortSignal | undefined): Promise<Shelf>;
+  openSink(target: TableTarget | (FileTarget & { readonly shelf: Shelf }), context: SinkContext): Promise<Sink>;
+  /** Undefined if there is no store yet and `creates` is false. */
+  openState(address: StateAddress, options: { readonly creates: boolean }): Promise<StateStore | undefined>;
+  /** The built-in runner of an engine, if there is one. */
+  openRunner(engine: string): Promise<Runner | undefined>;
+  /** Rejects with `interrupted` when the signal aborts. */
+  sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;
+  sha256(text: string): string;
   openExtensions(): Promise<Extensions>;
   /** What a reference such as `vault://secret/shop#password` stands for. A secret of several fields comes as JSON. */
   readSecret(reference: string, signal: AbortSignal | undefined): Promise<string>;

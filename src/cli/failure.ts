@@ -1,4 +1,4 @@
-import { FluidError, InvalidContractError } from '../core/diagnostics/errors.js';
+import { exitCodeOf, FluidError, InvalidContractError } from '../core/diagnostics/errors.js';
 import { renderJson } from '../report/json.js';
 import { redacted } from '../report/redact.js';
 import { printable } from '../report/summary.js';
@@ -28,6 +28,5 @@ export function reportFailure(error: unknown, args: readonly string[], { stdout,
     for (let cause = error; cause instanceof Error; cause = cause.cause)
       stderr.stream.write(`${redacted(cause.stack ?? '', args)}\n`);
   }
-  if (!isExpected) return 4;
-  return error.fault === 'request' ? 2 : 3;
+  return isExpected ? exitCodeOf(error) : 4;
 }

@@ -21,6 +21,13 @@ const FAULTS = {
   'invalid-plugin': 'request',
   'git-failed': 'request',
   'invalid-secret-reference': 'request',
+  'load-refused': 'request',
+  'stale-plan': 'request',
+  'write-failed': 'request',
+  'write-conflict': 'environment',
+  'lock-held': 'environment',
+  'lock-lost': 'environment',
+  'runner-failed': 'environment',
   'connection-failed': 'environment',
   'access-denied': 'environment',
   'secret-unavailable': 'environment',
@@ -69,6 +76,12 @@ export class InvalidContractError extends FluidError {
     super('invalid-contract', ['The contract cannot be read:', ...lines].join('\n'));
     this.findings = findings;
   }
+}
+
+/** A refusal is a no, as bad data is. */
+export function exitCodeOf({ code, fault }: Pick<FluidError, 'code' | 'fault'>): 1 | 2 | 3 {
+  if (code === 'load-refused' || code === 'stale-plan') return 1;
+  return fault === 'request' ? 2 : 3;
 }
 
 export function hasCode(error: unknown, ...codes: readonly ErrorCode[]): error is FluidError {

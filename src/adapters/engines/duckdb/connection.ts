@@ -1,4 +1,10 @@
-import { type DuckDBConnection, type DuckDBExtractedStatements, DuckDBInstance, StatementType } from '@duckdb/node-api';
+import {
+  type DuckDBConnection,
+  type DuckDBExtractedStatements,
+  DuckDBInstance,
+  type DuckDBScalarFunction,
+  StatementType,
+} from '@duckdb/node-api';
 import type { EngineOptions, Row } from '../../../api/engine.js';
 import { FluidError, interrupted } from '../../../core/diagnostics/errors.js';
 import type { Storage } from '../../../core/model/storage.js';
@@ -67,6 +73,10 @@ export class Connection {
   /** Runs several statements, which must be our own. */
   async configure(script: string): Promise<void> {
     await this.#watched(() => this.#connection.run(script));
+  }
+
+  register(scalar: DuckDBScalarFunction): void {
+    this.#connection.registerScalarFunction(scalar);
   }
 
   /** From here on, `wrapper` starts each statement and has the last word on its outcome. */

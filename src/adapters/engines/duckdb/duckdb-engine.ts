@@ -10,11 +10,11 @@ import { DatabaseFiles } from './database-files.js';
 import { IrregularText } from './errors.js';
 import { type FileSource, openFileSource } from './file-source.js';
 import type { Relay } from './relay.js';
-import { createScratch } from './scratch.js';
+import { createScratch, type Scratch } from './scratch.js';
 
 const BATCH_ROWS = 16_384;
 
-interface Outside {
+export interface Outside {
   /** Called only if the data is to come from there. */
   readonly stdin: () => Readable;
   readonly extensionFolder: string;
@@ -23,6 +23,15 @@ interface Outside {
 
 /** The embedded engine, which reads files here and on S3, its own database files, and Iceberg tables. */
 export async function openDuckDb(options: EngineOptions, outside: Outside): Promise<StoringEngine> {
+  return (await assembleDuckDb(options, outside, { isConfined: true })).engine;
+}
+
+/** The engine and its parts. One that is confined can reach only the data that it first opens. */
+export async function assembleDuckDb(
+  options: EngineOptions,
+  outside: Outside,
+  { isConfined }: { readonly isConfined: boolean },
+): Promise<{ engine: StoringEngine; connection: Connection; scratch: Scratch }> {
   const { signal } = options;
   const scratch = await createScratch();
   const connection = await Connection.open(scratch.folder, options).catch(async (error: unknown) => {
@@ -30,6 +39,7 @@ export async function openDuckDb(options: EngineOptions, outside: Outside): Prom
     throw error;
   });
   const sources: FileSource[] = [];
+  const databases = new DatabaseFiles(connection);
   let tables = 0;
   let relay: Relay | undefined;
   async function openRelay(): Promise<Relay> {
@@ -57,7 +67,6 @@ export async function openDuckDb(options: EngineOptions, outside: Outside): Prom
     async open(requests) {
       const context = { ...outside, connection, scratch, signal, relay: openRelay };
       const paths: (readonly string[])[] = [];
-      const databases = new DatabaseFiles(connection);
       const openers: (() => Promise<Source | MissingTable>)[] = [];
       for (const request of requests) {
         if (request.kind === 'files') {
@@ -76,7 +85,7 @@ export async function openDuckDb(options: EngineOptions, outside: Outside): Prom
           openers.push(async () => table.source);
         } else throw new TypeError('The embedded engine was asked for a table that nothing holds.');
       }
-      await connection.confineTo(paths.flat(), scratch.folder);
+      if (isConfined) await connection.confineTo(paths.flat(), scratch.folder);
       const opened = [];
       for (const open of openers) opened.push(await open());
       return opened;
@@ -106,5 +115,5 @@ export async function openDuckDb(options: EngineOptions, outside: Outside): Prom
       await scratch.remove();
     },
   };
-  return engine;
+  return { engine, connection, scratch };
 }

@@ -6,7 +6,7 @@ import type { Extensions } from '../../../api/extensions.js';
 import { suggest } from '../../../core/diagnostics/closest.js';
 import { FluidError, hasCode, interrupted } from '../../../core/diagnostics/errors.js';
 import { Connection } from './connection.js';
-import { quoteText } from './readers/reader.js';
+import { quoteName, quoteText } from './readers/reader.js';
 import { createScratch, type Scratch } from './scratch.js';
 
 const EXTENSIONS = {
@@ -24,14 +24,14 @@ const DOWNLOAD_MILLISECONDS = 600_000;
 const gistOf = ({ message }: Error): string => message.replace(/^[\w ]*Error: /, '').replace(/(?<!\.)$/, '.');
 
 /** Loads an extension after those that it needs. Gives the reason if that fails. */
-async function tryLoading(name: ExtensionName, folder: string, connection: Connection): Promise<string | undefined> {
-  for (const other of EXTENSIONS[name].after) {
+async function tryLoading(name: string, folder: string, connection: Connection): Promise<string | undefined> {
+  for (const other of isKnown(name) ? EXTENSIONS[name].after : []) {
     if ((await tryLoading(other, folder, connection)) !== undefined)
       return `It needs the extension ${other}, which cannot be loaded from ${folder}.`;
   }
   try {
     await connection.rows(`SET extension_directory = ${quoteText(folder)}`);
-    await connection.rows(`LOAD ${name}`);
+    await connection.rows(`LOAD ${quoteName(name)}`);
     return undefined;
   } catch (error) {
     if (!hasCode(error, 'unreadable-file', 'query-failed')) throw error;
@@ -40,18 +40,13 @@ async function tryLoading(name: ExtensionName, folder: string, connection: Conne
 }
 
 /** Loads what some work needs, which is named as in "Reading Iceberg tables". Nothing is downloaded. */
-export async function loadExtension(
-  name: ExtensionName,
-  work: string,
-  folder: string,
-  connection: Connection,
-): Promise<void> {
+export async function loadExtension(name: string, work: string, folder: string, connection: Connection): Promise<void> {
   const problem = await tryLoading(name, folder, connection);
   if (problem === undefined) return;
-  throw new FluidError(
-    'missing-extension',
-    `${work} needs DuckDB's ${name} extension. ${problem} Get it with: fluid doctor --install`,
-  );
+  const advice = isKnown(name)
+    ? 'Get it with: fluid doctor --install'
+    : `Get it with INSTALL ${name} in DuckDB's shell.`;
+  throw new FluidError('missing-extension', `${work} needs DuckDB's ${name} extension. ${problem} ${advice}`);
 }
 
 async function withConnection<T>(

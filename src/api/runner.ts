@@ -1,0 +1,145 @@
+import type { Login } from '../core/model/address.js';
+import type { SourceField } from '../core/model/commit.js';
+import type { Guarantee, Json, Mode } from '../core/model/recipe.js';
+import type { LogEntry } from '../core/model/run.js';
+import type { ReadSettings } from '../core/model/server.js';
+
+export type Capability = Mode | Guarantee | 'schema_discovery' | 'schema_evolution' | 'dlp_scan';
+
+export type DeploymentMode = 'embedded' | 'bring-your-own' | 'managed';
+
+/** One table, file set or topic of the source, and the expose that it feeds. */
+export interface Stream {
+  /** As `source.streams` has it. Without those, the expose's id. */
+  readonly name: string;
+  /** Whether `source.streams` names it. */
+  readonly isNamed: boolean;
+  readonly expose: string;
+  /** The expose's columns, with the contract's names for their types. */
+  readonly columns: readonly SourceField[];
+  readonly key: readonly string[];
+  /**
+   * The part of the source that is wanted: from `from`, up to and including `to`, and rows that have no value. A time is
+   * ISO 8601 in UTC. A runner may deliver more. Undefined without a `cursor_field`, and in a full refresh.
+   */
+  readonly window:
+    | {
+        readonly field: string;
+        readonly kind: 'time' | 'number' | 'text';
+        readonly from: string | undefined;
+        readonly to: string | undefined;
+      }
+    | undefined;
+  /** The last one that committed. Undefined on a first run, in a full refresh and in a backfill. */
+  readonly checkpoint: Json | undefined;
+}
+
+export interface SourceFile {
+  /** Absolute, or an `s3://` address. */
+  readonly path: string;
+  readonly label: string;
+  readonly size: number;
+  /** Changes when the file is written. */
+  readonly version: string;
+}
+
+/** A row, or the end of one. Of several with one key in a delivery, the highest `sequence` wins, and else the last. */
+export interface RowChange {
+  readonly op?: 'upsert' | 'delete' | undefined;
+  readonly sequence?: number | bigint | undefined;
+  /** A delete needs only the key. Give a decimal as text; a `bigint` and a `Date` stay exact. */
+  readonly record: Readonly<Record<string, unknown>>;
+}
+
+/** One delivery to a stream. */
+export type Rows = (
+  | {
+      /** Files that `findFiles` gave, or local ones such as `scratchPath` makes room for. None is an empty delivery. */
+      readonly files: readonly Pick<SourceFile, 'path' | 'label'>[];
+      readonly settings?: ReadSettings | undefined;
+    }
+  /** A SELECT in DuckDB's SQL. */
+  | { readonly query: string }
+  | { readonly batches: Iterable<readonly RowChange[]> | AsyncIterable<readonly RowChange[]> }
+) & {
+  /** The source's columns and its names for their types, where it knows them. Else they are told from the rows. */
+  readonly fields?: readonly SourceField[] | undefined;
+  /** How much was read from the source. */
+  readonly bytes?: number | undefined;
+  /**
+   * Whether these are all the rows of the stream's `window`. The write path then keeps the cursor, and skips the rows
+   * that have landed before. Otherwise the runner keeps its own place, in its checkpoint.
+   */
+  readonly isWhole?: boolean | undefined;
+};
+
+/** What a runner is given. It is the same for each of its four methods. */
+export interface RunContext {
+  readonly runId: string;
+  readonly product: string;
+  readonly build: string;
+  readonly mode: Mode;
+  readonly source: {
+    readonly kind: string;
+    /** The keys of its `connection` that hold one value, with variables as they were written. Fit to be shown. */
+    readonly written: Readonly<Record<string, string>>;
+    /** A key of its `connection`, with variables resolved. An unset one throws. */
+    setting(key: string): string | undefined;
+    /** Who to connect as: by `secretRef`, else by the connection's `user` and `password`. */
+    login(): Promise<Login>;
+    readonly schemas: readonly string[];
+    /** The contract's `reader`, and the settings for files that it states. */
+    readonly reader: Json;
+    readonly settings: ReadSettings;
+  };
+  /** The block under `properties` that bears the engine's name. */
+  readonly options: Json;
+  readonly streams: readonly Stream[];
+  /** Aborts on a timeout, on Ctrl-C, and when the run loses its lock. */
+  readonly signal: AbortSignal;
+  /** The absolute path of a file or folder that the contract names: beside it, or else in the working folder. */
+  resolvePath(written: string): Promise<string>;
+  /** The data files at a path, glob or `s3://` address, in name order. It throws where there is none. */
+  findFiles(written: string): Promise<SourceFile[]>;
+  /** A new path in a private folder, which goes when the run ends. */
+  scratchPath(): string;
+  log(level: LogEntry['level'], message: string): void;
+  /**
+   * Stages, audits and publishes rows, and with them the checkpoint. When it resolves, both are durable; in a full
+   * refresh they are published together with the rest when the run ends. Await each call before the next, and let a
+   * rejection end the run.
+   */
+  land(stream: string, rows: Rows, checkpoint?: Json): Promise<void>;
+}
+
+export interface RunPlan {
+  /** For each stream, what would be read, in words that hold no secret. */
+  readonly reads: readonly { readonly stream: string; readonly from: string }[];
+}
+
+export interface RunResult {
+  readonly runId: string;
+  readonly state: 'succeeded' | 'failed';
+  readonly error?: string | undefined;
+}
+
+/** The columns of each stream in the source, by the stream's name. */
+export type SchemaFingerprint = Readonly<Record<string, readonly SourceField[]>>;
+
+/**
+ * Takes rows from a source to the write path. Throw a `FluidError` for a failure that you expect: a code of the
+ * environment, such as `connection-failed`, is retried.
+ */
+export interface Runner {
+  /** It runs the builds with this `engine`, and those with `engine: custom` and this as their `source.kind`. */
+  readonly name: string;
+  readonly declaredCapabilities: readonly Capability[];
+  readonly declaredModes: readonly DeploymentMode[];
+  /** Contacts nothing, reads no secret, and gives the same for the same context. */
+  plan(context: RunContext): Promise<RunPlan>;
+  run(context: RunContext): Promise<RunResult>;
+  /** Delivers again what an earlier run read. The streams have that run's windows and first checkpoints. */
+  replay(context: RunContext, runId: string): Promise<RunResult>;
+  /** Asks the source for its columns, and lands nothing. */
+  fingerprint(context: RunContext): Promise<SchemaFingerprint>;
+}

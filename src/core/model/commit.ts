@@ -1,0 +1,61 @@
+// What travels with landed data. Users store it, so its keys may be added to and never changed.
+import type { Json } from './recipe.js';
+import type { StreamRun } from './run.js';
+import type { Storage } from './storage.js';
+
+export const COMMIT_FORMAT = 1;
+
+/** A column as a sink holds it. */
+export interface LandedColumn {
+  readonly name: string;
+  readonly storage: Storage;
+  /** Whether it is a number for which the contract states no scale, so that text leaves out the zeros at its end. */
+  readonly isUnscaled?: boolean | undefined;
+}
+
+/** A column of a source, with the source's own name for its type. CSV and JSON have none. */
+export interface SourceField {
+  readonly name: string;
+  readonly type: string | null;
+}
+
+/** Where a stream has got to. */
+export interface StreamPlace {
+  /** The highest value that has landed, at the source's precision. */
+  readonly cursor?: { readonly field: string; readonly value: string } | undefined;
+  /** The runner's own. */
+  readonly checkpoint?: Json | undefined;
+  /** The source's columns, with the type that the contract gave each at the time. */
+  readonly fields?: readonly (SourceField & { readonly declared: string | null })[] | undefined;
+}
+
+export interface DlqFile {
+  /** An absolute path, or an `s3://` address. */
+  readonly location: string;
+  /** A file of `resolved` lists the ids of entries that a replay has landed. */
+  readonly holds: 'rejected' | 'resolved';
+  readonly stream: string;
+  readonly rows: number;
+}
+
+/** The record of one publication. The sink's copy is the truth; the state store's follows it. */
+export interface Commit {
+  readonly format: typeof COMMIT_FORMAT;
+  readonly id: string;
+  readonly product: string;
+  readonly expose: string;
+  readonly run: string;
+  readonly lockToken: number;
+  readonly at: string;
+  readonly kind: 'replace' | 'append' | 'merge';
+  readonly columns: readonly LandedColumn[];
+  /** The columns that hold tokens in place of their values. */
+  readonly tokenized: readonly string[];
+  /** By `build/stream`. */
+  readonly streams: Readonly<Record<string, StreamPlace>>;
+  readonly dlq: readonly DlqFile[];
+  /** What the run had landed in this expose by then, this commit included. */
+  readonly tally: readonly StreamRun[];
+  /** When rows were last sought in the source. Setting a cursor leaves it as it was. */
+  readonly loadedAt: string | null;
+}
