@@ -94,8 +94,9 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       throw new FluidError('unsupported-source', 'There is no state store.');
     },
 
-    async openRunner() {
-      return undefined;
+    async openRunner(engine) {
+      if (engine !== 'duckdb') return undefined;
+      return (await import('./adapters/runners/duckdb/duckdb-runner.js')).createDuckDbRunner();
     },
 
     sleep: (milliseconds, signal) =>

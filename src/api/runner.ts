@@ -103,6 +103,8 @@ export interface RunContext {
   findFiles(written: string): Promise<SourceFile[]>;
   /** A new path in a private folder, which goes when the run ends. */
   scratchPath(): string;
+  /** The columns that rows have, as the write path would find them. Nothing lands. */
+  fieldsOf(stream: string, rows: Rows): Promise<SourceField[]>;
   log(level: LogEntry['level'], message: string): void;
   /**
    * Stages, audits and publishes rows, and with them the checkpoint. When it resolves, both are durable; in a full
