@@ -8,7 +8,7 @@ export default defineConfig({
   test: {
     maxWorkers: '100%',
     projects: [
-      { test: { ...shared, name: 'unit', include: ['src/**/*.test.ts', 'test/{check,contracts}/*.test.ts'] } },
+      { test: { ...shared, name: 'unit', include: ['src/**/*.test.ts', 'test/{check,contracts,landing}/*.test.ts'] } },
       { test: { ...shared, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },
       {
         test: {
