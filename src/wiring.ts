@@ -25,6 +25,8 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     resolve(cwd, variables.FLUID_EXTENSION_DIR || join(variables.HOME || homedir(), '.duckdb', 'extensions'));
   const openStore: Services['openStore'] = async (address, signal) =>
     (await import('./adapters/stores/s3/s3-store.js')).openS3(address, variables, signal);
+  const openPostgres: Services['openPostgres'] = async (address, signal) =>
+    (await import('./adapters/engines/postgres/link.js')).openLink(address, variables, signal);
 
   return {
     files: createLocalFiles(cwd),
@@ -110,6 +112,7 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     },
 
     openStore,
+    openPostgres,
 
     async readSecret(reference, signal) {
       secrets ??= import('./adapters/secrets/read-secret.js').then((each) => each.createSecretReader(variables, cwd));

@@ -3,13 +3,14 @@ import type { Extensions } from '../api/extensions.js';
 import type { Files } from '../api/files.js';
 import type { Git } from '../api/git.js';
 import type { Installation } from '../api/installation.js';
+import type { PostgresLink } from '../api/postgres.js';
 import type { Runner } from '../api/runner.js';
 import type { Shelf } from '../api/shelf.js';
 import type { FileTarget, Sink, SinkContext, TableTarget } from '../api/sink.js';
 import type { StateAddress, StateStore } from '../api/state.js';
 import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
-import type { EngineAddress, StoreAddress } from '../core/model/address.js';
+import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
 import type { Variables } from '../core/model/variable.js';
 
 /** Everything outside the process that a use case may touch. */
@@ -19,6 +20,8 @@ export interface Services {
   now(): Date;
   openEngine(address: EngineAddress, options: EngineOptions): Promise<Engine>;
   openStore(address: StoreAddress, signal: AbortSignal | undefined): Promise<ObjectStore>;
+  /** A connection that may write. */
+  openPostgres(address: PostgresAddress, signal: AbortSignal | undefined): Promise<PostgresLink>;
   openWorkbench(options: EngineOptions): Promise<Workbench>;
   /** An object store to write to or, without an address, this machine's file system. */
   openShelf(address: StoreAddress | undefined, signal: AbortSignal | undefined): Promise<Shelf>;

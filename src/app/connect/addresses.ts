@@ -1,7 +1,13 @@
 // A server's settings as the address of an engine or a store.
 
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { type EngineAddress, isLoopback, type StoreAddress } from '../../core/model/address.js';
+import {
+  type EngineAddress,
+  isLoopback,
+  type Login,
+  type PostgresAddress,
+  type StoreAddress,
+} from '../../core/model/address.js';
 import type { Server } from '../../core/model/server.js';
 import { firstSet } from '../../core/model/variable.js';
 import type { CheckOptions } from '../check/request.js';
@@ -72,6 +78,29 @@ export function storeAddress(
   return awsAddress(own, usesSecret ? own : undefined, 'S3', signal, services);
 }
 
+function postgresAddress(server: Server, login: Login): PostgresAddress {
+  const { setting } = server;
+  return {
+    engine: 'postgres',
+    host: setting('host'),
+    port: portOf(server),
+    database: setting('database'),
+    schema: setting('schema'),
+    options: setting('options'),
+    sslmode: sslModeOf(server),
+    sslrootcert: setting('sslrootcert'),
+    sslcert: setting('sslcert'),
+    sslkey: setting('sslkey'),
+    login,
+  };
+}
+
+/** What a `postgres://` URL states. The `PG*` variables fill in the rest. */
+export function postgresAddressAt(url: string): PostgresAddress {
+  const server = serverAtUrl(url, 'postgres', undefined);
+  return postgresAddress(server, { user: server.setting('user'), password: server.setting('password') });
+}
+
 export async function engineAddress(
   written: Server,
   kind: DatabaseKind,
@@ -82,22 +111,10 @@ export async function engineAddress(
   const server =
     url !== undefined && (kind === 'postgres' || kind === 'trino') ? serverAtUrl(url, kind, written) : written;
   const { setting } = server;
-  const schema = setting('schema') ?? (kind === 'postgres' ? undefined : setting('database'));
+  const schema = setting('schema') ?? setting('database');
   switch (kind) {
     case 'postgres':
-      return {
-        engine: kind,
-        host: setting('host'),
-        port: portOf(server),
-        database: setting('database'),
-        schema,
-        options: setting('options'),
-        sslmode: sslModeOf(server),
-        sslrootcert: setting('sslrootcert'),
-        sslcert: setting('sslcert'),
-        sslkey: setting('sslkey'),
-        login: await loginFor(server, 'POSTGRES', signal, services),
-      };
+      return postgresAddress(server, await loginFor(server, 'POSTGRES', signal, services));
     case 'trino':
       return {
         engine: kind,

@@ -1,5 +1,4 @@
 import type { Engine, EngineOptions, Row } from '../../../api/engine.js';
-import { hasCode } from '../../../core/diagnostics/errors.js';
 import type { PostgresAddress } from '../../../core/model/address.js';
 import type { Variables } from '../../../core/model/variable.js';
 import { postgresDialect } from '../../../core/sql/postgres/dialect.js';
@@ -12,20 +11,47 @@ import { openTable } from './tables.js';
 
 const BATCH_ROWS = 2000;
 
+/** What stands around each query. `leave` undoes a failure, and any setting that a contract's SQL has changed. */
+interface Fence {
+  enter(): Promise<void>;
+  leave(): Promise<void>;
+  close(): Promise<void>;
+}
+
 /** PostgreSQL by its own protocol. All that one command reads is one snapshot. */
 export async function openPostgres(
   address: PostgresAddress,
   options: EngineOptions,
   variables: Variables,
 ): Promise<Engine> {
-  const session = await Session.open(await settingsOf(address, variables), address.schema, options.signal);
+  const session = await Session.open(await settingsOf(address, variables), options.signal);
+  try {
+    await session.begin('snapshot', address.schema);
+    await session.script('SAVEPOINT untouched');
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+  return engineOn(session, {
+    enter: async () => undefined,
+    leave: () => session.script('ROLLBACK TO SAVEPOINT untouched'),
+    close: () => session.close(),
+  });
+}
+
+/** The session must be in a transaction. */
+export function engineOn(session: Session, fence: Fence): Engine {
+  // On a connection that is gone, the first failure says more than that of leaving.
+  const leaveWith = async (error: unknown): Promise<never> => {
+    await fence.leave().catch(() => undefined);
+    throw error;
+  };
 
   async function run(query: Sql): Promise<Result> {
-    const result = await session.run(printSql(query, postgresDialect)).catch(async (error: unknown) => {
-      if (hasCode(error, 'query-failed', 'out-of-resources')) await session.reset();
-      throw error;
-    });
-    await session.reset();
+    const text = printSql(query, postgresDialect);
+    await fence.enter();
+    const result = await session.run(text).catch(leaveWith);
+    await fence.leave();
     return result;
   }
 
@@ -47,14 +73,19 @@ export async function openPostgres(
       );
     },
     async *stream(query): AsyncIterable<Row[]> {
-      await session.run('SET LOCAL cursor_tuple_fraction = 1');
-      await session.run(printSql(sql`DECLARE streamed NO SCROLL CURSOR FOR ${query}`, postgresDialect));
-      for (let rows: Row[] | undefined; rows === undefined || rows.length === BATCH_ROWS; ) {
-        rows = (await session.run(`FETCH ${BATCH_ROWS} FROM streamed`)).rows;
-        yield rows;
+      const text = printSql(sql`DECLARE streamed NO SCROLL CURSOR FOR ${query}`, postgresDialect);
+      await fence.enter();
+      try {
+        await session.run('SET LOCAL cursor_tuple_fraction = 1');
+        await session.run(text);
+        for (let rows: Row[] | undefined; rows === undefined || rows.length === BATCH_ROWS; ) {
+          rows = (await session.run(`FETCH ${BATCH_ROWS} FROM streamed`)).rows;
+          yield rows;
+        }
+      } finally {
+        await fence.leave().catch(() => undefined);
       }
-      await session.reset();
     },
-    close: () => session.close(),
+    close: fence.close,
   };
 }
