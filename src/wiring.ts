@@ -92,8 +92,11 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       }
     },
 
-    async openState() {
-      throw new FluidError('unsupported-source', 'There is no state store.');
+    async openState({ folder, url }, { creates }) {
+      if (url !== undefined) throw new FluidError('unsupported-source', 'The state cannot be kept in PostgreSQL.');
+      const { openSqlite } = await import('./adapters/state/sqlite.js');
+      const database = await openSqlite(folder, creates, createLocalFiles(cwd).label);
+      return database && (await import('./adapters/state/state-store.js')).openStateStore(database, creates, variables);
     },
 
     async openRunner(engine) {

@@ -1,0 +1,68 @@
+// What the store's queries need of SQLite and of PostgreSQL.
+import type { ProductKey } from '../../core/model/run.js';
+
+/** No booleans: binding one aborts the process in libsql. */
+export type Value = string | number | null;
+
+/** Parameters are `$1`, `$2`… An integer may come back as text. */
+export type Query = <Row>(statement: string, values?: readonly Value[]) => Promise<Row[]>;
+
+export interface Transaction {
+  readonly query: Query;
+  /** Waits until no other transaction has asked for this name, and keeps them waiting until this one ends. */
+  takeTurn(name: string): Promise<void>;
+  /** Takes a latch until the transaction ends, unless someone has it. */
+  tryLatch(name: string): Promise<boolean>;
+}
+
+export interface Database {
+  /** As errors name it. */
+  readonly label: string;
+  /** SQL for the database's time, in milliseconds since 1970. */
+  readonly now: string;
+  /** The type of a primary key that counts upwards. */
+  readonly serial: string;
+  /** SQL that gives a row if the table called `$1` is there. */
+  readonly findTable: string;
+  readonly read: Query;
+  /** One transaction. It outlives a crash of the process, and if `isDurable` a loss of power too. */
+  write<T>(work: (transaction: Transaction) => Promise<T>, options?: { readonly isDurable: boolean }): Promise<T>;
+  /** Holds a latch, which the death of the process frees, while the work runs. Other latches and writers go on. */
+  latched<T>(name: string, work: (query: Query) => Promise<T>): Promise<T>;
+  /** Never rejects. */
+  close(): Promise<void>;
+}
+
+/** The condition for the rows of one product, whose values `keyed` puts first. */
+export const OF_PRODUCT = 'environment = $1 AND product = $2 AND major = $3';
+
+export function keyed({ environment, product, major }: ProductKey, ...more: readonly Value[]): Value[] {
+  return [environment, product, major, ...more];
+}
+
+/** Gives one piece of work at a time the use of a connection. */
+export function createTurns(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}
+
+/** An `AND` for each column that is given a value, and the parameters with those values added. */
+export function matching(
+  first: readonly Value[],
+  wanted: Readonly<Record<string, string | undefined>>,
+): { readonly conditions: string; readonly values: Value[] } {
+  const values = [...first];
+  const conditions = Object.entries(wanted).map(([column, value]) =>
+    value === undefined ? '' : `AND ${column} = $${values.push(value)}`,
+  );
+  return { conditions: conditions.join(' '), values };
+}
+
+/** The JSON in the `record` column of each row. The store's version stands for its format. */
+export async function records<Stored>(query: Query, statement: string, values: readonly Value[]): Promise<Stored[]> {
+  return (await query<{ record: string }>(statement, values)).map(({ record }) => JSON.parse(record));
+}

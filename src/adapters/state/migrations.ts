@@ -1,0 +1,61 @@
+// The store's tables. A migration that has been released is never edited: add one to the end.
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Database, Query } from './database.js';
+
+const KEY = 'environment TEXT NOT NULL, product TEXT NOT NULL, major BIGINT NOT NULL';
+const BY_KEY = 'environment, product, major';
+const USED = 'used_rows BIGINT NOT NULL, used_bytes BIGINT NOT NULL, used_milliseconds BIGINT NOT NULL';
+
+/** Times are milliseconds since 1970. A `record` is JSON. */
+const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
+  ({ serial }) => [
+    'CREATE TABLE fluid_state_migrations (version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL)',
+    `CREATE TABLE fluid_state_products (${KEY}, record TEXT NOT NULL, PRIMARY KEY (${BY_KEY}))`,
+    `CREATE TABLE fluid_state_runs (seq ${serial}, ${KEY}, id TEXT NOT NULL, build TEXT NOT NULL, kind TEXT NOT NULL,
+      state TEXT NOT NULL, started_at BIGINT NOT NULL, month TEXT NOT NULL, chargeback TEXT NOT NULL, ${USED},
+      record TEXT NOT NULL, UNIQUE (${BY_KEY}, id))`,
+    `CREATE INDEX fluid_state_runs_by_time ON fluid_state_runs (${BY_KEY}, started_at, seq)`,
+    `CREATE TABLE fluid_state_swept_usage (${KEY}, build TEXT NOT NULL, month TEXT NOT NULL, chargeback TEXT NOT NULL,
+      runs BIGINT NOT NULL, ${USED}, PRIMARY KEY (${BY_KEY}, month, build, chargeback))`,
+    `CREATE TABLE fluid_state_logs (seq ${serial}, ${KEY}, run TEXT NOT NULL, component TEXT NOT NULL,
+      logged_at BIGINT NOT NULL, record TEXT NOT NULL)`,
+    `CREATE INDEX fluid_state_logs_by_run ON fluid_state_logs (${BY_KEY}, run)`,
+    `CREATE TABLE fluid_state_last_commits (${KEY}, expose TEXT NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL,
+      PRIMARY KEY (${BY_KEY}, expose))`,
+    `CREATE TABLE fluid_state_saved_commits (${KEY}, expose TEXT NOT NULL, id TEXT NOT NULL,
+      committed_at BIGINT NOT NULL, PRIMARY KEY (${BY_KEY}, expose, id))`,
+    `CREATE TABLE fluid_state_dlq_files (seq ${serial}, ${KEY}, location TEXT NOT NULL, expose TEXT NOT NULL,
+      status TEXT NOT NULL, created_at BIGINT NOT NULL, record TEXT NOT NULL, UNIQUE (${BY_KEY}, location))`,
+    `CREATE TABLE fluid_state_locks (${KEY}, scope TEXT NOT NULL, token BIGINT NOT NULL, expires_at BIGINT NOT NULL,
+      holder TEXT, PRIMARY KEY (${BY_KEY}, scope))`,
+  ],
+];
+
+async function versionOf({ findTable, label }: Database, query: Query): Promise<number> {
+  if ((await query(findTable, ['fluid_state_migrations'])).length === 0) return 0;
+  const [row] = await query<{ version: unknown }>('SELECT max(version) AS version FROM fluid_state_migrations');
+  const version = Number(row?.version);
+  if (version <= MIGRATIONS.length) return version;
+  throw new FluidError(
+    'unsupported-source',
+    `${label} is of version ${version}, from a later release of fluid-contracts; this one knows ${MIGRATIONS.length}. Upgrade to use it.`,
+  );
+}
+
+/** Brings the tables up to date, all or nothing. False if there are none and `creates` is false. */
+export async function migrate(database: Database, creates: boolean): Promise<boolean> {
+  const found = await versionOf(database, database.read);
+  if (found === 0 && !creates) return false;
+  if (found === MIGRATIONS.length) return true;
+  await database.write(async ({ query, takeTurn }) => {
+    await takeTurn('migrations');
+    // Another process may have come first.
+    let version = await versionOf(database, query);
+    for (const migration of MIGRATIONS.slice(version)) {
+      for (const statement of migration(database)) await query(statement);
+      version += 1;
+      await query(`INSERT INTO fluid_state_migrations VALUES ($1, ${database.now})`, [version]);
+    }
+  });
+  return true;
+}

@@ -1,0 +1,35 @@
+import type { StateStore } from '../../api/state.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Variables } from '../../core/model/variable.js';
+import { createCommits } from './commits.js';
+import type { Database } from './database.js';
+import { takeLock } from './lock.js';
+import { migrate } from './migrations.js';
+import { createRuns } from './runs.js';
+
+function leaseOf({ FLUID_LOCK_LEASE_SECONDS: given }: Variables): number {
+  const seconds = Number(given || 60);
+  if (seconds >= 0.1 && seconds <= 86_400) return Math.round(seconds * 1000);
+  throw new FluidError('usage', `FLUID_LOCK_LEASE_SECONDS must be a number from 0.1 to 86400, not "${given}".`);
+}
+
+/** Takes the database over. Undefined if it has no store and `creates` is false. */
+export async function openStateStore(
+  database: Database,
+  creates: boolean,
+  variables: Variables,
+): Promise<StateStore | undefined> {
+  let isThere = false;
+  try {
+    isThere = await migrate(database, creates);
+  } finally {
+    if (!isThere) await database.close();
+  }
+  if (!isThere) return undefined;
+  return {
+    ...createRuns(database),
+    ...createCommits(database),
+    lock: async (key, request) => takeLock(database, key, request, leaseOf(variables)),
+    close: database.close,
+  };
+}
