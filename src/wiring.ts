@@ -117,12 +117,21 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     openStore,
     openPostgres,
 
+    sendHttp,
+    postAlert: async (url, alert) =>
+      (await import('./adapters/alerts/webhook.js')).postAlert(url, alert, variables, sendHttp),
+    appendLine: async (path, line) =>
+      (await import('./adapters/files/append-line.js')).appendLine(path, line, createLocalFiles(cwd).label(path)),
+
     async readSecret(reference, signal) {
       secrets ??= import('./adapters/secrets/read-secret.js').then((each) => each.createSecretReader(variables, cwd));
       return (await secrets)(reference, signal);
     },
   };
 }
+
+const sendHttp: Services['sendHttp'] = async (request, read) =>
+  (await import('./adapters/net/http/send-http.js')).sendHttp(request, read);
 
 function withDuckDb<Module>(loading: Promise<Module>): Promise<Module> {
   return loading.catch((cause: unknown) => {

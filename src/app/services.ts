@@ -2,6 +2,7 @@ import type { Engine, EngineOptions } from '../api/engine.js';
 import type { Extensions } from '../api/extensions.js';
 import type { Files } from '../api/files.js';
 import type { Git } from '../api/git.js';
+import type { SendHttp } from '../api/http.js';
 import type { Installation } from '../api/installation.js';
 import type { PostgresLink } from '../api/postgres.js';
 import type { Runner } from '../api/runner.js';
@@ -11,6 +12,7 @@ import type { StateAddress, StateStore } from '../api/state.js';
 import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
 import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
+import type { Alert } from '../core/model/run.js';
 import type { Variables } from '../core/model/variable.js';
 
 /** Everything outside the process that a use case may touch. */
@@ -36,6 +38,11 @@ export interface Services {
   openExtensions(): Promise<Extensions>;
   /** What a reference such as `vault://secret/shop#password` stands for. A secret of several fields comes as JSON. */
   readSecret(reference: string, signal: AbortSignal | undefined): Promise<string>;
+  readonly sendHttp: SendHttp;
+  /** Posts to a Slack-compatible webhook, unless its address is a private one that the operator has not allowed. */
+  postAlert(url: string, alert: Alert): Promise<void>;
+  /** Adds a line to a file, which is created with its folders. */
+  appendLine(path: string, line: string): Promise<void>;
   openInstallation(): Promise<Installation>;
   /** The repository that holds a folder. */
   openGit(folder: string): Promise<Git>;

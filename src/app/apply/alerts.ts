@@ -1,0 +1,37 @@
+import { FluidError } from '../../core/diagnostics/errors.js';
+import { isRemoteUrl } from '../../core/model/address.js';
+import type { AlertChannel } from '../../core/model/recipe.js';
+import type { Alert } from '../../core/model/run.js';
+import type { Services } from '../services.js';
+import { sideWork } from './side-work.js';
+
+/**
+ * Sends an alert to the `file` and `webhook` channels, once to each target. It never rejects, and gives a warning for
+ * each channel that failed.
+ */
+export async function sendAlert(
+  alert: Alert,
+  channels: readonly AlertChannel[],
+  contractFile: string,
+  { files, appendLine, postAlert }: Services,
+): Promise<string[]> {
+  const served = new Set<string>();
+  async function send(channel: AlertChannel): Promise<void> {
+    const target = channel.target();
+    if (!target) throw new FluidError('usage', 'It has no target.');
+    const place = `${channel.kind} ${target}`;
+    if (served.has(place)) return;
+    served.add(place);
+    if (channel.kind === 'webhook') return postAlert(target, alert);
+    if (isRemoteUrl(target)) throw new FluidError('usage', 'Its target must be a path on this machine.');
+    return appendLine(files.beside(contractFile, target), JSON.stringify(alert));
+  }
+  const outcomes = channels
+    .filter(({ kind }) => kind !== 'log')
+    .map((channel, _, all) => {
+      const alike = all.filter(({ kind }) => kind === channel.kind);
+      const which = alike.length > 1 ? `${channel.kind} ${alike.indexOf(channel) + 1}` : `its ${channel.kind}`;
+      return sideWork(`The alert ${alert.kind} did not reach ${which}.`, () => send(channel));
+    });
+  return (await Promise.all(outcomes)).flat();
+}
