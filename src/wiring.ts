@@ -17,6 +17,9 @@ export interface Surroundings {
   readonly importModule: (url: string) => Promise<unknown>;
 }
 
+/** Loaded on first use, since `validate` has no time for it. */
+const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('node:crypto');
+
 /** The real adapters. The engine and its native library load on first use. */
 export function createServices({ cwd, variables, stdin, now, importModule }: Surroundings): Services {
   let secrets: Promise<Services['readSecret']> | undefined;
@@ -106,8 +109,11 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
 
     sleep: (milliseconds, signal) =>
       setTimeout(milliseconds, undefined, { signal }).catch((cause: unknown) => Promise.reject(interrupted({ cause }))),
-    // Loading it takes a tenth of the time that `validate` has.
-    sha256: (text) => process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex'),
+    sha256: (data) => crypto().createHash('sha256').update(data).digest('hex'),
+    newId() {
+      const time = Date.now().toString(16).padStart(12, '0');
+      return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto().randomUUID().slice(15)}`;
+    },
 
     async openExtensions() {
       const { openExtensions } = await withDuckDb(import('./adapters/engines/duckdb/extensions.js'));

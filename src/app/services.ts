@@ -34,7 +34,10 @@ export interface Services {
   openRunner(engine: string): Promise<Runner | undefined>;
   /** Rejects with `interrupted` when the signal aborts. */
   sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;
-  sha256(text: string): string;
+  /** In hex. */
+  sha256(data: string | Uint8Array): string;
+  /** A UUID of version 7, which sorts by time. */
+  newId(): string;
   openExtensions(): Promise<Extensions>;
   /** What a reference such as `vault://secret/shop#password` stands for. A secret of several fields comes as JSON. */
   readSecret(reference: string, signal: AbortSignal | undefined): Promise<string>;

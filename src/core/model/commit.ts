@@ -25,8 +25,14 @@ export interface StreamPlace {
   readonly cursor?: { readonly field: string; readonly value: string } | undefined;
   /** The runner's own. */
   readonly checkpoint?: Json | undefined;
-  /** The source's columns, with the type that the contract gave each at the time. */
-  readonly fields?: readonly (SourceField & { readonly declared: string | null })[] | undefined;
+  readonly fields?: readonly SeenField[] | undefined;
+}
+
+export interface SeenField extends SourceField {
+  /** The type that the contract gave it at the time, if it declared it. */
+  readonly declared: string | null;
+  /** The cursor when it first came. Rows up to there landed without it. */
+  readonly addedAt?: string | undefined;
 }
 
 export interface DlqFile {
@@ -51,6 +57,8 @@ export interface Commit {
   readonly columns: readonly LandedColumn[];
   /** The columns that hold tokens in place of their values. */
   readonly tokenized: readonly string[];
+  /** By hook, what tells apart the ways in which it rewrites values, such as a short id of a key. */
+  readonly hookVersions?: Readonly<Record<string, string>> | undefined;
   /** By `build/stream`. */
   readonly streams: Readonly<Record<string, StreamPlace>>;
   readonly dlq: readonly DlqFile[];

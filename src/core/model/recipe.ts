@@ -27,6 +27,8 @@ export interface Recipe {
   /** For one attempt. */
   readonly timeout: Duration | undefined;
   readonly lock: LockPolicy;
+  /** Where it says that it runs. */
+  readonly region: string | undefined;
   readonly emitsLineage: boolean;
   readonly notifications: readonly Notification[];
   readonly work: Acquiring | Transforming | { readonly is: 'unsupported'; readonly reason: string };
@@ -80,11 +82,11 @@ export interface Acquiring {
   readonly guarantee: Guarantee;
   readonly idempotencyKey: string | undefined;
   readonly sinkFormat: string | undefined;
-  readonly partitionBy: readonly string[];
+  readonly partitions: readonly Partition[];
   readonly evolution: EvolutionRules;
   readonly hooks: readonly string[];
-  /** The gates on values, as rules about these columns. */
-  gates(columns: readonly Column[], dataset: Dataset): Rule[];
+  /** The gates on values, as rules of one of the build's outputs. */
+  gates(dataset: Dataset, outputs: readonly Dataset[]): readonly Rule[];
   readonly onError: 'route_to_dlq' | 'abort_run' | 'best_effort';
   readonly dlq: DlqPolicy;
   /** The anomaly signals, and the gates on the count of rows. */
@@ -108,7 +110,8 @@ export interface DlqPolicy {
   /** A folder, from the contract's, or on S3. Without one, `dlq` under the state's folder. */
   readonly location: string | undefined;
   readonly maxRecords: number;
-  readonly alertOn: readonly string[];
+  /** Without them, all. */
+  readonly alertOn: readonly string[] | undefined;
 }
 
 export type Signal =

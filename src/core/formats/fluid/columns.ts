@@ -20,8 +20,13 @@ const OPAQUE = /^\s*(interval|geography|geometry|geom|point|hll|bit)\b/i;
  * The columns of an expose, one for each entry of its schema. Their own rules go into `book`.
  * `odcsProperties` may type some more closely; the rules stated there are left to the caller.
  */
-export function readColumns(expose: Entry, odcsProperties: Entry, book: RuleBook): Omit<Properties, 'computed'> {
-  const entries = expose.get('contract').get('schema').items();
+export function readColumns(
+  expose: Entry,
+  odcsProperties: Entry,
+  book: RuleBook,
+  schema = expose.dig('contract', 'schema'),
+): Omit<Properties, 'computed'> {
+  const entries = schema.items();
   reportDuplicates(entries, 'name');
   const guarded = guardedColumns(expose.get('policy'));
   const written = entries.map((entry) => {

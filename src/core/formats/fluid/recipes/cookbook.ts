@@ -1,0 +1,128 @@
+// What a FLUID contract says about making its data, with variables resolved.
+import { InvalidContractError } from '../../../diagnostics/errors.js';
+import type { Remark } from '../../../diagnostics/finding.js';
+import type { Contract, Dataset } from '../../../model/contract.js';
+import { placeRemark } from '../../../model/document.js';
+import { approximateLength } from '../../../model/duration.js';
+import type { AlertChannel, Consumed, Cookbook, Layout, Retention } from '../../../model/recipe.js';
+import type { Variables } from '../../../model/variable.js';
+import { Entry } from '../../entry.js';
+import { tagsOf } from '../../rule-book.js';
+import { buildEntries } from '../builds.js';
+import { readRecipe } from './recipe.js';
+import { channelAt, oneOf, readDuration, readPartition } from './values.js';
+
+/** An ODCS contract has no builds, and so an empty one. `env` must be the environment that the contract was read in. */
+export function readCookbook(contract: Contract, variables: Variables, env: string | undefined): Cookbook {
+  const remarks = new Map<string, Remark>();
+  const document = contract.format.name === 'fluid' ? contract.source.document : {};
+  const root = new Entry(document, [], { variables, remarks, unset: [] });
+  const exposes = contract.datasets.map((dataset) => [dataset, exposeOf(root, dataset)] as const);
+  const overrides = env === undefined ? [] : root.dig('environments', env, 'exposes').items();
+  const bindingsOf = (dataset: Dataset, expose: Entry): Entry[] =>
+    [...overrides.filter((each) => each.get('exposeId').text() === dataset.id), expose].map((each) =>
+      each.get('binding'),
+    );
+  const cookbook: Cookbook = {
+    recipes: buildEntries(root).map((build, index) => readRecipe(build, index, contract.datasets, variables)),
+    consumes: root.get('consumes').items().map(readConsumed),
+    retention: readRetention(root.get('retention')),
+    layouts: new Map(exposes.map(([dataset, expose]) => [dataset, readLayout(bindingsOf(dataset, expose))])),
+    channels: new Map(exposes.map(([dataset, expose]) => [dataset, readChannels(expose.get('observability'))])),
+    personal: new Set(
+      exposes.flatMap(([dataset, expose]) => {
+        const names = personalColumns(expose);
+        return dataset.columns.filter(({ physicalName }) => names.includes(physicalName));
+      }),
+    ),
+  };
+  const errors = [...remarks.values()].filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) throw new InvalidContractError(errors.map((each) => placeRemark(contract.source, each)));
+  return cookbook;
+}
+
+function exposeOf(root: Entry, dataset: Dataset): Entry {
+  const exposes = root.get('exposes').items();
+  return exposes.find((expose) => expose.get('exposeId').text() === dataset.id) ?? new Entry(undefined, []);
+}
+
+/** The names by which a consumer's `requiredPolicies` may ask for something of a dataset, in lower case. */
+export function policiesOf(contract: Contract, dataset: Dataset): string[] {
+  const root = new Entry(contract.source.document, []);
+  const policy = exposeOf(root, dataset).get('policy');
+  return [
+    ...contract.product.tags,
+    ...(dataset.tags ?? []),
+    ...tagsOf(policy),
+    ...[policy.get('classification'), policy.get('authn'), root.dig('sovereignty', 'regulatoryFramework')].flatMap(
+      (entry) => entry.texts(),
+    ),
+    ...[policy, policy.get('privacy'), policy.get('authz')].flatMap((holder) => holder.keys()),
+  ].map((name) => name.toLowerCase());
+}
+
+function readConsumed(entry: Entry): Consumed {
+  const expectations = entry.get('qosExpectations');
+  const ages = ['freshnessMax', 'maxStaleness'].flatMap((key) => readDuration(expectations.get(key)) ?? []);
+  const completeness = expectations.get('minCompleteness').text();
+  return {
+    product: entry.get('productId').text() ?? '',
+    expose: entry.get('exposeId').text() ?? '',
+    versionConstraint: entry.get('versionConstraint').text(),
+    maxAge: ages.sort((a, b) => approximateLength(a) - approximateLength(b))[0],
+    minCompleteness: completeness === undefined ? undefined : Number(completeness),
+    requiredPolicies: entry.get('requiredPolicies').texts(),
+  };
+}
+
+function readRetention(retention: Entry): Retention {
+  const stated = ['runState', 'runLogs', 'lineage', 'dlq'].map((key) => [key, readDuration(retention.get(key))?.text]);
+  return Object.fromEntries(stated.filter(([, span]) => span !== undefined));
+}
+
+/** `bindings` holds the environment's before the expose's own. */
+function readLayout(bindings: readonly Entry[]): Layout {
+  const stated = (...keys: readonly string[]): Entry =>
+    bindings.map((binding) => binding.dig(...keys)).find(({ exists }) => exists) ?? new Entry(undefined, []);
+  const iceberg = stated('icebergConfig');
+  const properties = iceberg.get('properties');
+  const spec = iceberg.get('partitionSpec');
+  return {
+    partitions: (spec.exists ? spec : stated('location', 'partitionBy')).oneOrMany().flatMap(readPartition),
+    sortOrder: iceberg
+      .get('sortOrder')
+      .items()
+      .map((order) => {
+        const descends = order.get('direction').text() === 'desc';
+        const nulls = order.get('nullOrder').text() ?? (descends ? 'nulls-last' : 'nulls-first');
+        return { column: order.get('column').text() ?? '', descends, nullsFirst: nulls === 'nulls-first' };
+      }),
+    formatVersion: iceberg.get('writeVersion').count(),
+    fileFormat: iceberg.get('fileFormat').text(),
+    properties: Object.fromEntries(properties.keys().map((key) => [key, properties.get(key).text() ?? ''])),
+  };
+}
+
+function readChannels(observability: Entry): AlertChannel[] {
+  return observability
+    .dig('alert', 'channels')
+    .items()
+    .map((channel) => {
+      const kind = oneOf(channel.get('kind'), ['log', 'file', 'webhook']) ?? 'log';
+      return channelAt(kind, channel.get(kind === 'file' ? 'path' : 'url'));
+    });
+}
+
+function personalColumns(expose: Entry): string[] {
+  const isPersonal = (column: Entry): boolean =>
+    ['pii', 'phi', 'tokenized', 'pseudonymized'].includes(column.get('sensitivity').text()?.toLowerCase() ?? '') ||
+    tagsOf(column).some((tag) => /^(pii|phi|pci|personal)\b/.test(tag));
+  const masks = expose.dig('policy', 'privacy', 'masking').items();
+  return [
+    ...expose
+      .dig('contract', 'schema')
+      .items()
+      .flatMap((column) => (isPersonal(column) ? column.get('name').texts() : [])),
+    ...masks.flatMap((mask) => (mask.get('strategy').text() === 'tokenize' ? mask.get('column').texts() : [])),
+  ];
+}

@@ -1,0 +1,57 @@
+// A delivery's values in the types in which they land.
+import { createFrame, type Delivery, type Frame } from '../checks/frame.js';
+import { readsWrongType } from '../checks/measure.js';
+import { anySpot } from '../checks/reach.js';
+import type { LandedColumn } from '../model/commit.js';
+import type { Column, Dataset } from '../model/contract.js';
+import { isNested } from '../model/storage.js';
+import { duckdbDialect } from '../sql/duckdb/dialect.js';
+import { castTo } from '../sql/duckdb/types.js';
+import type { Source } from '../sql/source.js';
+import { call, cast, choose, FALSE, isNotNull, join, name, or, type Sql, sql, text, toJson } from '../sql/sql.js';
+import { isSameStorage, typeOfStorage } from './landed-types.js';
+
+/** A frame whose decimals are read at their own size, and not at a guess. */
+export function landingFrame(delivery: Omit<Delivery, 'dialect'>): Frame {
+  const sizes = delivery.dataset.columns.flatMap((column) =>
+    column.type.kind === 'number' && column.type.digits ? [[column, column.type.digits] as const] : [],
+  );
+  return createFrame({ ...delivery, dialect: duckdbDialect }, new Map(sizes));
+}
+
+/** Null where the cell is null or of the wrong type. */
+export function landedValue(frame: Frame, column: Column, { storage }: LandedColumn): Sql {
+  const spot = anySpot(frame.reach(column));
+  const value = spot.value();
+  if (storage.kind === 'text') return column.type.kind === 'string' ? value.parsed : value.canonical;
+  if (storage.kind === 'timestamp' && storage.nanoseconds && value.nanos)
+    return sql`make_timestamp_ns(${cast(value.nanos, 'bigint')})`;
+  // In text, bytes are as DuckDB spells them, such as `\x00`. Text that is not so stands for its own UTF-8.
+  if (storage.kind === 'binary' && spot.cell.storage.kind !== 'binary')
+    return sql`coalesce(TRY_CAST(${value.parsed} AS BLOB), encode(${value.parsed}))`;
+  if (value.nested && !isSameStorage(value.nested, storage))
+    return castTo(isNested(value.nested) ? toJson(value.parsed, value.nested) : value.parsed, storage);
+  return castTo(value.typed, storage);
+}
+
+/** A column that no contract declares. */
+export function plainColumn(own: string, type: Column['type'] = { kind: 'any' }): Column {
+  return { name: own, physicalName: own, label: own, role: 'field', type, sensitive: false, children: [], at: [] };
+}
+
+/** Rows that a sink holds, as a relation of these columns. A value that does not fit stops the query, and is not lost. */
+export function typedRows(held: Source, columns: readonly LandedColumn[], dataset: Dataset): Sql {
+  const plain = columns.map((column) => plainColumn(column.name, typeOfStorage(column.storage)));
+  const frame = landingFrame({ dataset: { ...dataset, columns: plain, rules: [] }, source: held, settings: {} });
+  const values = columns.flatMap((landed, index) => {
+    const column = plain[index];
+    if (column === undefined) return [];
+    const isUnfit = or(readsWrongType(frame, [column]), held.malformed ? isNotNull(held.malformed) : FALSE);
+    const message = `${dataset.name} holds a row that cannot be read, or whose ${landed.name} is not of its type. Run fluid check, or load it again with --full-refresh.`;
+    const value = landedValue(frame, column, landed);
+    return [
+      sql`${isUnfit === FALSE ? value : choose([[isUnfit, call('fail', text(message))]], value)} AS ${name(landed.name)}`,
+    ];
+  });
+  return sql`(SELECT ${join(values)} FROM ${frame.layers.over(held.relation, values)} AS held)`;
+}
