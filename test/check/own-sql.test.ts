@@ -71,6 +71,20 @@ describe('ODCS SQL rules', () => {
     expect(ruleOf(result, 'r').status).toBe('passed');
   });
 
+  test('SQL that reads a dataset which cannot be found does not run', async () => {
+    const quality = [{ id: 'r', type: 'sql', query: 'SELECT count(*) FROM t, prices', mustBe: 0 }];
+    const properties = [column('id', 'integer')];
+    const schema = [
+      { name: 't', properties, quality },
+      { name: 'prices', properties },
+    ];
+    const run = (options = {}) =>
+      checkFiles({ ...odcs([]), schema }, { 't.csv': 'id\n1\n' }, { datasets: ['t'], ...options });
+    const result = await run();
+    expect([result.exitCode, outcomes(result)]).toEqual([2, { r: 'not_run' }]);
+    await expect(run({ where: 'id IN (SELECT id FROM prices)' })).rejects.toThrow(/prices is out of reach/);
+  });
+
   test('a rule can neither read nor write another file, nor run a second statement', async () => {
     const cwd = workspace({ 'd.csv': 'id\n1\n', 'private.txt': 'x' });
     const queries = [

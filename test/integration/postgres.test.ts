@@ -298,7 +298,10 @@ describe('finding the table', () => {
   test('exposes on two servers are each checked there, and a rule that needs both does not run', async () => {
     postgres.psql('CREATE TABLE remote (id int); INSERT INTO remote VALUES (1), (2)');
     const columns = [{ name: 'id', type: 'integer' }];
-    const quality = [{ rule: 'across', expression: 'id IN (SELECT id FROM remote)', severity: 'error' }];
+    const quality = [
+      { rule: 'across', expression: 'id IN (SELECT id FROM remote)', severity: 'error' },
+      { rule: 'comma', expression: 'SELECT count(*) > 0 FROM t, remote', severity: 'error' },
+    ];
     const contract = fluid(columns, { quality });
     const location = { host: '127.0.0.1', database: 'postgres', table: 'remote' };
     contract.exposes.push({
@@ -311,7 +314,7 @@ describe('finding the table', () => {
       cwd: workspace({ 'c.yaml': contract, 'd.csv': 'id\n1\n' }),
       variables: OWNER,
     });
-    expect([result.rows, outcomes(result)]).toEqual([3, { across: 'not_run' }]);
+    expect([result.rows, outcomes(result)]).toEqual([3, { across: 'not_run', comma: 'not_run' }]);
   });
 });
 

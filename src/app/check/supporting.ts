@@ -1,4 +1,4 @@
-import { mentions, sqlOf } from '../../core/checks/own-sql.js';
+import { mentions, readsTable, sqlOf } from '../../core/checks/own-sql.js';
 import { Unrunnable } from '../../core/checks/unrunnable.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Column, Contract, Dataset } from '../../core/model/contract.js';
@@ -17,6 +17,7 @@ export interface Parent {
 /** The datasets that are not checked themselves but that rules read: parents, and tables in SQL. */
 export interface Support {
   readonly locations: readonly Location[];
+  /** What each relationship looks into, or why a rule cannot have the data that it reads. */
   readonly parents: ReadonlyMap<Rule, Parent | Unrunnable>;
 }
 
@@ -95,8 +96,15 @@ export async function findSupport(
   const parents = new Map<Rule, Parent | Unrunnable>();
   for (const rule of rules) if (rule.demand.is === 'relationship') parents.set(rule, await parentOf(rule.demand.to));
   const sources = [...rules.flatMap((rule) => sqlOf(rule) ?? []), options.where ?? ''];
-  for (const dataset of contract.datasets)
-    if (sources.some((source) => mentions(source, dataset))) await bringIn(contract, dataset);
+  for (const dataset of contract.datasets.filter((each) => sources.some((source) => mentions(source, each)))) {
+    const obstacle = await bringIn(contract, dataset);
+    if (obstacle === undefined) continue;
+    // The engine may have another table of that name, which the SQL would read in its place.
+    const reason = `The data of ${dataset.name} is out of reach. ${obstacle}`;
+    if (readsTable(options.where ?? '', dataset)) throw new FluidError('usage', `--where cannot be applied. ${reason}`);
+    for (const rule of rules)
+      if (readsTable(sqlOf(rule) ?? '', dataset)) parents.set(rule, new Unrunnable('not_run', reason));
+  }
   return {
     locations: [...located.values()].flatMap((location) => (location instanceof FluidError ? [] : [location])),
     parents,

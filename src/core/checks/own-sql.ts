@@ -7,6 +7,7 @@ import { underSqlNames } from './sql-names.js';
 import { Unrunnable } from './unrunnable.js';
 
 const TOKEN = /'[^']*'|--.*|\/\*[\s\S]*?\*\/|"((?:[^"]|"")*)"|`([^`]*)`|([\p{L}_][\p{L}\p{N}_$]*)/gu;
+const PATH_OR_MARK = new RegExp(`(?:${TOKEN.source})(?:\\s*\\.\\s*(?:${TOKEN.source}))*|[,()[\\]{}]`, 'gu');
 const PLACEHOLDER = /(["'`]?)\$?\{(object|model|table|property|field|column)\}\1/;
 
 /** The words and quoted names of a piece of SQL, in lower case. */
@@ -22,11 +23,27 @@ export function mentions(source: string, element: Dataset | Column): boolean {
   return words.has(element.name.toLowerCase()) || words.has(element.physicalName.toLowerCase());
 }
 
-/** Whether the SQL names a dataset where a table stands. */
+/** The names that stand where a table does, each with its qualifiers. */
+function* tablesIn(source: string): Iterable<string> {
+  const outside: boolean[] = [];
+  let [listsTables, awaitsTable, previous] = [false, false, ''];
+  for (const [token] of source.toLowerCase().matchAll(PATH_OR_MARK)) {
+    if (/^(--|\/\*|only$)/.test(token)) continue;
+    if (awaitsTable) yield token;
+    if ('([{'.includes(token)) {
+      outside.push(listsTables);
+      listsTables = awaitsTable;
+    } else if (')]}'.includes(token)) listsTables = outside.pop() ?? false;
+    else if (token === 'join' || (token === 'from' && previous !== 'distinct')) listsTables = true;
+    // These start the other lists that a query has outside brackets.
+    else if (['select', 'by', 'values'].includes(token)) listsTables = false;
+    awaitsTable = token === 'table' || (listsTables && ['from', 'join', ',', '('].includes(token));
+    previous = token;
+  }
+}
+
 export function readsTable(source: string, dataset: Dataset): boolean {
-  return [...source.matchAll(/\b(?:from|join)\s+("[^"]*"|[^\s(),]+)/gi)].some(([, table = '']) =>
-    mentions(table, dataset),
-  );
+  return [...tablesIn(source)].some((table) => mentions(table, dataset));
 }
 
 export function sqlOf({ demand }: Rule): string | undefined {
