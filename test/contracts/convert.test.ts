@@ -228,6 +228,46 @@ describe('several datasets find their data after a conversion', () => {
   });
 });
 
+describe('a server keeps its settings through a conversion', () => {
+  const custom = (values) => Object.entries(values).map(([property, value]) => ({ property, value }));
+  const withServer = (server) => odcs([column('id', 'integer')], {}, { servers: [{ server: 's', ...server }] });
+  const ON_S3 = { type: 's3', location: 's3://lake/t/', endpointUrl: 'https://store.example', format: 'csv' };
+
+  test.each([
+    ON_S3,
+    { ...ON_S3, delimiter: ';', encoding: 'latin1', customProperties: custom({ nullValues: ['NA'], region: 'eu' }) },
+    { type: 'trino', host: 'trino.example', port: 8443, catalog: 'hive', schema: 'shop' },
+    { type: 'athena', schema: 'shop', regionName: 'eu-west-1', stagingDir: 's3://results/', workgroup: 'checks' },
+    { type: 'custom', host: 'spark.example', port: 15002, customProperties: custom({ engine: 'spark' }) },
+    { type: 'iceberg', catalog: 'lake', catalogUrl: 'https://catalog.example', namespace: 'shop' },
+    { type: 'local', path: 'warehouse/t', format: 'iceberg' },
+  ])('%j', async (server) => {
+    const cwd = workspace({ c: withServer(server) });
+    const options = { cwd, roundTrip: false };
+    expect((await exportContract('c', { ...options, to: 'fluid' })).losses).toEqual([]);
+    const back = await exportContract(await convertFile(cwd, 'c', options), { ...options, to: 'odcs' });
+    expect(back.losses).toEqual([]);
+    const flat = ({ type, customProperties = [], ...own }) =>
+      [...Object.entries(own), ...customProperties.map(Object.values)].map((pair) => pair.join('='));
+    expect(flat(load(back.text).servers[0])).toEqual(expect.arrayContaining(flat(server)));
+  });
+
+  test('the endpoint stays where other tools seek it, and what is lost is still listed', async () => {
+    const cwd = workspace({ c: withServer({ ...ON_S3, description: 'Ours', customProperties: custom({ tier: 1 }) }) });
+    const { losses } = await exportContract('c', { cwd, to: 'fluid' });
+    expect(losses.map(({ subject }) => subject)).toEqual(['servers.description', 'servers.customProperties']);
+    const back = await convertFile(cwd, await convertFile(cwd, 'c', { roundTrip: false }));
+    expect(documentOf(cwd, back).servers).toEqual([{ server: 's', ...ON_S3 }]);
+  });
+
+  test('a table in a DuckDB file keeps its schema', async () => {
+    const binding = { platform: 'local', format: 'other', location: { path: 'a.duckdb', schema: 'prod' } };
+    const cwd = workspace({ c: product({ schema: [{ name: 'id', type: 'integer' }], expose: { binding } }) });
+    const back = await convertFile(cwd, await convertFile(cwd, 'c', { roundTrip: false }));
+    expect(documentOf(cwd, back).exposes[0].binding.location).toEqual(binding.location);
+  });
+});
+
 describe('the way back', () => {
   const original = product({
     contract: {

@@ -2,7 +2,7 @@
 
 import { formatPointer } from '../../diagnostics/position.js';
 import type { Contract } from '../../model/contract.js';
-import type { Mapping } from '../../model/document.js';
+import { canonicalText, isMapping, type Mapping, spellingOf, valueAt } from '../../model/document.js';
 import { groupBy } from '../../model/group-by.js';
 import { counted } from '../../model/wording.js';
 import type { Loss, Written } from '../conversion.js';
@@ -68,13 +68,17 @@ export function convert(contract: Contract, options: ConvertOptions = {}): Writt
     carrier: source.document,
     convertBack: (document) => (faultsOf(document).length === 0 ? convertBack(document) : undefined),
   });
-  const edits = editsBetween(convertBack(restored.document), source.document);
+  const returned = convertBack(restored.document);
+  const edits = editsBetween(returned, source.document);
 
   const isCarried = options.roundTrip !== false;
   const losses = [
     ...(source.edits.length > 0 && restored.losses.length === 0 ? [] : plain.losses),
     ...restored.losses,
-    ...unstated(edits, isCarried),
+    ...unstated(
+      edits.filter((edit) => !isMovedSetting(edit, returned)),
+      isCarried,
+    ),
     ...faultsOf(restored.document),
     ...(/(^|\s)# /.test(contract.source.text)
       ? [{ kind: 'dropped', subject: 'comments', message: 'They are not converted.' } as const]
@@ -101,6 +105,23 @@ export function inOneFormat({
   return isConverted(after)
     ? { before, after: back(after) }
     : { before: isConverted(before) ? back(before) : before, after };
+}
+
+const mappingsIn = (list: unknown): Mapping[] => (Array.isArray(list) ? list.filter(isMapping) : []);
+
+/** An ODCS server's own keys and custom properties, which mean the same, each with its value as text. */
+function settingsOf({ customProperties, ...own }: Mapping): string[] {
+  const custom = mappingsIn(customProperties).map(({ property, value, ...more }) => [property, value, more]);
+  return [...Object.entries(own), ...custom].map(([key, value, more = {}]) =>
+    canonicalText([key, spellingOf(value) ?? value, more]),
+  );
+}
+
+/** Whether an edit of a server only moves what the document says already. */
+function isMovedSetting({ path: [list, name, key], value }: Edit, document: Mapping): boolean {
+  const server = mappingsIn(document.servers).find((each) => spellingOf(valueAt(each, ['server'])) === name);
+  if (list !== 'servers' || server === undefined || key === undefined || value === undefined) return false;
+  return settingsOf({ [key]: value }).every((setting) => settingsOf(server).includes(setting));
 }
 
 /** What the other format does not say, by key. Rules are said in other words, or have a loss of their own. */

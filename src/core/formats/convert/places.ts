@@ -56,12 +56,24 @@ function without(mapping: Mapping, keys: readonly string[]): Mapping {
   return Object.fromEntries(Object.entries(mapping).filter(([key]) => !keys.includes(key)));
 }
 
+/** Whether a binding names at most a table, and nothing that could hold it. */
+export function isNowhere(binding: Server): boolean {
+  const keys = Object.keys({ ...binding.address, ...connectionOf(binding) });
+  return binding.type === 'other' && keys.every((key) => key === 'table');
+}
+
 /** `object` names the one object that the server holds, in a contract of several. */
 export function serverOf(server: Server, object: string | undefined): Mapping {
   const { name, type: platform, path, settings } = server;
   const holds = { [HOLDS_OBJECT]: object };
   if (platform === 'local' && path !== undefined)
-    return localServer(name, path, { ...settings, format: settings.format ?? formatOfPath(path) }, holds);
+    return localServer(
+      name,
+      path,
+      { ...settings, format: settings.format ?? formatOfPath(path) },
+      { ...holds, schema: server.setting('schema', 'as-written') },
+    );
+  const { format, ...reading } = settings;
   // A bucket tells its own region.
   const connection = connectionOf(server, platform === 'aws' && server.address.bucket === undefined ? ['region'] : []);
   const address = { ...connection, ...server.address };
@@ -74,9 +86,11 @@ export function serverOf(server: Server, object: string | undefined): Mapping {
   // ODCS wants a URI there, in which no variable may stand.
   if (platform === 'aws' && address.bucket !== undefined && !hasVariable(address.bucket + address.path)) {
     const location = escapePath(`s3://${address.bucket}/${address.path?.replace(/^\//, '') ?? ''}`);
-    return written('s3', { location, format: settings.format });
+    const { endpointUrl = '' } = address;
+    const endpoint = URL.canParse(endpointUrl) && !hasVariable(endpointUrl) && { endpointUrl };
+    return written('s3', { location, ...endpoint, format }, reading);
   }
-  const kinds = KINDS.filter(([, each, format]) => each === platform && format === settings.format);
+  const kinds = KINDS.filter(([, each, itsFormat]) => each === platform && itsFormat === format);
   const isStated = (key: string): boolean =>
     key in address &&
     (key === 'port' ? /^\d+$/.test(address.port ?? '') : key !== 'stagingDir' || !hasVariable(address[key] ?? ''));
@@ -86,8 +100,9 @@ export function serverOf(server: Server, object: string | undefined): Mapping {
     return written(type, 'port' in keys ? { ...keys, port: Number(keys.port) } : keys);
   }
   const engine = ['postgres', 'athena', 'glue'].find((each) => each === kinds[0]?.[0]);
-  const onS3 = platform === 'aws' && address.bucket !== undefined ? { engine: 's3', bucket: address.bucket } : {};
-  return written('custom', { ...only(address, SHARED_KEYS), format: settings.format }, { engine, ...onS3 });
+  const onS3 = platform === 'aws' &&
+    address.bucket !== undefined && { engine: 's3', bucket: address.bucket, ...reading };
+  return written('custom', { ...only(address, SHARED_KEYS), format }, { engine, ...onS3 });
 }
 
 /** `isShared` is for a server that holds other datasets too. Any other keeps its name, as a label. */
@@ -106,6 +121,7 @@ function placeOf(server: Server | undefined, dataset: Dataset, exposeId: string,
   const fileFormat = { csv: 'csv', tsv: 'csv', json: 'json', jsonl: 'json', ndjson: 'json', parquet: 'parquet' }[
     written.toLowerCase()
   ];
+  const tableFormat = written.toLowerCase() === 'iceberg' ? 'iceberg' : undefined;
   if (server.type === 'local') {
     // Where the two names differ, only the files can tell which one `{object}` stands for.
     const path =
@@ -113,8 +129,8 @@ function placeOf(server: Server | undefined, dataset: Dataset, exposeId: string,
     const shared = (isShared && !hasPlaceholder(server.path ?? '')) || undefined;
     return {
       platform: 'local',
-      format: fileFormat ?? 'other',
-      location: { path, table },
+      format: tableFormat ?? fileFormat ?? 'other',
+      location: { path, schema: server.setting('schema', 'as-written'), table },
       properties: unlessEmpty({ ...settings, shared }),
     };
   }
@@ -132,7 +148,7 @@ function placeOf(server: Server | undefined, dataset: Dataset, exposeId: string,
   );
   return {
     platform,
-    format: written.toLowerCase() === 'iceberg' ? 'iceberg' : (bucket !== undefined && fileFormat) || format,
+    format: tableFormat ?? ((bucket !== undefined && fileFormat) || format),
     location: { ...only(server.address, SHARED_KEYS), table, ...stored },
     properties: unlessEmpty({
       engine: ENGINES.includes(server.type) ? server.type : undefined,

@@ -8,7 +8,7 @@ import { unlessEmpty } from '../odcs/write-constraint.js';
 import { writeRules } from '../odcs/write-rules.js';
 import { customProperties } from '../odcs/write-server.js';
 import { exactNumber } from '../yaml/print.js';
-import { SERVER_LABEL, serverOf } from './places.js';
+import { isNowhere, SERVER_LABEL, serverOf } from './places.js';
 
 export interface OdcsOptions {
   /** False leaves out the quality rules, or the service levels. */
@@ -78,11 +78,7 @@ export function toOdcs(contract: Contract, { quality = true, sla = true }: OdcsO
 function serversOf({ datasets, source }: Contract): Mapping[] {
   const servers = new Map<unknown, Mapping>();
   for (const { name, binding } of datasets) {
-    if (
-      binding === undefined ||
-      (binding.type === 'other' && Object.keys(binding.address).every((key) => key === 'table'))
-    )
-      continue;
+    if (binding === undefined || isNowhere(binding)) continue;
     const label = spellingOf(valueAt(source.document, [...binding.at, 'labels', SERVER_LABEL]));
     const key = binding.isShared ? binding.path : binding;
     const object = datasets.length > 1 && !binding.isShared ? name : undefined;
