@@ -130,6 +130,19 @@ describe('the protocol, on moto', () => {
     });
   });
 
+  test.each([
+    ['no row', [[]]],
+    ['too few columns', [[[7]]]],
+    ['no row for the duplicates', [[[7, 0, 0, 0, 0]], []]],
+  ])('an answer with %s is no verdict', async (_, answers) => {
+    for (const rows of answers)
+      await queueResult(Object.fromEntries((rows[0] ?? [0]).map((_, index) => [`a${index}`, 'bigint'])), ...rows);
+    expect(await command(folderFor('orders', [column('id', 'integer', { unique: true })]), moto.env)).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('lacks a count'),
+    });
+  });
+
   test('a throttled or dropped call is repeated with the same token, and a queued query is waited for', async () => {
     await queueResult({ n: 'bigint' }, [1]);
     const starts = [
@@ -302,6 +315,7 @@ describe('the protocol, on moto', () => {
       [variablesFor(`http://127.0.0.1:${await freePort()}`), 3, 'ECONNREFUSED'],
       [keyless, 3, 'No AWS credentials'],
       [placeless, 2, 'needs a region'],
+      [{ ...placeless, AWS_REGION: '' }, 2, 'needs a region'],
     ];
     for (const [variables, status, cause] of cases)
       expect(await command(folderFor('orders'), variables)).toMatchObject({

@@ -1,4 +1,5 @@
 // The questions that are put to judged rows, and the reading of their answers.
+import { FluidError } from '../diagnostics/errors.js';
 import { and, call, integer, isIn, join, not, type Sql, sql, TRUE, verbatim, when } from '../sql/sql.js';
 import { FILE, type JudgedRows, POSITION, ROW, ROWS_PER_FILE } from './judged-rows.js';
 import type { Measure, Total } from './measure.js';
@@ -16,8 +17,16 @@ export interface RowCounts {
 /** The aggregates that `readRowCounts` reads. */
 export const ROW_COUNTS = [sql`count(*)`, call('countIf', not(SELECTED)), call('countIf', not(READABLE))];
 
-export function readRowCounts([all, filteredOut, malformed]: readonly unknown[]): RowCounts {
-  return { rows: Number(all) - Number(filteredOut), malformed: Number(malformed), filteredOut: Number(filteredOut) };
+/** A sum of nothing is null. An answer that lacks the cell must not be taken for one. */
+export function readCount(cell: unknown): number {
+  const count = Number(cell);
+  if (Number.isInteger(count)) return count;
+  throw new FluidError('engine-unavailable', "The engine's answer lacks a count that it was asked for.");
+}
+
+export function readRowCounts([all, filtered, malformed]: readonly unknown[]): RowCounts {
+  const filteredOut = readCount(filtered);
+  return { rows: readCount(all) - filteredOut, malformed: readCount(malformed), filteredOut };
 }
 
 export function totalOf({ aggregate, of }: Total, counts: Sql = COUNTS): Sql {

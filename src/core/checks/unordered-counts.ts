@@ -4,7 +4,7 @@ import type { Frame } from './frame.js';
 import type { Measure } from './measure.js';
 import type { Question } from './question.js';
 import { COUNTS } from './scan-columns.js';
-import { ROW_COUNTS, type RowCounts, readRowCounts, readTotal, totalOf } from './tally.js';
+import { ROW_COUNTS, type RowCounts, readCount, readRowCounts, readTotal, totalOf } from './tally.js';
 import { markRows, unorderedRows } from './unordered-rows.js';
 import type { Observation } from './verdict.js';
 
@@ -33,7 +33,7 @@ export function countRows(frame: Frame, all: readonly Measure[], others: readonl
     read: ([row = []]) => ({
       ...readRowCounts(row),
       measured: places.map(({ flag, totals }) => ({
-        flagged: flag === undefined ? 0 : Number(row[flag]),
+        flagged: flag === undefined ? 0 : readCount(row[flag]),
         totals: totals.map((index) => readTotal(row[index])),
       })),
     }),
@@ -49,7 +49,7 @@ export function countOffenders(frame: Frame, measure: Measure, others: readonly 
     [{ rule, key: key.many ? key : { ...key, shown: [] }, ...(parent && { parent }) }],
     others,
   );
-  const read: Question<number>['read'] = ([row]) => Number(row?.[0] ?? 0);
+  const read: Question<number>['read'] = ([row]) => readCount(row?.[0]);
   if (parent || key.many) {
     const { relation, marks } = markRows(rows);
     return {

@@ -60,7 +60,7 @@ function explain(service: string, error: Error): FluidError {
   const options = { cause: new Error(name) };
   const loginFault = LOGIN_FAULTS.find(([names]) => names.test(name))?.[1];
   if (loginFault) return new FluidError('access-denied', `${service} cannot be used. ${loginFault}`, options);
-  if (message.startsWith('Region is missing'))
+  if (/^Region (is missing|not accepted: region="")/.test(message))
     return new FluidError('usage', `${service} needs a region. Add regionName to the server, or set AWS_REGION.`);
   if (name.startsWith('AccessDenied') || status === 401 || status === 403)
     return new FluidError('access-denied', `${service} refused the request. ${message}`, options);
