@@ -386,6 +386,30 @@ describe('the command', () => {
     expect([status, output]).toEqual([1, expect.stringContaining('nowhere')]);
   });
 
+  test('a view whose table is gone, and an unknown catalog, are not taken for a missing table', async () => {
+    const session = await openSession();
+    onTestFinished(() => session.close());
+    for (const statement of [
+      'CREATE DATABASE raw',
+      'CREATE VIEW raw.orphan AS SELECT 1 AS id',
+      'CREATE VIEW default.orphan AS SELECT * FROM raw.orphan',
+      'DROP VIEW raw.orphan',
+    ])
+      await session.rows(statement);
+    const run = (more = {}) => check('c.yaml', { cwd: tableIn('orphan', more), variables: withToken() });
+    await expect(run()).rejects.toMatchObject({ code: 'query-failed', message: expect.stringContaining('`raw`') });
+    await expect(run({ catalog: 'absent' })).rejects.toMatchObject({ code: 'unknown-name' });
+    expect(outcomes(await run({ catalog: 'spark_catalog', schema: 'RAW' }))).toMatchObject({ 't.table-exists': 1 });
+  });
+
+  test('TLS to a server without it is named as the cause', async () => {
+    const args = ['check', 'c.yaml', '--engine-url', `sc://127.0.0.1:${spark.port}/;use_ssl=true`];
+    expect(await confinedCli(tableIn('t'), args)).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('does not speak TLS'),
+    });
+  });
+
   test('a wrong token is exit 3, and is not shown', async () => {
     const variables = { SPARK_CONNECT_AUTHENTICATE_TOKEN: 'not-the-token' };
     const { status, output } = await confinedCli(tableIn('t'), ['check', 'c.yaml'], variables);

@@ -95,5 +95,7 @@ export function translateError({ code, details }: ServiceError, { authority, sec
       if (!/^(Received (RST_STREAM|HTTP status)|Response message parsing|Error parsing|No message received)/.test(said))
         return fromSpark(said, authority);
   }
+  if (reason.includes('wrong version number'))
+    return failed('does not speak TLS, which use_ssl=true or a token for another machine asks for.');
   return failed(`cannot be reached: ${reason}`);
 }

@@ -1,4 +1,5 @@
 import type { MissingTable, TableRequest } from '../../../api/engine.js';
+import { FluidError, hasCode } from '../../../core/diagnostics/errors.js';
 import { spellTable } from '../../../core/model/address.js';
 import type { Source } from '../../../core/sql/source.js';
 import { quoteName } from '../../../core/sql/spark/text.js';
@@ -8,7 +9,26 @@ import { refusalIn } from './errors.js';
 import { type Session, sqlRelation } from './session.js';
 import { readable, storageOf } from './storage.js';
 
-const NOT_THERE = ['TABLE_OR_VIEW_NOT_FOUND', 'SCHEMA_NOT_FOUND'];
+/** Under a name of ours, the table cannot be hidden by a query's own table of its name. Undefined if there is none. */
+async function viewOf(path: readonly string[], session: Session): Promise<string | undefined> {
+  const quoted = path.map(quoteName).join('.');
+  try {
+    return await session.view(sqlRelation(`SELECT * FROM ${quoted}`));
+  } catch (error) {
+    if (!hasCode(error, 'query-failed')) throw error;
+    const condition = refusalIn(error)?.condition;
+    // A view whose own table is gone is there, and broken.
+    const isOwn = refusalIn(error)?.message.toLowerCase().includes(`view ${quoted.toLowerCase()} cannot be found`);
+    if (condition === 'SCHEMA_NOT_FOUND' || (condition === 'TABLE_OR_VIEW_NOT_FOUND' && isOwn)) return undefined;
+    // Spark takes a catalog that it does not know for the first part of a schema's name.
+    if (condition === 'REQUIRES_SINGLE_PART_NAMESPACE')
+      throw new FluidError(
+        'unknown-name',
+        `Spark has no catalog that could hold ${path.join('.')}. SHOW CATALOGS lists those that are in use.`,
+      );
+    throw new FluidError('query-failed', `Spark cannot read ${path.join('.')}. ${error.message}`, { cause: error });
+  }
+}
 
 /** A table or view of a catalog, which finds a name in any case by itself. */
 export async function openTable(
@@ -19,15 +39,7 @@ export async function openTable(
   for (const candidate of candidates) {
     const namespace = candidate.schema?.split('.') ?? (catalog === undefined ? [] : ['default']);
     const path = [...(catalog === undefined ? [] : [catalog]), ...namespace, candidate.table];
-    // Under a name of ours, the table cannot be hidden by a query's own table of its name.
-    const view = await session
-      .view(sqlRelation(`SELECT * FROM ${path.map(quoteName).join('.')}`))
-      .catch((error: unknown) => {
-        const refusal = refusalIn(error);
-        // A view whose own table is gone is there, and broken.
-        const isOwn = refusal?.message.toLowerCase().includes(quoteName(candidate.table.toLowerCase()));
-        return isOwn && NOT_THERE.includes(refusal?.condition ?? '') ? undefined : Promise.reject(error);
-      });
+    const view = await viewOf(path, session);
     if (view === undefined) continue;
     const columns = (await session.describe(`SELECT * FROM ${view}`)).map(({ name = '', type }) => {
       const read = readable(quoteName(name), type);
