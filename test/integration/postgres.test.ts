@@ -276,6 +276,33 @@ describe('finding the table', () => {
     expect(outcomes(await inProd({ exposeId: 't', contract: { dq: {} } }))).toEqual({ 't.contract': 'not_run' });
   });
 
+  test('a table that an address or a server names stands for one dataset', async () => {
+    postgres.psql(`CREATE TABLE staged (id int); INSERT INTO staged VALUES (1), (2), (3);
+      CREATE TABLE owners (id int); INSERT INTO owners VALUES (1)`);
+    const url = `postgres://127.0.0.1:${postgres.port}/postgres?table=staged`;
+    const schema = [
+      { name: 'pets', properties: [column('id', 'integer', { relationships: [{ to: 'owners.id' }] })] },
+      { name: 'owners', properties: [column('id', 'integer')] },
+    ];
+    const both = { ...odcs([]), schema };
+    expect((await checkOn(both, { data: [url], datasets: ['pets'] })).violations).toBe(2);
+    await expect(checkOn(both, { data: [url] })).rejects.toMatchObject({ code: 'ambiguous-input' });
+    await expect(checkOn(both, { data: [url.replace('?table=', '/a/public/')] })).rejects.toMatchObject({
+      code: 'usage',
+    });
+
+    const stating = (property, value) => ({ customProperties: [{ property, value }] });
+    for (const server of [
+      serverFor(stating('table', 'staged')),
+      serverFor(stating('url', url)),
+      { type: 'local', format: 'iceberg', path: 'warehouse/pets' },
+    ])
+      await expect(checkOn({ ...both, servers: [{ server: 'db', ...server }] })).rejects.toMatchObject({
+        code: 'ambiguous-input',
+      });
+    expect((await checkOn(on('owners', id, {}, stating('url', url)))).rows).toBe(3);
+  });
+
   test('a contract that is converted either way reaches the same table', async () => {
     postgres.psql('CREATE TABLE converted (id int); INSERT INTO converted VALUES (2), (2)');
     const own = { customProperties: [{ property: 'user', value: 'tests' }] };

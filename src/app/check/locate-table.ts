@@ -2,11 +2,12 @@ import type { TableHolder, TableRequest } from '../../api/engine.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { type EngineAddress, isOnS3, isRemoteUrl } from '../../core/model/address.js';
 import type { Column, Contract, Dataset } from '../../core/model/contract.js';
-import { pathFor, type Server } from '../../core/model/server.js';
+import { hasPlaceholder, pathFor, type Server } from '../../core/model/server.js';
 import { engineAddress, storeAddress } from '../connect/addresses.js';
 import { engineForFiles } from '../connect/engine-choice.js';
 import { loginFor } from '../connect/login.js';
 import { pathOn, type TableKind } from '../connect/server-kind.js';
+import { withOwnUrl } from '../connect/server-url.js';
 import type { Services } from '../services.js';
 import type { Location } from './locate.js';
 import type { CheckOptions } from './request.js';
@@ -43,7 +44,16 @@ export async function locateTable(
   services: Services,
 ): Promise<Location> {
   const { signal } = options;
-  const table = server.setting('table') ?? dataset.physicalName;
+  function refuseIfShared(advice: string): void {
+    if (dataset.binding !== undefined || !server.isShared || contract.datasets.length === 1) return;
+    throw new FluidError(
+      'ambiguous-input',
+      `"${server.name}" names one table, but the contract has several datasets. ${advice}`,
+    );
+  }
+  const named = withOwnUrl(server).setting('table');
+  if (named !== undefined) refuseIfShared("Name each one's table as its physicalName.");
+  const table = named ?? dataset.physicalName;
   const cluster = engineForFiles(options);
   if (cluster.engine === 'spark' && kind !== 'spark')
     throw new FluidError('usage', `--engine spark checks files, but ${dataset.name} is a table of the type ${kind}.`);
@@ -78,6 +88,7 @@ export async function locateTable(
     }
     const root = warehouse ?? url;
     const hasPath = server.path !== undefined || server.setting('location') !== undefined || root === undefined;
+    if (hasPath && !hasPlaceholder(pathOn(server))) refuseIfShared('Write {object} in its path.');
     const written = hasPath
       ? pathFor(pathOn(server), table)
       : [root.replace(/\/$/, ''), ...(namespace?.split('.') ?? []), table].join('/');

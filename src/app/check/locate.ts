@@ -141,16 +141,24 @@ export async function locateAll(contract: Contract, options: CheckOptions, servi
   return locations;
 }
 
-/** A table in the database that the options name, if they name one. */
+/** A table in the database that the options name, if they name one. A table in its URL is the checked dataset's. */
 export function locateAtUrl(
   contract: Contract,
   dataset: Dataset,
   options: CheckOptions,
   services: Services,
+  { isChecked = true } = {},
 ): Promise<Location> | undefined {
   const named = databaseNamedBy(options);
   if (named === undefined) return undefined;
-  const server = serverAtUrl(named.url, named.kind, settingsServer(contract, dataset, options));
+  const server = serverAtUrl(named.url, named.kind, settingsServer(contract, dataset, options), {
+    usesTable: isChecked,
+  });
+  if (!server.isShared && selectDatasets(contract, options.datasets).length > 1)
+    throw new FluidError(
+      'ambiguous-input',
+      'The address names one table, but the contract has several datasets. Pick one with --dataset, or leave the table out.',
+    );
   return locateTable(contract, dataset, server, named.kind, options, services);
 }
 

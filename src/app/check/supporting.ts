@@ -43,6 +43,7 @@ export async function findSupport(
       dataset,
       owner === contract ? options : { ...reading, data: options.data },
       services,
+      { isChecked: false },
     );
     if (inDatabase) return inDatabase;
     if (owner !== contract) return locateOnServer(owner, dataset, reading, services);

@@ -8,7 +8,7 @@ import type { CheckOptions } from '../check/request.js';
 import type { Services } from '../services.js';
 import { loginFor } from './login.js';
 import { type DatabaseKind, knownKindOf } from './server-kind.js';
-import { serverAtUrl } from './server-url.js';
+import { withOwnUrl } from './server-url.js';
 
 function need(server: Server, key: string, value: string | undefined): string {
   if (value !== undefined) return value;
@@ -79,8 +79,7 @@ export async function engineAddress(
   services: Services,
 ): Promise<Exclude<EngineAddress, { engine: 'duckdb' }>> {
   const url = written.setting('url') ?? written.setting('uri');
-  const server =
-    url !== undefined && (kind === 'postgres' || kind === 'trino') ? serverAtUrl(url, kind, written) : written;
+  const server = withOwnUrl(written);
   const { setting } = server;
   const schema = setting('schema') ?? (kind === 'postgres' ? undefined : setting('database'));
   switch (kind) {

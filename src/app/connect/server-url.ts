@@ -63,6 +63,7 @@ function readUrl(written: string, kind: keyof typeof SHAPES): Map<string, string
   const url = new URL(text);
   if (`${url.pathname}${url.hash}`.includes('@') || /^[^=]*@/.test(url.search)) refuse();
   const [first, ...rest] = url.pathname.split('/').filter(Boolean).map(decoded);
+  if (rest.length > 2) refuse();
   const host = decoded(url.hostname).replace(/^-$/, '');
   const place =
     kind === 'postgres'
@@ -79,9 +80,23 @@ function readUrl(written: string, kind: keyof typeof SHAPES): Map<string, string
   return new Map(entries.flatMap(([key = '', value]) => (value ? [[key, value]] : [])));
 }
 
-/** `base` is the contract's own server, if it has one. */
-export function serverAtUrl(url: string, kind: keyof typeof SHAPES, base: Server | undefined): Server {
+/** A server with the settings that its own `url` states. */
+export function withOwnUrl(server: Server): Server {
+  const kind = knownKindOf(server);
+  if (kind !== 'postgres' && kind !== 'trino') return server;
+  const url = server.setting('url') ?? server.setting('uri');
+  return url === undefined ? server : { ...serverAtUrl(url, kind, server), isShared: server.isShared };
+}
+
+/** `base` is the contract's own server, if it has one. A URL that names a table holds one dataset. */
+export function serverAtUrl(
+  url: string,
+  kind: keyof typeof SHAPES,
+  base: Server | undefined,
+  { usesTable = true } = {},
+): Server {
   const stated = readUrl(url, kind);
+  if (!usesTable) stated.delete('table');
   const own = base && knownKindOf(base) === kind ? base : undefined;
   const isItsOwnUrl = own !== undefined && (own.setting('url') ?? own.setting('uri')) === url;
   const disputed = ['host', 'port', 'database', 'catalog', 'schema', 'table'].find((key) => {
@@ -103,7 +118,7 @@ export function serverAtUrl(url: string, kind: keyof typeof SHAPES, base: Server
     address: {},
     setting: (key) => stated.get(key) ?? (isKept(key) ? own?.setting(key) : undefined),
     searchesWorkingFolder: false,
-    isShared: true,
+    isShared: !stated.has('table'),
     settings: {},
     unsetVariables: [],
     at: own?.at ?? [],
