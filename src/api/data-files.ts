@@ -24,7 +24,7 @@ export function refuseTableLog(name: string, folderLabel: () => string): void {
   if (!TABLE_LOG.test(name)) return;
   throw new FluidError(
     'unsupported-source',
-    `${folderLabel()} belongs to a Delta, Hudi or Iceberg table. Its files hold deleted rows too, so they cannot be checked as a folder.`,
+    `${folderLabel()} belongs to a Delta, Hudi or Iceberg table. Its files hold deleted rows too, so they cannot be checked as files. Name an Iceberg table in the contract, with "format: iceberg".`,
   );
 }
 
@@ -43,6 +43,9 @@ export function dataIn(
   label: (path: string) => string,
 ): FoundFiles {
   const wanted = format === undefined ? undefined : formatNamed(format);
+  // Read as JSON, a table's metadata would be one row that lacks every column.
+  if (wanted === undefined)
+    for (const path of named) refuseTableLog(path.split(separator).at(-1) ?? '', () => label(path));
   const isData = (path: string): boolean => looksLikeData(path.split(separator).at(-1) ?? '', wanted);
   return {
     files: [...named, ...inFolders.filter(isData)].sort().map(

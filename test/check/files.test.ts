@@ -229,6 +229,13 @@ describe('several files are one dataset', () => {
     ).rejects.toMatchObject({ code: 'unsupported-source' });
   });
 
+  test("an Iceberg table's metadata is not taken for its rows", async () => {
+    const path = 'metadata/00001-a.metadata.json';
+    await expect(checkFiles(CONTRACT, { [path]: '{"format-version": 2}' }, { data: [path] })).rejects.toMatchObject({
+      code: 'unsupported-source',
+    });
+  });
+
   test('several datasets take the files that bear their names, and none is left out silently', async () => {
     const contract = {
       ...odcs([]),
