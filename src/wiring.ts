@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { createLocalFiles } from './adapters/files/local-files.js';
 import { moduleUrl, withinTime } from './adapters/files/modules.js';
+import type { Database } from './adapters/state/database.js';
 import type { Services } from './app/services.js';
 import { FluidError, interrupted } from './core/diagnostics/errors.js';
 import type { Variables } from './core/model/variable.js';
@@ -27,6 +28,13 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     (await import('./adapters/stores/s3/s3-store.js')).openS3(address, variables, signal);
   const openPostgres: Services['openPostgres'] = async (address, signal) =>
     (await import('./adapters/engines/postgres/link.js')).openLink(address, variables, signal);
+
+  async function openSharedState(url: string, folder: string | undefined): Promise<Database> {
+    const address = (await import('./app/connect/addresses.js')).stateAddressAt(url);
+    const { openPostgresDatabase } = await import('./adapters/state/postgres.js');
+    // With no signal, since a run that is interrupted has yet to record it.
+    return openPostgresDatabase(() => openPostgres(address, undefined), address.schema, folder);
+  }
 
   return {
     files: createLocalFiles(cwd),
@@ -93,9 +101,11 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     },
 
     async openState({ folder, url }, { creates }) {
-      if (url !== undefined) throw new FluidError('unsupported-source', 'The state cannot be kept in PostgreSQL.');
-      const { openSqlite } = await import('./adapters/state/sqlite.js');
-      const database = await openSqlite(folder, creates, createLocalFiles(cwd).label);
+      const { label } = createLocalFiles(cwd);
+      const database =
+        url === undefined
+          ? await (await import('./adapters/state/sqlite.js')).openSqlite(folder, creates, label)
+          : await openSharedState(url, creates ? folder : undefined);
       return database && (await import('./adapters/state/state-store.js')).openStateStore(database, creates, variables);
     },
 

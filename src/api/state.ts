@@ -1,4 +1,5 @@
 import type { Commit, DlqFile } from '../core/model/commit.js';
+import type { Coverage, Profile, RecordedCheck, Series } from '../core/model/history.js';
 import type { Budget, LockPolicy, Retention } from '../core/model/recipe.js';
 import type { LogEntry, ProductKey, Run, RunKind, RunState } from '../core/model/run.js';
 
@@ -16,6 +17,8 @@ export interface RunFilter {
   readonly build?: string | undefined;
   readonly state?: RunState | undefined;
   readonly kind?: RunKind | undefined;
+  /** Those that started then or later. */
+  readonly since?: Date | undefined;
   readonly limit?: number | undefined;
 }
 
@@ -25,6 +28,34 @@ export interface Usage {
   readonly rows: number;
   readonly bytes: number;
   readonly seconds: number;
+}
+
+/** The usage of the runs of one build that are charged alike. */
+export interface ChargedUsage extends Usage {
+  readonly build: string;
+  readonly chargeback: Readonly<Record<string, string>>;
+  readonly runs: number;
+}
+
+export interface LogFilter {
+  readonly run?: string | undefined;
+  readonly component?: LogEntry['component'] | undefined;
+  /** So many of the newest. */
+  readonly limit?: number | undefined;
+}
+
+/** What a sweep drops: the rows from before these moments. */
+export interface Cutoffs {
+  readonly runState: Date;
+  readonly runLogs: Date;
+}
+
+/** The rows that a sweep drops, and the size of their records. */
+export interface Swept {
+  readonly runs: number;
+  readonly checks: number;
+  readonly logs: number;
+  readonly bytes: number;
 }
 
 /** A DLQ file that the store knows. */
@@ -66,7 +97,26 @@ export interface StateStore {
   runs(key: ProductKey, filter?: RunFilter): Promise<Run[]>;
   /** Of the runs that started in a month, such as `2026-06`, failed ones included. */
   usage(key: ProductKey, build: string, month: string): Promise<Usage>;
+  /** The same for every build, apart for each set of chargeback labels. */
+  chargedUsage(key: ProductKey, month: string): Promise<ChargedUsage[]>;
+  countRuns(key: ProductKey, filter?: Omit<RunFilter, 'limit'>): Promise<number>;
   addLogs(key: ProductKey, entries: readonly LogEntry[]): Promise<void>;
+  /** Oldest first. */
+  logs(key: ProductKey, filter?: LogFilter): Promise<LogEntry[]>;
+
+  saveCheck(key: ProductKey, check: RecordedCheck): Promise<void>;
+  /** Newest first. */
+  checks(key: ProductKey, filter?: { readonly coverage?: Coverage; readonly limit?: number }): Promise<RecordedCheck[]>;
+  /** Adds to a series, of which only the newest 30 are kept. */
+  addProfile(key: ProductKey, series: Series, profile: Profile): Promise<void>;
+  /** Oldest first. */
+  profiles(key: ProductKey, series: Series): Promise<Profile[]>;
+
+  /**
+   * Drops old runs, checks and logs. It keeps usage, last commits, profiles, a run that has not ended, each build's last
+   * run and last success, and the last check of each coverage.
+   */
+  sweep(key: ProductKey, cutoffs: Cutoffs, options: { readonly isDryRun: boolean }): Promise<Swept>;
 
   /** Makes it the expose's last commit, and its DLQ files live. Saving it again changes nothing. */
   saveCommit(key: ProductKey, commit: Commit): Promise<void>;

@@ -10,11 +10,11 @@ type Commits = Pick<StateStore, 'saveCommit' | 'lastCommit' | 'announceDlqFile' 
 /** A file that a commit has named never goes back to `announced`, which would let it be removed. */
 async function saveDlqFile(query: Query, key: ProductKey, { status, ...file }: KeptDlqFile): Promise<void> {
   await query(
-    `INSERT INTO fluid_state_dlq_files AS kept (environment, product, major, location, expose, status, created_at, record)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+    `INSERT INTO fluid_state_dlq_files AS kept (environment, product, major, location, expose, status, record)
+     VALUES ($1, $2, $3, $4, $5, $6, $7)
      ON CONFLICT (environment, product, major, location) DO UPDATE SET status = excluded.status, record = excluded.record
      WHERE kept.status = 'announced' OR excluded.status = 'live'`,
-    keyed(key, file.location, file.expose, status, Date.parse(file.createdAt), JSON.stringify(file)),
+    keyed(key, file.location, file.expose, status, JSON.stringify(file)),
   );
 }
 
@@ -46,21 +46,21 @@ export function createCommits({ read, write, label }: Database): Commits {
       write(({ query }) => saveCommit(query, key, commit), { isDurable: commit.dlq.length > 0 }),
 
     async lastCommit(key, expose) {
-      const [row] = await read<{ record: string }>(
+      const [row] = await read(
         `SELECT record FROM fluid_state_last_commits WHERE ${OF_PRODUCT} AND expose = $4`,
         keyed(key, expose),
       );
-      return row && readCommit(row.record, label);
+      return row && readCommit(String(row[0]), label);
     },
 
     announceDlqFile: (key, file) => write(({ query }) => saveDlqFile(query, key, { ...file, status: 'announced' })),
 
     async dlqFiles(key) {
-      const rows = await read<{ record: string; status: string }>(
-        `SELECT record, status FROM fluid_state_dlq_files WHERE ${OF_PRODUCT} ORDER BY created_at, seq`,
+      const rows = await read(
+        `SELECT record, status FROM fluid_state_dlq_files WHERE ${OF_PRODUCT} ORDER BY seq`,
         keyed(key),
       );
-      return rows.map(({ record, status }) => ({ ...JSON.parse(record), status }));
+      return rows.map(([record, status]) => ({ ...JSON.parse(String(record)), status }));
     },
 
     async forgetDlqFiles(key, locations) {

@@ -4,8 +4,8 @@ import type { ProductKey } from '../../core/model/run.js';
 /** No booleans: binding one aborts the process in libsql. */
 export type Value = string | number | null;
 
-/** Parameters are `$1`, `$2`… An integer may come back as text. */
-export type Query = <Row>(statement: string, values?: readonly Value[]) => Promise<Row[]>;
+/** Parameters are `$1`, `$2`… A number may come back as text. */
+export type Query = (statement: string, values?: readonly Value[]) => Promise<(readonly unknown[])[]>;
 
 export interface Transaction {
   readonly query: Query;
@@ -32,6 +32,9 @@ export interface Database {
   /** Never rejects. */
   close(): Promise<void>;
 }
+
+/** A `LIMIT` that leaves no row out. */
+export const ALL = Number.MAX_SAFE_INTEGER;
 
 /** The condition for the rows of one product, whose values `keyed` puts first. */
 export const OF_PRODUCT = 'environment = $1 AND product = $2 AND major = $3';
@@ -62,7 +65,7 @@ export function matching(
   return { conditions: conditions.join(' '), values };
 }
 
-/** The JSON in the `record` column of each row. The store's version stands for its format. */
+/** The JSON in the first column of each row. The store's version stands for its format. */
 export async function records<Stored>(query: Query, statement: string, values: readonly Value[]): Promise<Stored[]> {
-  return (await query<{ record: string }>(statement, values)).map(({ record }) => JSON.parse(record));
+  return (await query(statement, values)).map(([record]) => JSON.parse(String(record)));
 }

@@ -17,28 +17,28 @@ interface Claim {
   readonly leaseMilliseconds: number;
 }
 
-interface LockRow {
-  readonly scope: string;
-  readonly token: unknown;
-  readonly expires_at: unknown;
-  /** Null once it is released. The row stays for its token. */
-  readonly holder: string | null;
-}
-
 const latchName = (key: ProductKey, scope: string): string => JSON.stringify(keyed(key, scope));
 
 /** The token, or who is in the way. */
 async function tryToTake(claim: Claim, { query, takeTurn, tryLatch }: Transaction): Promise<number | Holder> {
   const { database, key, request, scope } = claim;
   await takeTurn(JSON.stringify(keyed(key)));
-  const now = Number((await query<{ now: unknown }>(`SELECT ${database.now} AS now`))[0]?.now);
-  const rows = await query<LockRow>(`SELECT * FROM fluid_state_locks WHERE ${OF_PRODUCT}`, keyed(key));
-  const rivals = rows.filter(
-    (row) => row.holder !== null && (row.scope === scope || [row.scope, scope].includes(WHOLE_PRODUCT)),
+  const now = Number((await query(`SELECT ${database.now}`))[0]?.[0]);
+  const rows = await query(
+    `SELECT scope, token, expires_at, holder FROM fluid_state_locks WHERE ${OF_PRODUCT}`,
+    keyed(key),
   );
+  // A lock that was released has no holder. Its row stays for its token.
+  const rivals = rows
+    .filter(([other, , , holder]) => holder !== null && (other === scope || [other, scope].includes(WHOLE_PRODUCT)))
+    .map(([other, , expiry, holder]) => ({
+      scope: String(other),
+      hasExpired: Number(expiry) < now,
+      holder: String(holder),
+    }));
   for (const rival of rivals) {
-    const holder: Holder = JSON.parse(String(rival.holder));
-    const mayGo = request.onContended === 'replace' || Number(rival.expires_at) < now || isGone(holder);
+    const holder: Holder = JSON.parse(rival.holder);
+    const mayGo = request.onContended === 'replace' || rival.hasExpired || isGone(holder);
     if (!(mayGo && (await tryLatch(latchName(key, rival.scope))))) return holder;
   }
   for (const rival of rivals)
@@ -47,7 +47,7 @@ async function tryToTake(claim: Claim, { query, takeTurn, tryLatch }: Transactio
       keyed(key, rival.scope),
     );
   // By the clock, tokens still rise after the store is lost or restored.
-  const token = Math.max(now, ...rows.map((row) => Number(row.token) + 1));
+  const token = Math.max(now, ...rows.map(([, earlier]) => Number(earlier) + 1));
   await query(
     `INSERT INTO fluid_state_locks VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (environment, product, major, scope)
      DO UPDATE SET token = excluded.token, expires_at = excluded.expires_at, holder = excluded.holder`,

@@ -25,16 +25,21 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
     `CREATE TABLE fluid_state_saved_commits (${KEY}, expose TEXT NOT NULL, id TEXT NOT NULL,
       committed_at BIGINT NOT NULL, PRIMARY KEY (${BY_KEY}, expose, id))`,
     `CREATE TABLE fluid_state_dlq_files (seq ${serial}, ${KEY}, location TEXT NOT NULL, expose TEXT NOT NULL,
-      status TEXT NOT NULL, created_at BIGINT NOT NULL, record TEXT NOT NULL, UNIQUE (${BY_KEY}, location))`,
+      status TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (${BY_KEY}, location))`,
     `CREATE TABLE fluid_state_locks (${KEY}, scope TEXT NOT NULL, token BIGINT NOT NULL, expires_at BIGINT NOT NULL,
       holder TEXT, PRIMARY KEY (${BY_KEY}, scope))`,
+    `CREATE TABLE fluid_state_checks (seq ${serial}, ${KEY}, coverage TEXT NOT NULL, started_at BIGINT NOT NULL,
+      record TEXT NOT NULL)`,
+    `CREATE INDEX fluid_state_checks_by_time ON fluid_state_checks (${BY_KEY}, started_at, seq)`,
+    `CREATE TABLE fluid_state_profiles (seq ${serial}, ${KEY}, dataset TEXT NOT NULL, origin TEXT NOT NULL,
+      record TEXT NOT NULL)`,
+    `CREATE INDEX fluid_state_profiles_by_series ON fluid_state_profiles (${BY_KEY}, dataset, origin)`,
   ],
 ];
 
 async function versionOf({ findTable, label }: Database, query: Query): Promise<number> {
   if ((await query(findTable, ['fluid_state_migrations'])).length === 0) return 0;
-  const [row] = await query<{ version: unknown }>('SELECT max(version) AS version FROM fluid_state_migrations');
-  const version = Number(row?.version);
+  const version = Number((await query('SELECT max(version) FROM fluid_state_migrations'))[0]?.[0]);
   if (version <= MIGRATIONS.length) return version;
   throw new FluidError(
     'unsupported-source',

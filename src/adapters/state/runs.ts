@@ -1,10 +1,38 @@
 // Products, their runs, and what those have logged and used.
-import type { StateStore } from '../../api/state.js';
-import { type Database, keyed, matching, OF_PRODUCT, records } from './database.js';
+import type { ChargedUsage, RunFilter, StateStore, Usage } from '../../api/state.js';
+import type { LogEntry, ProductKey } from '../../core/model/run.js';
+import { ALL, type Database, keyed, matching, OF_PRODUCT, type Query, records, type Value } from './database.js';
 
-type Runs = Pick<StateStore, 'saveProduct' | 'products' | 'saveRun' | 'runs' | 'usage' | 'addLogs'>;
+type Runs = Pick<
+  StateStore,
+  'saveProduct' | 'products' | 'saveRun' | 'runs' | 'countRuns' | 'usage' | 'chargedUsage' | 'addLogs' | 'logs'
+>;
 
-const USED = 'used_rows, used_bytes, used_milliseconds';
+function runsMatching(key: ProductKey, filter: RunFilter): { source: string; values: Value[] } {
+  const { id, build, state, kind, since } = filter;
+  const { conditions, values } = matching(keyed(key, since?.getTime() ?? -ALL), { id, build, state, kind });
+  return { source: `fluid_state_runs WHERE ${OF_PRODUCT} AND started_at >= $4 ${conditions}`, values };
+}
+
+async function chargedUsage(read: Query, key: ProductKey, month: string): Promise<ChargedUsage[]> {
+  const used = 'build, chargeback, used_rows, used_bytes, used_milliseconds';
+  const of = `WHERE ${OF_PRODUCT} AND month = $4`;
+  const rows = await read(
+    `SELECT build, chargeback, sum(runs), sum(used_rows), sum(used_bytes), sum(used_milliseconds)
+     FROM (SELECT ${used}, 1 AS runs FROM fluid_state_runs ${of}
+           UNION ALL SELECT ${used}, runs FROM fluid_state_swept_usage ${of}) AS used
+     GROUP BY build, chargeback ORDER BY build, chargeback`,
+    keyed(key, month),
+  );
+  return rows.map(([build, chargeback, runs, usedRows, bytes, milliseconds]) => ({
+    build: String(build),
+    chargeback: JSON.parse(String(chargeback)),
+    runs: Number(runs),
+    rows: Number(usedRows),
+    bytes: Number(bytes),
+    seconds: Number(milliseconds) / 1000,
+  }));
+}
 
 export function createRuns({ read, write }: Database): Runs {
   return {
@@ -54,27 +82,30 @@ export function createRuns({ read, write }: Database): Runs {
       );
     },
 
-    runs(key, { id, build, state, kind, limit = Number.MAX_SAFE_INTEGER } = {}) {
-      const { conditions, values } = matching(keyed(key, limit), { id, build, state, kind });
-      return records(
-        read,
-        `SELECT record FROM fluid_state_runs WHERE ${OF_PRODUCT} ${conditions} ORDER BY started_at DESC, seq DESC LIMIT $4`,
-        values,
-      );
+    runs(key, filter = {}) {
+      const { source, values } = runsMatching(key, filter);
+      const limit = values.push(filter.limit ?? ALL);
+      return records(read, `SELECT record FROM ${source} ORDER BY started_at DESC, seq DESC LIMIT $${limit}`, values);
     },
 
+    async countRuns(key, filter = {}) {
+      const { source, values } = runsMatching(key, filter);
+      return Number((await read(`SELECT count(*) FROM ${source}`, values))[0]?.[0]);
+    },
+
+    chargedUsage: (key, month) => chargedUsage(read, key, month),
+
     async usage(key, build, month) {
-      const of = `WHERE ${OF_PRODUCT} AND build = $4 AND month = $5`;
-      const [row] = await read<Record<string, unknown>>(
-        `SELECT sum(used_rows) AS used_rows, sum(used_bytes) AS used_bytes, sum(used_milliseconds) AS used_milliseconds
-         FROM (SELECT ${USED} FROM fluid_state_runs ${of} UNION ALL SELECT ${USED} FROM fluid_state_swept_usage ${of}) AS used`,
-        keyed(key, build, month),
-      );
-      return {
-        rows: Number(row?.used_rows),
-        bytes: Number(row?.used_bytes),
-        seconds: Number(row?.used_milliseconds) / 1000,
-      };
+      const parts = (await chargedUsage(read, key, month)).filter((part) => part.build === build);
+      const total = (of: keyof Usage): number => parts.reduce((sum, part) => sum + part[of], 0);
+      return { rows: total('rows'), bytes: total('bytes'), seconds: total('seconds') };
+    },
+
+    async logs(key, { run, component, limit = ALL } = {}) {
+      const { conditions, values } = matching(keyed(key, limit), { run, component });
+      const statement = `SELECT record FROM fluid_state_logs WHERE ${OF_PRODUCT} ${conditions}
+        ORDER BY logged_at DESC, seq DESC LIMIT $4`;
+      return (await records<LogEntry>(read, statement, values)).reverse();
     },
 
     async addLogs(key, entries) {

@@ -1,12 +1,13 @@
 // The store's database as a SQLite file.
 import { createHash } from 'node:crypto';
-import { mkdir, stat, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Connection from 'libsql';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
-import { createTurns, type Database, type Query, type Transaction, type Value } from './database.js';
+import { createTurns, type Database, type Query, type Transaction } from './database.js';
+import { makeStateFolder } from './folder.js';
 
 const BUSY_MILLISECONDS = 60_000;
 
@@ -42,15 +43,6 @@ async function patiently<T>(label: string, attempt: () => T): Promise<T> {
     }
     await setTimeout(pause * (0.5 + Math.random()));
   }
-}
-
-/** Creates the folder of the state. One that is called `.fluid` is kept out of Git. */
-export async function makeStateFolder(folder: string, label: string): Promise<void> {
-  const making = async (): Promise<void> => {
-    const isNew = (await mkdir(folder, { recursive: true })) !== undefined;
-    if (isNew && basename(folder) === '.fluid') await writeFile(join(folder, '.gitignore'), '*\n');
-  };
-  await explainingFile('write', label, making());
 }
 
 /**
@@ -102,8 +94,10 @@ export async function openSqlite(
 
   const inTurn = createTurns();
   let hasWritten = false;
-  const query: Query = <Row>(statement: string, values: readonly Value[] = []) =>
-    use(() => connection.prepare(statement.replace(/\$(?=\d)/g, '?')).all(values) as Row[]);
+  const query: Query = async (statement, values = []) => {
+    const rows = await use(() => connection.prepare(statement.replace(/\$(?=\d)/g, '?')).all(values));
+    return rows.map((row) => Object.values(Object(row)));
+  };
 
   async function transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
     const held: Connection.Database[] = [];

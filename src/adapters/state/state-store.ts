@@ -1,11 +1,13 @@
 import type { StateStore } from '../../api/state.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Variables } from '../../core/model/variable.js';
+import { createChecks } from './checks.js';
 import { createCommits } from './commits.js';
 import type { Database } from './database.js';
 import { takeLock } from './lock.js';
 import { migrate } from './migrations.js';
 import { createRuns } from './runs.js';
+import { sweep } from './sweep.js';
 
 function leaseOf({ FLUID_LOCK_LEASE_SECONDS: given }: Variables): number {
   const seconds = Number(given || 60);
@@ -29,6 +31,8 @@ export async function openStateStore(
   return {
     ...createRuns(database),
     ...createCommits(database),
+    ...createChecks(database),
+    sweep: (key, cutoffs, { isDryRun }) => sweep(database, key, cutoffs, isDryRun),
     lock: async (key, request) => takeLock(database, key, request, leaseOf(variables)),
     close: database.close,
   };

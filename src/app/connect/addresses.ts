@@ -14,7 +14,7 @@ import type { CheckOptions } from '../check/request.js';
 import type { Services } from '../services.js';
 import { loginFor } from './login.js';
 import { type DatabaseKind, knownKindOf } from './server-kind.js';
-import { serverAtUrl } from './server-url.js';
+import { POSTGRES_URL, serverAtUrl } from './server-url.js';
 
 function need(server: Server, key: string, value: string | undefined): string {
   if (value !== undefined) return value;
@@ -99,6 +99,14 @@ function postgresAddress(server: Server, login: Login): PostgresAddress {
 export function postgresAddressAt(url: string): PostgresAddress {
   const server = serverAtUrl(url, 'postgres', undefined);
   return postgresAddress(server, { user: server.setting('user'), password: server.setting('password') });
+}
+
+/** The database of the state store. One name after the database's in the path is a schema, since no table is meant. */
+export function stateAddressAt(url: string): PostgresAddress {
+  if (!POSTGRES_URL.test(url))
+    throw new FluidError('usage', 'FLUID_STATE_URL must be a postgres:// address. For a folder, give --state-root.');
+  const address = postgresAddressAt(url);
+  return { ...address, schema: address.schema ?? serverAtUrl(url, 'postgres', undefined).setting('table') };
 }
 
 export async function engineAddress(

@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { lockSuite } from '../support/lock-suite.js';
+import { needsPostgres } from '../support/servers/postgres.js';
+import { KEY, openStore, run } from '../support/state-records.js';
+import { stateSuite } from '../support/state-suite.js';
+import { workspace } from '../support/workspace.js';
+
+describe('state on PostgreSQL', () => {
+  const server = needsPostgres();
+  const at = (user, path) => ({
+    folder: join(workspace(), '.fluid'),
+    url: `postgres://${user}@127.0.0.1:${server.port}/postgres${path}`,
+  });
+  function newAddress() {
+    const schema = `State ${randomUUID()}`;
+    server.psql(`CREATE SCHEMA "${schema}"`);
+    return { ...at('tests', `?schema=${schema}`), schema };
+  }
+  const cutConnections = () =>
+    server.psql("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE application_name = 'fluid'");
+  const LOCK = { scope: 'product', build: 'b', run: 'r', onContended: 'abort', waitMilliseconds: 0 };
+
+  describe('the store', () =>
+    stateSuite(newAddress, ({ schema }, sql) => server.psql(`SET search_path = "${schema}"; ${sql}`)));
+  describe('the lock', () => lockSuite(newAddress));
+
+  test("a schema's store is its own, and a schema that is not there is refused", async () => {
+    const shared = at('tests', '');
+    await (await openStore(shared)).saveRun(KEY, run('a', '2026-06-01'));
+    expect(readdirSync(shared.folder)).toEqual(['.gitignore']);
+    expect(await openStore(newAddress(), { creates: false })).toBeUndefined();
+    expect(await (await openStore(at('tests', '/public'))).countRuns(KEY)).toBe(1);
+    await expect(openStore(at('tests', '?schema=absent'))).rejects.toMatchObject({ code: 'access-denied' });
+  });
+
+  test('a role that may only read can read, and is refused a write without its password in the message', async () => {
+    const { schema, ...address } = newAddress();
+    await openStore(address);
+    server.psql(`CREATE ROLE reader LOGIN PASSWORD 'hunter2'; GRANT USAGE ON SCHEMA "${schema}" TO reader;
+      GRANT SELECT ON ALL TABLES IN SCHEMA "${schema}" TO reader`);
+    const store = await openStore(at('reader:hunter2', `?schema=${schema}`), { creates: false });
+    expect(await store.runs(KEY)).toEqual([]);
+    const refusals = [store.saveRun(KEY, run('a', '2026-06-01')), openStore(at('reader:hunter3', ''))];
+    for (const { reason } of await Promise.allSettled(refusals))
+      expect([reason.code, reason.message]).toEqual(['access-denied', expect.not.stringContaining('hunter')]);
+  });
+
+  test('a lock outlives a connection, and a publication is not disowned when one is cut', async () => {
+    const address = newAddress();
+    const store = await openStore(address);
+    const lock = await store.lock(KEY, LOCK);
+    cutConnections();
+    expect(await lock.guard(async () => cutConnections() && 'published')).toBe('published');
+    await store.saveRun(KEY, run('a', '2026-06-01'));
+    await expect((await openStore(address)).lock(KEY, LOCK)).rejects.toMatchObject({ code: 'lock-held' });
+  });
+});
