@@ -76,9 +76,9 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       return openWorkbench(options, { stdin, openStore, extensionFolder: extensionFolder() });
     },
 
-    async openShelf(address) {
+    async openShelf(address, signal) {
       if (address === undefined) return (await import('./adapters/files/local-shelf.js')).openLocalShelf(cwd);
-      throw new FluidError('unsupported-source', 'S3 cannot be written to.');
+      return (await import('./adapters/stores/s3/s3-shelf.js')).openS3Shelf(address, variables, signal);
     },
 
     async openSink(target, context) {

@@ -11,12 +11,12 @@ import org.apache.iceberg.rest.RESTCatalogServlet;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
 
-/** Serves tables by Iceberg's own REST server. The arguments are a port, then each table's name and metadata file. */
+/** Serves tables by Iceberg's own REST server. The arguments are a port, a warehouse, then each table's name and metadata file. */
 public class IcebergCatalog {
   public static void main(String[] args) throws Exception {
     var catalog = new InMemoryCatalog();
-    catalog.initialize("tests", Map.of());
-    for (int at = 1; at < args.length; at += 2) {
+    catalog.initialize("tests", Map.of("warehouse", args[1]));
+    for (int at = 2; at < args.length; at += 2) {
       var name = TableIdentifier.parse(args[at]);
       var metadata = args[at + 1];
       new InMemoryFileIO().addFile(metadata, Files.readAllBytes(Path.of(URI.create(metadata))));

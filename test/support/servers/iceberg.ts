@@ -20,7 +20,13 @@ export function needsIceberg() {
     const java = ['java', '-Xmx200m', '-cp', installed('iceberg_rest', 'libs', '*')];
     const stop = await startProgram(
       folder,
-      [...java, resolve('test/support/servers/IcebergCatalog.java'), `${port}`, ...Object.entries(metadata).flat()],
+      [
+        ...java,
+        resolve('test/support/servers/IcebergCatalog.java'),
+        `${port}`,
+        warehouse,
+        ...Object.entries(metadata).flat(),
+      ],
       { isReady: async () => (await fetch(`${url}/v1/config`)).ok },
     );
     return { stop, url, warehouse, metadata };

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { CreateBucketCommand, ListMultipartUploadsCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { onTestFinished } from 'vitest';
 import { duringSuite, eventually, freePort, installed, needsInstalled, startProgram } from './server.js';
 
@@ -60,6 +60,11 @@ async function startSeaweedFs(folder) {
     stop: () => stop().finally(() => client.destroy()),
     url,
     put,
+    /** The keys of the unfinished uploads. */
+    async uploads(Prefix) {
+      const { Uploads = [] } = await client.send(new ListMultipartUploadsCommand({ Bucket: 'lake', Prefix }));
+      return Uploads.map(({ Key }) => Key);
+    },
     env: {
       AWS_ACCESS_KEY_ID: KEYS.accessKeyId,
       AWS_SECRET_ACCESS_KEY: KEYS.secretAccessKey,
@@ -77,11 +82,15 @@ export function needsSeaweedFs(...others) {
 
 /**
  * A way to a store that can go wrong, for one test. `meddle(request, response, reply)` is given the store's whole
- * reply. It answers in its place and returns true, or else the reply is passed on.
+ * reply. It answers in its place and returns true, or else the reply is passed on. `hold` can do the same before the
+ * store is asked.
  */
-export async function inFrontOf(store, meddle) {
+export async function inFrontOf(store, meddle, hold = (_request, _response) => undefined) {
   const server = createServer(async (request, response) => {
-    const [answer] = await once(forward(`${store.url}${request.url}`, { headers: request.headers }).end(), 'response');
+    const { method, url, headers } = request;
+    const body = await buffer(request).catch(() => undefined);
+    if (body === undefined || (await hold(request, response))) return;
+    const [answer] = await once(forward(`${store.url}${url}`, { method, headers }).end(body), 'response');
     const reply = { status: answer.statusCode, headers: answer.headers, body: await buffer(answer) };
     if (!(await meddle(request, response, reply))) response.writeHead(reply.status, reply.headers).end(reply.body);
   });

@@ -78,7 +78,10 @@ export async function openS3(
   variables: Variables,
   signal: AbortSignal | undefined,
 ): Promise<ObjectStore> {
-  const client = new S3Client(address, await findCredentials(address, variables, signal), signal);
+  return storeOn(new S3Client(address, await findCredentials(address, variables, signal), signal));
+}
+
+export function storeOn(client: S3Client): ObjectStore {
   return {
     find: async (path, { format }) => dataIn(await search(client, path), format, '/', (each) => each),
     read: (path, range) => readObject(client, path, range),
