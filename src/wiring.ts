@@ -111,7 +111,11 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
 
     async openRunner(engine) {
       if (engine !== 'duckdb') return undefined;
-      return (await import('./adapters/runners/duckdb/duckdb-runner.js')).createDuckDbRunner();
+      return (await import('./adapters/runners/duckdb/duckdb-runner.js')).createDuckDbRunner({
+        sendHttp,
+        openPostgres,
+        addressOf: async (source, kind) => (await import('./app/connect/addresses.js')).sourceAddress(source, kind),
+      });
     },
 
     sleep: (milliseconds, signal) =>

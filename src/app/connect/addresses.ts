@@ -1,7 +1,9 @@
 // A server's settings as the address of an engine or a store.
 
+import type { RunContext } from '../../api/runner.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import {
+  type DatabaseAddress,
   type EngineAddress,
   isLoopback,
   type Login,
@@ -14,7 +16,7 @@ import type { CheckOptions } from '../check/request.js';
 import type { Services } from '../services.js';
 import { loginFor } from './login.js';
 import { type DatabaseKind, knownKindOf } from './server-kind.js';
-import { POSTGRES_URL, serverAtUrl } from './server-url.js';
+import { bareServer, POSTGRES_URL, serverAtUrl } from './server-url.js';
 
 function need(server: Server, key: string, value: string | undefined): string {
   if (value !== undefined) return value;
@@ -107,6 +109,23 @@ export function stateAddressAt(url: string): PostgresAddress {
     throw new FluidError('usage', 'FLUID_STATE_URL must be a postgres:// address. For a folder, give --state-root.');
   const address = postgresAddressAt(url);
   return { ...address, schema: address.schema ?? serverAtUrl(url, 'postgres', undefined).setting('table') };
+}
+
+/** Where a build's source is: by its `uri`, its keys, or both. A password in the `uri` is the whole login. */
+export async function sourceAddress(
+  source: RunContext['source'],
+  kind: 'postgres' | 'mysql',
+): Promise<DatabaseAddress> {
+  const written: Server = {
+    ...bareServer('connection', kind),
+    setting: (key) => source.setting(key),
+  };
+  const url = source.setting('uri') ?? source.setting('url');
+  const server = url === undefined ? written : serverAtUrl(url, kind, written);
+  const inUrl = url === undefined ? undefined : serverAtUrl(url, kind, undefined);
+  const [user, password] = [inUrl?.setting('user'), inUrl?.setting('password')];
+  const login = password === undefined ? await source.login() : { user: source.setting('user'), password };
+  return { ...postgresAddress(server, { ...login, user: user ?? login.user }), table: server.setting('table') };
 }
 
 export async function engineAddress(

@@ -7,8 +7,11 @@ export const POSTGRES_URL = /^(jdbc:)?postgres(ql)?(\+\w+)?:\/\//i;
 
 const SHAPES = {
   postgres: 'postgres://user@host:5432/database?table=schema.table',
+  mysql: 'mysql://user@host:3306/database',
   trino: 'https://user@host:8443/catalog/schema',
 };
+
+const SCHEMES = { postgres: POSTGRES_URL, mysql: /^(mysql|mariadb)(\+\w+)?:\/\//i, trino: /^(https?|trino):/i };
 
 const LOGIN = ['user', 'username', 'password', 'token', 'secretRef'];
 
@@ -17,6 +20,7 @@ const KEPT = ['catalog', 'schema', 'table', ...LOGIN];
 
 const PARAMETERS = {
   postgres: 'host port database schema table user password options ssl sslmode sslrootcert sslcert sslkey'.split(' '),
+  mysql: 'host port database table user password ssl sslmode sslrootcert sslcert sslkey'.split(' '),
   trino: 'catalog schema table user password token'.split(' '),
 };
 
@@ -25,6 +29,7 @@ const SYNONYMS = new Map([
   ['dbname', 'database'],
   ['currentschema', 'schema'],
   ['username', 'user'],
+  ['sslca', 'sslrootcert'],
   ...['applicationname', 'connecttimeout', 'pgbouncer', 'connectionlimit', 'pooltimeout', 'clientencoding'].map(
     (name) => [name, ''] as const,
   ),
@@ -32,7 +37,7 @@ const SYNONYMS = new Map([
 
 /** A parameter that was passed over could leave the wrong data checked. */
 function settingNamed(parameter: string, kind: keyof typeof SHAPES): string {
-  const folded = parameter.toLowerCase().replaceAll('_', '');
+  const folded = parameter.toLowerCase().replace(/[_-]/g, '');
   const key = SYNONYMS.get(folded) ?? folded;
   if (key === '' || PARAMETERS[kind].includes(key)) return key;
   const named = /^[a-z_]{1,30}$/i.test(parameter) ? ` "${parameter}"` : '';
@@ -59,13 +64,13 @@ function readUrl(written: string, kind: keyof typeof SHAPES): Map<string, string
   };
   // libpq allows a user without a host, which URL does not.
   const text = written.replace(/^jdbc:/i, '').replace(/^(\w[\w+]*:\/\/[^/?#]*@)(?=\/)/, '$1-');
-  if (!URL.canParse(text) || !(kind === 'postgres' ? POSTGRES_URL : /^(https?|trino):/i).test(text)) refuse();
+  if (!URL.canParse(text) || !SCHEMES[kind].test(text)) refuse();
   const url = new URL(text);
   if (`${url.pathname}${url.hash}`.includes('@') || /^[^=]*@/.test(url.search)) refuse();
   const [first, ...rest] = url.pathname.split('/').filter(Boolean).map(decoded);
   const host = decoded(url.hostname).replace(/^-$/, '');
   const place =
-    kind === 'postgres'
+    kind !== 'trino'
       ? { host: host.replace(/^\[(.*)\]$/, '$1'), database: first, schema: rest.at(-2), table: rest.at(-1) }
       : {
           host: url.protocol === 'trino:' ? host : `${url.protocol}//${host}`,
@@ -82,7 +87,7 @@ function readUrl(written: string, kind: keyof typeof SHAPES): Map<string, string
 /** `base` is the contract's own server, if it has one. */
 export function serverAtUrl(url: string, kind: keyof typeof SHAPES, base: Server | undefined): Server {
   const stated = readUrl(url, kind);
-  const own = base && knownKindOf(base) === kind ? base : undefined;
+  const own = base && (knownKindOf(base) ?? base.type) === kind ? base : undefined;
   const isItsOwnUrl = own !== undefined && (own.setting('url') ?? own.setting('uri')) === url;
   const disputed = ['host', 'port', 'database', 'catalog', 'schema', 'table'].find((key) => {
     const beside = isItsOwnUrl && stated.has(key) ? own.setting(key) : undefined;
@@ -98,14 +103,22 @@ export function serverAtUrl(url: string, kind: keyof typeof SHAPES, base: Server
     (isItsOwnUrl || KEPT.includes(key)) &&
     !(LOGIN.includes(key) && stated.has('password'));
   return {
-    name: own?.name ?? kind,
-    type: kind,
-    address: {},
+    ...bareServer(own?.name ?? kind, kind),
     setting: (key) => stated.get(key) ?? (isKept(key) ? own?.setting(key) : undefined),
+    at: own?.at ?? [],
+  };
+}
+
+/** A database that no contract's server describes. */
+export function bareServer(name: string, type: string): Omit<Server, 'setting'> {
+  return {
+    name,
+    type,
+    address: {},
     searchesWorkingFolder: false,
     isShared: true,
     settings: {},
     unsetVariables: [],
-    at: own?.at ?? [],
+    at: [],
   };
 }

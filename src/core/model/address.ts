@@ -23,6 +23,9 @@ export interface PostgresAddress {
   readonly login: Login;
 }
 
+/** MySQL has the settings of PostgreSQL, but for `options`. */
+export type DatabaseAddress = Omit<PostgresAddress, 'engine'> & { readonly table?: string | undefined };
+
 export interface TrinoAddress {
   readonly engine: 'trino';
   /** The coordinator: `https://host:port`, or `http://` where that was asked for or the host is this machine. */

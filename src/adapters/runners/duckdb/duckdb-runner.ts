@@ -1,18 +1,46 @@
+import type { SendHttp } from '../../../api/http.js';
+import type { PostgresLink } from '../../../api/postgres.js';
 import type { RunContext, Runner, RunResult } from '../../../api/runner.js';
 import { suggest } from '../../../core/diagnostics/closest.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
+import type { DatabaseAddress, PostgresAddress } from '../../../core/model/address.js';
 import { fileSource } from './file-source.js';
+import { httpSource } from './http-source.js';
 import type { SourceKind } from './source.js';
+import { tableSource } from './table-source.js';
+
+/** What the runner needs of other adapters. */
+export interface Outside {
+  readonly sendHttp: SendHttp;
+  openPostgres(address: PostgresAddress, signal: AbortSignal): Promise<PostgresLink>;
+  /** A connection's `uri` and its keys, as one address. */
+  addressOf(source: RunContext['source'], kind: 'postgres' | 'mysql'): Promise<DatabaseAddress>;
+}
 
 /** Reads files and databases. Their types are the contract's, so nothing is sniffed. */
-export function createDuckDbRunner(): Runner {
-  const kinds = new Map<string, () => Promise<SourceKind>>([
-    ...['filesystem', 'file', 'local', 's3'].map((kind) => [kind, async () => fileSource] as const),
-  ]);
+export function createDuckDbRunner({ sendHttp, openPostgres, addressOf }: Outside): Runner {
+  const http = httpSource(sendHttp);
+  const postgres = tableSource('PostgreSQL', async ({ source, signal }) => {
+    const address = { ...(await addressOf(source, 'postgres')), engine: 'postgres' } as const;
+    return (await import('./postgres-snapshot.js')).postgresSnapshot(await openPostgres(address, signal), address);
+  });
+  const mysql = tableSource('MySQL', async ({ source, signal }) =>
+    (await import('./mysql/snapshot.js')).mysqlSnapshot(await addressOf(source, 'mysql'), signal),
+  );
+  const sqlite = tableSource('SQLite', async (context) =>
+    (await import('./sqlite-snapshot.js')).sqliteSnapshot(context),
+  );
+  const kinds = new Map(
+    Object.entries({
+      ...{ filesystem: fileSource, file: fileSource, local: fileSource, s3: fileSource, http, https: http },
+      ...{ postgres, postgresql: postgres, mysql, mariadb: mysql, sqlite },
+    }),
+  );
 
-  function kindOf({ source }: RunContext): Promise<SourceKind> {
-    const load = kinds.get(source.kind.toLowerCase());
-    if (load) return load();
+  function kindOf({ source }: RunContext): SourceKind {
+    const kind = kinds.get(source.kind.toLowerCase());
+    if (kind === fileSource && /^https?:/i.test(source.written.uri ?? '')) return http;
+    if (kind) return kind;
     throw new FluidError(
       'unsupported-source',
       `The duckdb engine cannot read a source of the kind "${source.kind}". ${suggest(source.kind, [...kinds.keys()])}`,
@@ -20,11 +48,8 @@ export function createDuckDbRunner(): Runner {
   }
 
   async function run(context: RunContext): Promise<RunResult> {
-    const kind = await kindOf(context);
-    for (const stream of context.streams) {
-      const { rows, checkpoint } = await kind.read(context, stream);
+    for (const { stream, rows, checkpoint } of await kindOf(context).read(context))
       await context.land(stream.name, { ...rows, isWhole: true }, checkpoint);
-    }
     return { runId: context.runId, state: 'succeeded' };
   }
 
@@ -44,18 +69,13 @@ export function createDuckDbRunner(): Runner {
     ],
     declaredModes: ['embedded'],
     async plan(context) {
-      const kind = await kindOf(context);
+      const kind = kindOf(context);
       return {
         reads: context.streams.map((stream) => ({ stream: stream.name, from: kind.describe(context, stream) })),
       };
     },
     run,
     replay: run,
-    async fingerprint(context) {
-      const kind = await kindOf(context);
-      const entries = [];
-      for (const stream of context.streams) entries.push([stream.name, await kind.fields(context, stream)] as const);
-      return Object.fromEntries(entries);
-    },
+    fingerprint: async (context) => kindOf(context).fields(context),
   };
 }

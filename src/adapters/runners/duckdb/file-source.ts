@@ -2,20 +2,18 @@ import { createHash } from 'node:crypto';
 import type { RunContext, SourceFile, Stream } from '../../../api/runner.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
 import { isMapping } from '../../../core/model/document.js';
-import type { SourceKind } from './source.js';
-
-const STREAM = /\{stream\}/g;
+import { type Delivery, fieldsIn, forStreams, fromTheStart, type SourceKind, STREAM_PLACEHOLDER } from './source.js';
 
 function pathOf(uri: string | undefined, { name }: Stream): string {
   if (uri === undefined) throw new FluidError('usage', 'A source of files needs connection.uri.');
-  return uri.replace(STREAM, () => name);
+  return uri.replace(STREAM_PLACEHOLDER, () => name);
 }
 
 /** Where several streams share a folder, each has the files or the folder that bear its name. */
 async function filesOf(context: RunContext, stream: Stream): Promise<SourceFile[]> {
   const uri = context.source.setting('uri') ?? context.source.setting('path');
   const found = await context.findFiles(pathOf(uri, stream));
-  if (context.streams.length === 1 || uri?.match(STREAM)) return found;
+  if (context.streams.length === 1 || uri?.match(STREAM_PLACEHOLDER)) return found;
   const bearsName = ({ path }: SourceFile): boolean =>
     path.split(/[/\\]/).some((step) => step === stream.name || step.startsWith(`${stream.name}.`));
   const own = found.filter(({ path, ...file }) => bearsName({ ...file, path: path.slice(sharedLength(found)) }));
@@ -37,20 +35,24 @@ function stamp({ path, version }: SourceFile): string {
   return createHash('sha256').update(`${path}\n${version}`).digest('base64url').slice(0, 16);
 }
 
-/** Files here or on S3. An incremental run passes over those that it has read and that have not changed since. */
-export const fileSource: SourceKind = {
-  describe: ({ source }, stream) => pathOf(source.written.uri ?? source.written.path, stream),
-  async read(context, stream) {
+function read(context: RunContext): Promise<Delivery[]> {
+  return forStreams(context, async (stream) => {
     const all = await filesOf(context, stream);
     const { checkpoint, window } = stream;
     const seen = new Set(isMapping(checkpoint) && Array.isArray(checkpoint.files) ? checkpoint.files : []);
     const files = all.filter((file) => !seen.has(stamp(file)));
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     return {
+      stream,
       rows: { files, settings: context.source.settings, bytes },
-      ...(window && { checkpoint: { files: all.map(stamp) } }),
+      checkpoint: window && { files: all.map(stamp) },
     };
-  },
-  fields: async (context, stream) =>
-    context.fieldsOf(stream.name, { files: await filesOf(context, stream), settings: context.source.settings }),
+  });
+}
+
+/** Files here or on S3. An incremental run passes over those that it has read and that have not changed since. */
+export const fileSource: SourceKind = {
+  describe: ({ source }, stream) => pathOf(source.written.uri ?? source.written.path, stream),
+  read,
+  fields: async (context) => fieldsIn(context, await read(fromTheStart(context))),
 };

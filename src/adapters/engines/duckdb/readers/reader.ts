@@ -1,14 +1,16 @@
 import type { Readable } from 'node:stream';
 import type { DataFile } from '../../../../api/files.js';
 import { FluidError } from '../../../../core/diagnostics/errors.js';
-import { isOnS3 } from '../../../../core/model/address.js';
 import type { FileFormat } from '../../../../core/model/file-format.js';
 import type { Warning } from '../../../../core/model/results.js';
 import type { Storage } from '../../../../core/model/storage.js';
 import { duckdbDialect } from '../../../../core/sql/duckdb/dialect.js';
+import { globFor } from '../../../../core/sql/duckdb/glob.js';
 import type { Connection } from '../connection.js';
 import type { Relay } from '../relay.js';
 import type { Scratch } from '../scratch.js';
+
+export { globFor };
 
 export const { quoteName, quoteText } = duckdbDialect;
 
@@ -61,11 +63,6 @@ export interface Reader {
   warnings(): ReaderWarning[];
   /** Rewrites the files that are still read as delivered. False when there are none. */
   mend?(): Promise<boolean>;
-}
-
-/** DuckDB takes every local path as a glob. */
-export function globFor(path: string): string {
-  return isOnS3(path) ? path : path.replace(/[*?[]/g, '[$&]');
 }
 
 export function pathList(paths: readonly string[]): string {

@@ -1,0 +1,119 @@
+// What the databases share: each stream is a table, and all are read as of one moment.
+import type { RunContext, Stream } from '../../../api/runner.js';
+import { FluidError } from '../../../core/diagnostics/errors.js';
+import { spellTable, type TableName } from '../../../core/model/address.js';
+import type { SourceField } from '../../../core/model/commit.js';
+import { matchNames } from '../../../core/model/names.js';
+import { listed } from '../../../core/model/wording.js';
+import { withNaturalTypes } from './natural-types.js';
+import { forStreams, type SourceKind } from './source.js';
+import { readSpool, type SpooledColumn } from './spool.js';
+
+export type Candidates = readonly [TableName, ...TableName[]];
+
+/** A window on the column at an index. Its bounds are safe to write into SQL, unless they are text. */
+export interface Range {
+  readonly index: number;
+  readonly kind: 'time' | 'number' | 'text';
+  readonly bounds: readonly { readonly operator: '>=' | '<='; readonly value: string }[];
+}
+
+export interface Table {
+  readonly fields: readonly SourceField[];
+  readonly cautions?: readonly string[];
+  /** Writes at least the rows in the range to a spool. */
+  spool(path: string, range: Range | undefined): Promise<readonly SpooledColumn[]>;
+}
+
+/** A connection on which every read sees the same moment. */
+export interface Snapshot {
+  /** The table that its address names, for a stream that has no name. */
+  readonly table?: string | undefined;
+  /** The first of the candidates that is there. `declared` are the contract's columns. */
+  find(candidates: Candidates, declared: readonly string[]): Promise<Table | undefined>;
+  /** Never rejects. */
+  close(): Promise<void>;
+}
+
+const SHAPES = {
+  time: /^(?!0)\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?(?:Z|\+00(?::00)?)?$/,
+  number: /^-?\d{1,40}(?:\.\d{1,20})?$/,
+  text: /^[^\0]*$/,
+};
+
+/** A time loses what is below a microsecond, which no row of these databases has. */
+function boundOf(value: string, kind: Range['kind']): string {
+  return kind === 'time' ? value.replace('T', ' ').replace(/(?<=\.\d{6})\d+|Z$|\+00(:00)?$/g, '') : value;
+}
+
+/** What cannot be said for certain is left to the write path, which applies the window again. */
+function rangeOf({ window, columns }: Stream, fields: readonly SourceField[]): Range | undefined {
+  if (window === undefined) return undefined;
+  const { field, kind, from, to } = window;
+  const placeIn = (among: readonly SourceField[]): number =>
+    matchNames(
+      [field],
+      among.map(({ name }) => name),
+    )[0]?.[0] ?? -1;
+  const index = placeIn(fields);
+  // The write path compares a UUID in lower case, and a number of a floating type once it is rounded.
+  const declared = columns[placeIn(columns)]?.type ?? '';
+  if (index < 0 || /uuid|guid|uniqueidentifier|float|double|real/i.test(declared)) return undefined;
+  const bounds = (
+    [
+      ['>=', from],
+      ['<=', to],
+    ] as const
+  ).flatMap(([operator, value]) =>
+    value !== undefined && SHAPES[kind].test(value) ? [{ operator, value: boundOf(value, kind) }] : [],
+  );
+  return bounds.length > 0 ? { index, kind, bounds } : undefined;
+}
+
+/** That a value lies in the range. */
+export function within({ bounds }: Range, value: string, literal: (bound: string) => string): string {
+  return `(${bounds.map((bound) => `${value} ${bound.operator} ${literal(bound.value)}`).join(' AND ')})`;
+}
+
+function candidatesOf(table: string, schemas: readonly string[]): Candidates {
+  const [first = { table }, ...rest] = schemas.map((schema) => ({ schema, table }));
+  const [, schema, own] = /^([^.]+)\.(.+)$/s.exec(table) ?? [];
+  return own === undefined ? [first, ...rest] : [{ schema, table: own }, first, ...rest];
+}
+
+function nameOf({ name, isNamed }: Stream, table: string | undefined): string {
+  return isNamed ? name : (table ?? name);
+}
+
+export function tableSource(system: string, open: (context: RunContext) => Promise<Snapshot>): SourceKind {
+  async function forTables<T>(context: RunContext, work: (stream: Stream, table: Table) => Promise<T>): Promise<T[]> {
+    const { source } = context;
+    const snapshot = await open(context);
+    return forStreams(context, async (stream) => {
+      const candidates = candidatesOf(nameOf(stream, source.setting('table') ?? snapshot.table), source.schemas);
+      const table = await snapshot.find(
+        candidates,
+        stream.columns.map(({ name }) => name),
+      );
+      if (table !== undefined) return work(stream, table);
+      const sought = listed([...new Set(candidates.map(spellTable))]);
+      throw new FluidError(
+        'unknown-name',
+        `${system} has no table ${sought} that this user can see. Check source.streams and connection.schemas.`,
+      );
+    }).finally(() => snapshot.close());
+  }
+
+  return {
+    describe: ({ source: { written } }, stream) => `the ${system} table ${nameOf(stream, written.table)}`,
+    read: (context) =>
+      forTables(context, async (stream, { fields, cautions = [], spool }) => {
+        for (const caution of cautions) context.log('warn', caution);
+        const path = context.scratchPath();
+        const columns = await withNaturalTypes(path, await spool(path, rangeOf(stream, fields)), fields, stream.columns);
+        return { stream, rows: { ...(await readSpool(path, columns)), fields } };
+      }),
+    fields: async (context) =>
+      Object.fromEntries(await forTables(context, async ({ name }, { fields }) => [name, fields] as const)),
+  };
+}
