@@ -59,7 +59,9 @@ function naturalOf(typeName: string | null): Natural | undefined {
     case 'date':
       return timeOf('DATE', '');
     case 'timestamp':
-      return /with time zone/.test(typeName ?? '') ? timeOf('TIMESTAMPTZ', `${CLOCK}\\+00`) : timeOf('TIMESTAMP', CLOCK);
+      return /with time zone/.test(typeName ?? '')
+        ? timeOf('TIMESTAMPTZ', `${CLOCK}\\+00`)
+        : timeOf('TIMESTAMP', CLOCK);
     case 'uuid':
       return { carrier: 'UUID', fits: (text) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(text) };
     case 'json':

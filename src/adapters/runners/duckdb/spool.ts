@@ -15,7 +15,18 @@ const USUAL_LINE_BYTES = 2 ** 24;
 
 /** A type of DuckDB's that holds every value of its column unchanged. */
 export type Carrier =
-  | 'VARCHAR' | 'BLOB' | 'BOOLEAN' | 'BIGINT' | 'UBIGINT' | 'FLOAT' | 'DOUBLE' | 'DATE' | 'TIMESTAMP' | 'TIMESTAMPTZ' | 'UUID' | 'JSON'
+  | 'VARCHAR'
+  | 'BLOB'
+  | 'BOOLEAN'
+  | 'BIGINT'
+  | 'UBIGINT'
+  | 'FLOAT'
+  | 'DOUBLE'
+  | 'DATE'
+  | 'TIMESTAMP'
+  | 'TIMESTAMPTZ'
+  | 'UUID'
+  | 'JSON'
   | `DECIMAL(${number},${number})`;
 
 export interface SpooledColumn {

@@ -110,7 +110,12 @@ export function tableSource(system: string, open: (context: RunContext) => Promi
       forTables(context, async (stream, { fields, cautions = [], spool }) => {
         for (const caution of cautions) context.log('warn', caution);
         const path = context.scratchPath();
-        const columns = await withNaturalTypes(path, await spool(path, rangeOf(stream, fields)), fields, stream.columns);
+        const columns = await withNaturalTypes(
+          path,
+          await spool(path, rangeOf(stream, fields)),
+          fields,
+          stream.columns,
+        );
         return { stream, rows: { ...(await readSpool(path, columns)), fields } };
       }),
     fields: async (context) =>
