@@ -87,10 +87,12 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
           return (await import('./adapters/sinks/files/files-sink.js')).openFilesSink(target, context);
 
         case 'duckdb':
-          throw new FluidError('unsupported-source', 'DuckDB tables cannot be written to.');
+          return (await import('./adapters/sinks/duckdb/duckdb-sink.js')).openDuckDbSink(target, context);
 
         case 'postgres':
-          throw new FluidError('unsupported-source', 'PostgreSQL cannot be written to.');
+          return (await import('./adapters/sinks/postgres/postgres-sink.js')).openPostgresSink(target, context, () =>
+            openPostgres(target.address, context.signal),
+          );
 
         case 'spark':
           throw new FluidError('unsupported-source', 'Spark cannot be written to.');

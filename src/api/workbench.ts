@@ -11,6 +11,13 @@ export interface Tap {
   finish(): Promise<string>;
 }
 
+/** A database file that the workbench has open. */
+export interface Attachment {
+  readonly catalog: string;
+  /** Lets other processes have the file again, once all who attached it have let go. Never rejects. */
+  release(): Promise<void>;
+}
+
 /**
  * The embedded DuckDB in which rows are staged. It has the operator's rights: `rows` runs any one statement, and `open`
  * may be called again and again.
@@ -25,6 +32,8 @@ export interface Workbench extends StoringEngine {
   /** An expression for bytes that must not stand in the text of a statement, since errors quote it. */
   secret(bytes: Uint8Array): Promise<Sql>;
   tap(): Tap;
+  /** Attaches a DuckDB file that exists, outside any transaction. It waits a while for a process that has it locked. */
+  attach(file: { readonly path: string; readonly label: string; readonly writes: boolean }): Promise<Attachment>;
   /** Loads one of DuckDB's extensions for some work, which is named as in "Writing Iceberg tables". Nothing is downloaded. */
   load(extension: string, work: string): Promise<void>;
 }

@@ -50,6 +50,7 @@ export async function startPostgres(folder) {
   return {
     port,
     psql,
+    dump: (schema) => execFileSync(join(BIN, 'pg_dump'), [...address, '-n', schema], { env, encoding: 'utf8' }),
     log: () => readFileSync(join(folder, 'server.log'), 'utf8'),
     socketFolder: folder,
     certificate: tls.cert,

@@ -31,7 +31,7 @@ export async function assembleDuckDb(
   options: EngineOptions,
   outside: Outside,
   { isConfined }: { readonly isConfined: boolean },
-): Promise<{ engine: StoringEngine; connection: Connection; scratch: Scratch }> {
+): Promise<{ engine: StoringEngine; connection: Connection; scratch: Scratch; databases: DatabaseFiles }> {
   const { signal } = options;
   const scratch = await createScratch();
   const connection = await Connection.open(scratch.folder, options).catch(async (error: unknown) => {
@@ -115,5 +115,5 @@ export async function assembleDuckDb(
       await scratch.remove();
     },
   };
-  return { engine, connection, scratch };
+  return { engine, connection, scratch, databases };
 }

@@ -12,7 +12,7 @@ import { assembleDuckDb, type Outside } from './duckdb-engine.js';
 import { loadExtension } from './extensions.js';
 
 export async function openWorkbench(options: EngineOptions, outside: Outside): Promise<Workbench> {
-  const { engine, connection, scratch } = await assembleDuckDb(options, outside, { isConfined: false });
+  const { engine, connection, scratch, databases } = await assembleDuckDb(options, outside, { isConfined: false });
   const print = (query: Sql): string => printSql(query, duckdbDialect);
   let names = 0;
   return {
@@ -27,6 +27,7 @@ export async function openWorkbench(options: EngineOptions, outside: Outside): P
       return sql`getvariable(${text(variable)})`;
     },
     tap: () => createTap(`_fluid_tap${names++}`, scratch.newPath(), connection),
+    attach: (file) => databases.borrow(file),
     load: (extension, work) => loadExtension(extension, work, outside.extensionFolder, connection),
   };
 }
