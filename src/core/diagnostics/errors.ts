@@ -42,6 +42,8 @@ const FAULTS = {
 
 export type ErrorCode = keyof typeof FAULTS;
 
+const BRAND = Symbol.for('fluid-contracts.FluidError');
+
 /** A failure that we expect and can explain. Anything else that is thrown is our bug. */
 export class FluidError extends Error {
   override readonly name: string = 'FluidError';
@@ -52,6 +54,14 @@ export class FluidError extends Error {
     super(message, options);
     this.code = code;
     this.fault = FAULTS[code];
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** The command and a plugin's import each have a copy of this class, and each must know the other's errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (typeof value !== 'object' || value === null) return false;
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this method, and means itself.
+    return this === FluidError ? BRAND in value : Object.prototype.isPrototypeOf.call(this.prototype, value);
   }
 }
 

@@ -1,0 +1,110 @@
+/**
+ * The stable surface for plugins: `fluid-contracts/api`. `etc/api.api.md` records it, and a change to it needs a new
+ * `apiVersion`.
+ * @packageDocumentation
+ */
+
+export type { Fault } from '../core/diagnostics/errors.js';
+export { type ErrorCode, FluidError } from '../core/diagnostics/errors.js';
+export type { Position } from '../core/diagnostics/position.js';
+export type { Login, StoreAddress, TableName } from '../core/model/address.js';
+export type { Commit, DlqFile, LandedColumn, SourceField, StreamPlace } from '../core/model/commit.js';
+export type { ColumnProfile, Coverage, Profile, RecordedCheck, Series, Spread } from '../core/model/history.js';
+export type { LineageDataset, LineageEvent, LineageFacets } from '../core/model/lineage.js';
+export type { CatalogColumn, CatalogExpose, CatalogPayload } from '../core/model/publication.js';
+export type { Budget, Guarantee, Json, LockPolicy, Mode, Retention, Signal, Unenforced } from '../core/model/recipe.js';
+export type {
+  CheckResult,
+  DatasetResult,
+  RuleResult,
+  RuleStatus,
+  Sample,
+  Warning,
+  WarningCode,
+} from '../core/model/results.js';
+export type { Severity } from '../core/model/rule.js';
+export type {
+  Anomaly,
+  Classification,
+  LogEntry,
+  ProductKey,
+  Run,
+  RunKind,
+  RunState,
+  SchemaChange,
+  Skipped,
+  StreamRun,
+} from '../core/model/run.js';
+export type { ReadSettings } from '../core/model/server.js';
+export type { Variables } from '../core/model/variable.js';
+export type { OptionalFunctions, SqlFunction, SqlFunctions } from '../core/sql/dialect.js';
+export type { Declared, Source, SourceColumn } from '../core/sql/source.js';
+export {
+  and,
+  choose,
+  isNotNull,
+  isNull,
+  join,
+  name,
+  not,
+  or,
+  type Sql,
+  search,
+  sql,
+  text,
+  when,
+} from '../core/sql/sql.js';
+export type { CatalogRegistrar, RegistrationResult } from './catalog.js';
+export type {
+  Engine,
+  FilesRequest,
+  MissingTable,
+  Row,
+  SourceRequest,
+  StoredRows,
+  StoringEngine,
+  TableHolder,
+  TableRequest,
+} from './engine.js';
+export type { DataFile, FoundFiles } from './files.js';
+export type { LineageEmitter } from './lineage.js';
+export type { ExtensionProblem, ExtensionValidator, Plugin } from './plugin.js';
+export type { Provider, ProviderAction, ProviderContext, ProviderResult, ResourceChange } from './provider.js';
+export type {
+  Capability,
+  DeploymentMode,
+  RowChange,
+  Rows,
+  RunContext,
+  Runner,
+  RunPlan,
+  RunResult,
+  SchemaFingerprint,
+  SourceFile,
+  Stream,
+} from './runner.js';
+export type { Holding, Sink, SinkContext, Wanted } from './sink.js';
+export type {
+  ChargedUsage,
+  Cutoffs,
+  KeptDlqFile,
+  LockRequest,
+  LogFilter,
+  RunFilter,
+  StateStore,
+  StoredProduct,
+  Swept,
+  Usage,
+} from './state.js';
+export type { ByteRange, ObjectStore, StoredObject } from './store.js';
+export { apiVersion } from './version.js';
+export type { Attachment, Tap, Workbench } from './workbench.js';
+export type { Change, Draft } from './sink.js';
+export type { Lock } from './state.js';
+export type { Dialect, SqlType } from '../core/sql/dialect.js';
+export type { Layout } from '../core/model/recipe.js';
+export type { Storage } from '../core/model/storage.js';
+export type { Digits } from '../core/model/column-type.js';
+export type { IntegerWidth } from '../core/model/column-type.js';
+export type { Partition } from '../core/model/recipe.js';
+export type { TextOrigin } from '../core/model/storage.js';
