@@ -32,7 +32,13 @@ function holds(name, { isWhole }) {
           files: [entry],
         },
       },
-      apiReport: { enabled: true, reportFileName: name, reportFolder: join(root, 'etc'), reportTempFolder: drafts, includeForgottenExports: isWhole },
+      apiReport: {
+        enabled: true,
+        reportFileName: name,
+        reportFolder: join(root, 'etc'),
+        reportTempFolder: drafts,
+        includeForgottenExports: isWhole,
+      },
       messages: {
         compilerMessageReporting: { default: { logLevel: 'error' } },
         extractorMessageReporting: {
@@ -44,7 +50,11 @@ function holds(name, { isWhole }) {
       },
     },
   });
-  return Extractor.invoke(config, { localBuild: isUpdate, printApiReportDiff: !isUpdate, messageCallback: passOverUnnamed }).succeeded;
+  return Extractor.invoke(config, {
+    localBuild: isUpdate,
+    printApiReportDiff: !isUpdate,
+    messageCallback: passOverUnnamed,
+  }).succeeded;
 }
 
 const results = [holds('api', { isWhole: true })];

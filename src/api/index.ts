@@ -8,11 +8,23 @@ export type { Fault } from '../core/diagnostics/errors.js';
 export { type ErrorCode, FluidError } from '../core/diagnostics/errors.js';
 export type { Position } from '../core/diagnostics/position.js';
 export type { Login, StoreAddress, TableName } from '../core/model/address.js';
+export type { Digits, IntegerWidth } from '../core/model/column-type.js';
 export type { Commit, DlqFile, LandedColumn, SourceField, StreamPlace } from '../core/model/commit.js';
 export type { ColumnProfile, Coverage, Profile, RecordedCheck, Series, Spread } from '../core/model/history.js';
 export type { LineageDataset, LineageEvent, LineageFacets } from '../core/model/lineage.js';
 export type { CatalogColumn, CatalogExpose, CatalogPayload } from '../core/model/publication.js';
-export type { Budget, Guarantee, Json, LockPolicy, Mode, Retention, Signal, Unenforced } from '../core/model/recipe.js';
+export type {
+  Budget,
+  Guarantee,
+  Json,
+  Layout,
+  LockPolicy,
+  Mode,
+  Partition,
+  Retention,
+  Signal,
+  Unenforced,
+} from '../core/model/recipe.js';
 export type {
   CheckResult,
   DatasetResult,
@@ -36,8 +48,9 @@ export type {
   StreamRun,
 } from '../core/model/run.js';
 export type { ReadSettings } from '../core/model/server.js';
+export type { Storage, TextOrigin } from '../core/model/storage.js';
 export type { Variables } from '../core/model/variable.js';
-export type { OptionalFunctions, SqlFunction, SqlFunctions } from '../core/sql/dialect.js';
+export type { Dialect, OptionalFunctions, SqlFunction, SqlFunctions, SqlType } from '../core/sql/dialect.js';
 export type { Declared, Source, SourceColumn } from '../core/sql/source.js';
 export {
   and,
@@ -83,11 +96,12 @@ export type {
   SourceFile,
   Stream,
 } from './runner.js';
-export type { Holding, Sink, SinkContext, Wanted } from './sink.js';
+export type { Change, Draft, Holding, Sink, SinkContext, Wanted } from './sink.js';
 export type {
   ChargedUsage,
   Cutoffs,
   KeptDlqFile,
+  Lock,
   LockRequest,
   LogFilter,
   RunFilter,
@@ -99,12 +113,3 @@ export type {
 export type { ByteRange, ObjectStore, StoredObject } from './store.js';
 export { apiVersion } from './version.js';
 export type { Attachment, Tap, Workbench } from './workbench.js';
-export type { Change, Draft } from './sink.js';
-export type { Lock } from './state.js';
-export type { Dialect, SqlType } from '../core/sql/dialect.js';
-export type { Layout } from '../core/model/recipe.js';
-export type { Storage } from '../core/model/storage.js';
-export type { Digits } from '../core/model/column-type.js';
-export type { IntegerWidth } from '../core/model/column-type.js';
-export type { Partition } from '../core/model/recipe.js';
-export type { TextOrigin } from '../core/model/storage.js';
