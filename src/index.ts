@@ -7,6 +7,16 @@ import { type DoctorOptions, doctor as diagnose } from './app/doctor/doctor.js';
 import { type ExportOptions, exportContract as exportAs } from './app/export.js';
 import { type ImportOptions, importContract as importFrom } from './app/import.js';
 import { loadContract as load } from './app/load-contract.js';
+import {
+  runsDiff as compareRuns,
+  type LogsOptions,
+  runsLogs as logsOf,
+  type RunsDiffOptions,
+  type StatusOptions,
+  runsStatus as statusOf,
+} from './app/runs/runs.js';
+import { type StatsOptions, stats as usageOf } from './app/runs/stats.js';
+import { type SweepOptions, sweepRetention as sweep } from './app/runs/sweep.js';
 import type { Services } from './app/services.js';
 import { type ValidateOptions, validate as validateContracts } from './app/validate/validate.js';
 import type { Converted } from './core/formats/conversion.js';
@@ -15,6 +25,8 @@ import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DriftResult } from './core/model/drift.js';
 import type { CheckResult } from './core/model/results.js';
+import type { LogEntry } from './core/model/run.js';
+import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
@@ -27,6 +39,9 @@ export type { DoctorOptions } from './app/doctor/doctor.js';
 export type { ExportOptions } from './app/export.js';
 export { FINDING_KINDS } from './app/finding-kinds.js';
 export type { ImportOptions } from './app/import.js';
+export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
+export type { StatsOptions } from './app/runs/stats.js';
+export type { SweepOptions } from './app/runs/sweep.js';
 export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';
 export type { Finding } from './core/diagnostics/finding.js';
@@ -37,6 +52,8 @@ export type { DoctorResult } from './core/model/diagnosis.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
+export type { LogEntry } from './core/model/run.js';
+export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 export type { ValidationResult } from './core/model/validation.js';
 
 /** What the functions otherwise take from the process. */
@@ -89,6 +106,31 @@ export async function doctor(
     options,
     services,
   );
+}
+
+/** The last runs of a product, given by its id or its contract's path. Rejects with `unknown-product` if it has no state. */
+export function runsStatus(product: string, options: Context & StatusOptions = {}): Promise<RunsStatus> {
+  return statusOf(product, options, servicesFor(options));
+}
+
+/** What a product's runs have logged, oldest first. */
+export function runsLogs(product: string, options: Context & LogsOptions = {}): Promise<LogEntry[]> {
+  return logsOf(product, options, servicesFor(options));
+}
+
+/** Compares two runs of a product: by default, its last two of one build. */
+export function runsDiff(product: string, options: Context & RunsDiffOptions = {}): Promise<RunsDiff> {
+  return compareRuns(product, options, servicesFor(options));
+}
+
+/** A month's usage against budgets, of one product or of all. */
+export function stats(product?: string, options: Context & StatsOptions = {}): Promise<Stats> {
+  return usageOf(product, options, servicesFor(options));
+}
+
+/** Removes the runs, logs, lineage and rejected rows that have outlived their retention, of one product or of all. */
+export function sweepRetention(product?: string, options: Context & SweepOptions = {}): Promise<SweepResult> {
+  return sweep(product, options, servicesFor(options));
 }
 
 /** Validates contracts, given as files or folders. An invalid one is a result with `valid: false`. */

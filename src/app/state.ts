@@ -40,3 +40,18 @@ export async function withState<T>(
   if (state === undefined) throw new TypeError('The state store was not created.');
   return work(state).finally(() => state.close());
 }
+
+/** Runs work with the store or, since it creates none, without one. */
+export async function readState<T>(
+  address: StateAddress,
+  services: Services,
+  work: (state: StateStore | undefined) => Promise<T>,
+): Promise<T> {
+  const state = await services.openState(address, { creates: false });
+  return work(state).finally(() => state?.close());
+}
+
+/** It holds a file of events for each run. */
+export function lineageFolder(stateFolder: string, product: string): string {
+  return `${stateFolder}/lineage/${encodeURIComponent(product)}`;
+}

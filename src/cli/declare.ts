@@ -12,6 +12,11 @@ export interface Declarer {
 
 export const TIMEOUT = ['--timeout <span>', 'cancel the work after this long, such as 90s or 5m'] as const;
 
+export const STATE_ROOT = [
+  '--state-root <folder>',
+  'the folder of the state (default: FLUID_STATE_URL, else .fluid)',
+] as const;
+
 export const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {

@@ -6,6 +6,7 @@ import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
 import type { Host } from './host.js';
+import { declareRunCommands } from './run-commands.js';
 
 /** Runs one command line and gives its exit code. A command's own code loads only when it is called. */
 export async function runCli(args: readonly string[], host: Host): Promise<number> {
@@ -41,6 +42,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   };
   declareContractCommands(declarer);
   declareDataCommands(declarer);
+  declareRunCommands(declarer, program);
   declareConversionCommands(declarer, program);
 
   try {

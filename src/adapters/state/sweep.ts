@@ -9,10 +9,10 @@ const lastOfEach = (table: string, columns: string): string =>
   `(SELECT seq FROM (SELECT seq, row_number() OVER (PARTITION BY ${columns} ORDER BY started_at DESC, seq DESC) AS place
     FROM ${table} WHERE ${OF_PRODUCT}) AS ranked WHERE place = 1)`;
 
-/** The last success stays, since it tells how fresh the data is. */
+/** The last success of each kind stays, since one of them tells how fresh the data is. */
 const OLD_RUNS = `fluid_state_runs WHERE ${OF_PRODUCT} AND started_at < $4 AND state <> 'running'
   AND seq NOT IN ${lastOfEach('fluid_state_runs', 'build')}
-  AND NOT (state = 'succeeded' AND seq IN ${lastOfEach('fluid_state_runs', 'build, state')})`;
+  AND NOT (state = 'succeeded' AND seq IN ${lastOfEach('fluid_state_runs', 'build, kind, state')})`;
 const OLD_CHECKS = `fluid_state_checks WHERE ${OF_PRODUCT} AND started_at < $4
   AND seq NOT IN ${lastOfEach('fluid_state_checks', 'coverage')}`;
 const OLD_LOGS = `fluid_state_logs WHERE ${OF_PRODUCT} AND logged_at < $4`;

@@ -1,6 +1,7 @@
 import type { LineageEmitter } from '../../api/lineage.js';
 import { type LineageMoment, lineageEvent } from '../../core/generate/openlineage.js';
 import type { Services } from '../services.js';
+import { lineageFolder } from '../state.js';
 import { sideWork } from './side-work.js';
 
 const PATIENCE_MILLISECONDS = 10_000;
@@ -41,7 +42,7 @@ export async function emitLineage(
       ? await sideWork(`${subject} was not posted.`, (signal) => post(url, line(), signal, services))
       : [];
     if (url && unsent.length === 0) return [];
-    const path = `${stateFolder}/lineage/${encodeURIComponent(run.product_id)}/${run.run_id}.ndjson`;
+    const path = `${lineageFolder(stateFolder, run.product_id)}/${run.run_id}.ndjson`;
     const unwritten = await sideWork(`${subject} was not written.`, () => appendLine(path, line()));
     if (unwritten.length > 0) return [...unsent, ...unwritten];
     return unsent.map((warning) => `${warning} It is kept in ${services.files.label(path)}.`);

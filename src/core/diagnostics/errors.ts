@@ -8,6 +8,7 @@ const FAULTS = {
   usage: 'request',
   'invalid-contract': 'request',
   'unknown-name': 'request',
+  'unknown-product': 'request',
   'unset-variable': 'request',
   'file-not-found': 'request',
   'unreadable-file': 'request',
@@ -88,9 +89,9 @@ export class InvalidContractError extends FluidError {
   }
 }
 
-/** A refusal is a no, as bad data is. */
+/** A refusal is a no, as bad data is. So is a product that has never run. */
 export function exitCodeOf({ code, fault }: Pick<FluidError, 'code' | 'fault'>): 1 | 2 | 3 {
-  if (code === 'load-refused' || code === 'stale-plan') return 1;
+  if (code === 'load-refused' || code === 'stale-plan' || code === 'unknown-product') return 1;
   return fault === 'request' ? 2 : 3;
 }
 
