@@ -4,15 +4,18 @@ import type { Change } from '../../../api/sink.js';
 import { type Fitting, fitColumns } from '../../../api/table-change.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
 import type { Commit } from '../../../core/model/commit.js';
+import { nameList } from '../../../core/sql/duckdb/types.js';
 import { and, join, name, type Sql, sql, TRUE, verbatim } from '../../../core/sql/sql.js';
 import { columnsOf, cutName, type HeldColumn, isSo, nameOf } from './catalog.js';
 import { converted, survives } from './conversion.js';
 import type { Parcel } from './transfer.js';
-import { keyFilter } from './wanted.js';
+import { findColumn, inCursorOrder, keyFilter } from './wanted.js';
 
-export interface Filling {
+/** Where the new rows wait. */
+export const STAGED = sql`pg_temp._fluid_staged`;
+
+interface Filling {
   readonly table: Sql;
-  readonly staged: Sql;
   readonly count: number;
   readonly change: Pick<Change, 'kind' | 'columns' | 'key'>;
   /** The keys that a merge takes out. */
@@ -26,13 +29,13 @@ const REFERRERS = sql`SELECT FROM pg_catalog.pg_constraint WHERE contype = 'f' A
 const newValue = ({ from, to }: Fitting): Sql => converted(sql`_fluid_new.${name(from.name)}`, from, to);
 
 export async function fill(link: PostgresLink, filling: Filling): Promise<void> {
-  const { table, staged, change, removes, label } = filling;
+  const { table, change, removes, label } = filling;
   const held = await columnsOf(link, table);
   const fittings = await fitColumns({
     ...filling,
     held,
-    staged: await columnsOf(link, staged),
-    survives: (side, column, other) => survives(link, side === 'held' ? table : staged, column, other),
+    staged: await columnsOf(link, STAGED),
+    survives: (side, column, other) => survives(link, side === 'held' ? table : STAGED, column, other),
   });
   // To delete a row and insert it again would fail on the rows that refer to it, or take them along.
   const isReferred = change.kind !== 'append' && (await isSo(link, REFERRERS, [nameOf(table)]));
@@ -50,11 +53,11 @@ export async function fill(link: PostgresLink, filling: Filling): Promise<void> 
   if (goes === undefined)
     throw new FluidError('write-failed', `The key of ${label} has other columns or types than the contract's.`);
 
-  const [old, fresh] = [sql`${table} AS _fluid_old`, sql`${staged} AS _fluid_new`];
+  const [old, fresh] = [sql`${table} AS _fluid_old`, sql`${STAGED} AS _fluid_new`];
   const isSame = and(...key.map((each) => sql`_fluid_old.${name(each.to.name)} = ${newValue(each)}`));
   let written = 0;
   if (updates) {
-    await link.run(sql`ANALYZE ${staged}`);
+    await link.run(sql`ANALYZE ${STAGED}`);
     if (removes || change.kind === 'replace')
       await link.run(sql`DELETE FROM ${old} WHERE ${goes} AND NOT EXISTS (SELECT FROM ${fresh} WHERE ${isSame})`);
     const lacking = held.filter((each) => !each.fillsItself && !fittings.some(({ to }) => to.name === each.name));
@@ -79,6 +82,7 @@ export async function fill(link: PostgresLink, filling: Filling): Promise<void> 
       'write-failed',
       `${label} took ${written + count} of ${filling.count} rows, so none has landed. Does a trigger or a rule drop rows?`,
     );
+  await link.run(sql`DROP TABLE ${STAGED}`);
 }
 
 async function alter(
@@ -95,4 +99,16 @@ async function alter(
     return [sql`ALTER COLUMN ${column} TYPE ${type} USING ${converted(column, before, to)}`];
   });
   if (steps.length > 0) await link.run(sql`ALTER TABLE ${table} ${join(steps)}`);
+}
+
+/** By these, a later run finds a key or the rows at its cursor without reading the table. */
+export async function addIndexes(
+  link: PostgresLink,
+  table: Sql,
+  { key, high }: Pick<Change, 'key' | 'high'>,
+): Promise<void> {
+  if (key.length > 0) await link.run(sql`ALTER TABLE ${table} ADD PRIMARY KEY (${nameList(key)})`);
+  const cursor = high && findColumn(await columnsOf(link, table), high.column);
+  if (cursor && (high.column !== key[0] || cursor.storage.kind === 'text'))
+    await link.run(sql`CREATE INDEX ON ${table} (${inCursorOrder(cursor)})`);
 }

@@ -1,15 +1,12 @@
 import type { PostgresLink } from '../../../api/postgres.js';
 import type { Change, Draft, Sink, SinkContext, TableTarget } from '../../../api/sink.js';
 import type { Commit } from '../../../core/model/commit.js';
-import { nameList } from '../../../core/sql/duckdb/types.js';
-import { type Sql, sql } from '../../../core/sql/sql.js';
+import { sql } from '../../../core/sql/sql.js';
 import { columnsOf, cutName, lastCommit, locate, type Place } from './catalog.js';
-import { fill } from './fill.js';
+import { addIndexes, fill, STAGED } from './fill.js';
 import { claim, conclude, explain } from './transaction.js';
 import { fetchRows, pack, unpack } from './transfer.js';
-import { filterFor, findColumn, inCursorOrder } from './wanted.js';
-
-const STAGED = sql`pg_temp._fluid_staged`;
+import { filterFor } from './wanted.js';
 
 /** Each piece of work has a connection of its own, so none idles through a long read, and closing it undoes a draft. */
 export function openPostgresSink(
@@ -72,10 +69,10 @@ export function openPostgresSink(
     const removes = change.removes?.count ? await pack(keyColumns, change.removes.keys, context) : undefined;
     const link = await connect();
     drafting = link;
-    const { place, last } = await claim(link, target, seen, label);
+    const { place, last } = await claim(link, target.candidates, seen && { id: seen.commit?.id }, label);
     const count = await unpack(link, place.exists ? STAGED : place.relation, parcel);
-    if (place.exists) await fill(link, { table: place.relation, staged: STAGED, count, change, removes, last, label });
-    else await index(link, place.relation, change);
+    if (place.exists) await fill(link, { table: place.relation, count, change, removes, last, label });
+    else await addIndexes(link, place.relation, change);
     const names = change.columns.map(({ name }) => name);
     return draftOf(link, place, names, { count, bytes: parcel.bytes });
   }
@@ -108,12 +105,4 @@ export function openPostgresSink(
 
     close: async () => drafting?.close(),
   };
-}
-
-/** By these, a later run finds a key or the rows at its cursor without reading the table. */
-async function index(link: PostgresLink, table: Sql, { key, high }: Pick<Change, 'key' | 'high'>): Promise<void> {
-  if (key.length > 0) await link.run(sql`ALTER TABLE ${table} ADD PRIMARY KEY (${nameList(key)})`);
-  const cursor = high && findColumn(await columnsOf(link, table), high.column);
-  if (cursor && (high.column !== key[0] || cursor.storage.kind === 'text'))
-    await link.run(sql`CREATE INDEX ON ${table} (${inCursorOrder(cursor)})`);
 }

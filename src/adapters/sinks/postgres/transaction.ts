@@ -24,8 +24,8 @@ async function lock(link: PostgresLink, ...names: readonly string[]): Promise<vo
  */
 export async function claim(
   link: PostgresLink,
-  { candidates }: TableTarget,
-  seen: { readonly commit: Commit | undefined } | undefined,
+  candidates: TableTarget['candidates'],
+  seen: { readonly id: string | undefined } | undefined,
   label: string,
 ): Promise<{ place: Place; last: Commit | undefined }> {
   await link.begin('write');
@@ -42,7 +42,7 @@ export async function claim(
   await lock(link, first.schema, first.table);
   const place = await locate(link, candidates, label);
   const { commit } = await lastCommit(link, place, label);
-  if (seen && seen.commit?.id !== commit?.id) throw writeConflict(label);
+  if (seen && seen.id !== commit?.id) throw writeConflict(label);
   return { place, last: commit };
 }
 
