@@ -93,12 +93,12 @@ export async function overwriting(
   const added = fittings
     .filter(({ step }) => step === 'add')
     .map(({ to }) => sql`${name(to.name)} ${verbatim(to.type)}`);
-  const valueOf = ({ from, to }: Fitting): Sql => sql`${converted(name(from.name), from, to)} AS ${name(to.name)}`;
+  const fitted = ({ from, to }: Fitting): Sql => sql`${converted(name(from.name), from, to)} AS ${name(to.name)}`;
   return [
     // Or the partitions that have no new row would keep their old ones.
     sql`SET spark.sql.sources.partitionOverwriteMode = static`,
     ...(added.length > 0 ? [sql`ALTER TABLE ${target.relation} ADD COLUMNS (${join(added)})`] : []),
     sql`INSERT OVERWRITE ${target.relation} (${join(fittings.map(({ to }) => name(to.name)))})
-      SELECT ${join(fittings.map(valueOf))} FROM ${staged.relation}`,
+      SELECT ${join(fittings.map(fitted))} FROM ${staged.relation}`,
   ];
 }
