@@ -5,8 +5,10 @@ import { setTimeout } from 'node:timers/promises';
 import { createLocalFiles } from './adapters/files/local-files.js';
 import { moduleUrl, withinTime } from './adapters/files/modules.js';
 import type { Database } from './adapters/state/database.js';
+import type { Engine, EngineOptions } from './api/engine.js';
 import type { Services } from './app/services.js';
 import { FluidError, interrupted } from './core/diagnostics/errors.js';
+import type { SparkAddress } from './core/model/address.js';
 import type { Variables } from './core/model/variable.js';
 
 export interface Surroundings {
@@ -26,6 +28,8 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     resolve(cwd, variables.FLUID_EXTENSION_DIR || join(variables.HOME || homedir(), '.duckdb', 'extensions'));
   const openStore: Services['openStore'] = async (address, signal) =>
     (await import('./adapters/stores/s3/s3-store.js')).openS3(address, variables, signal);
+  const openSpark = async (address: SparkAddress, options: EngineOptions): Promise<Engine> =>
+    (await import('./adapters/engines/spark/spark-engine.js')).openSpark(address, options, variables);
   const openPostgres: Services['openPostgres'] = async (address, signal) =>
     (await import('./adapters/engines/postgres/link.js')).openLink(address, variables, signal);
 
@@ -67,7 +71,7 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
           return (await import('./adapters/engines/athena/athena-engine.js')).openAthena(address, options, variables);
 
         case 'spark':
-          return (await import('./adapters/engines/spark/spark-engine.js')).openSpark(address, options, variables);
+          return openSpark(address, options);
       }
     },
 
@@ -95,11 +99,23 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
           );
 
         case 'spark':
-          throw new FluidError('unsupported-source', 'Spark cannot be written to.');
+          return (await import('./adapters/sinks/spark/spark-sink.js')).openSparkSink(target, context, () =>
+            openSpark(target.address, { signal: context.signal }),
+          );
 
         case 'iceberg':
           throw new FluidError('unsupported-source', 'Iceberg cannot be written to.');
       }
+    },
+
+    async openSite(home, options) {
+      if (home.kind === 'spark')
+        return (await import('./adapters/sinks/spark/spark-site.js')).openSparkSite(
+          home,
+          await openSpark(home.address, options),
+        );
+      const { openPostgresSite } = await import('./adapters/sinks/postgres/postgres-site.js');
+      return openPostgresSite(await openPostgres(home.address, options.signal));
     },
 
     async openState({ folder, url }, { creates }) {

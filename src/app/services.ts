@@ -8,6 +8,7 @@ import type { PostgresLink } from '../api/postgres.js';
 import type { Runner } from '../api/runner.js';
 import type { Shelf } from '../api/shelf.js';
 import type { FileTarget, Sink, SinkContext, TableTarget } from '../api/sink.js';
+import type { Site, SiteTarget } from '../api/site.js';
 import type { StateAddress, StateStore } from '../api/state.js';
 import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
@@ -28,6 +29,8 @@ export interface Services {
   /** An object store to write to or, without an address, this machine's file system. */
   openShelf(address: StoreAddress | undefined, signal: AbortSignal | undefined): Promise<Shelf>;
   openSink(target: TableTarget | (FileTarget & { readonly shelf: Shelf }), context: SinkContext): Promise<Sink>;
+  /** The server of a table, as a place to run a build's SQL. */
+  openSite(home: SiteTarget, options: EngineOptions): Promise<Site>;
   /** Undefined if there is no store yet and `creates` is false. */
   openState(address: StateAddress, options: { readonly creates: boolean }): Promise<StateStore | undefined>;
   /** The built-in runner of an engine, if there is one. */

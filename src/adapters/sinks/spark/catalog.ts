@@ -91,6 +91,8 @@ export async function survey(spark: Spark, candidates: TableTarget['candidates']
     const found = [table, retired(table)].find((each) => tables.includes(each.table.toLowerCase()));
     if (found === undefined) continue;
     const relation = relationOf(spark, found);
+    // A session remembers what it has read of a table.
+    await spark.engine.rows(sql`REFRESH TABLE ${relation}`);
     const described = await describe(spark, found, label);
     const properties = new Map(
       (await spark.engine.rows(sql`SHOW TBLPROPERTIES ${relation}`)).map(([key, value]) => [key, String(value)]),

@@ -35,7 +35,7 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
   }
 
   /** Makes a table beside another, after clearing away those that dead runs have left there. */
-  async function create(beside: TableName, clauses: Sql, query: Sql): Promise<TableName> {
+  async function create(beside: TableName, query: Sql): Promise<TableName> {
     const prefix = `${beside.table.toLowerCase()}__fluid_`;
     if (!swept.has(spellTable(beside))) {
       const tables = await tablesBeside(spark, beside);
@@ -47,7 +47,7 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
     }
     const table = { ...beside, table: `${prefix}${session}_${made.length}` };
     made.push(table);
-    await run(sql`CREATE TABLE ${own(table)} ${clauses} AS ${query}`);
+    await run(sql`CREATE TABLE ${own(table)} AS ${query}`);
     return table;
   }
 
@@ -70,31 +70,31 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
 
   async function stage(replacement: Replacement) {
     const { candidates, label, layout, base } = replacement;
-    const first = await survey(spark, candidates, label);
-    const isOurs = first.held?.isOurs ?? true;
-    const staged = await create(first.table, isOurs ? partitioning(layout) : sql``, queryOf(replacement));
+    const { table, held } = await survey(spark, candidates, label);
+    const staged = await create(table, queryOf(replacement));
     const { columns, isTransactional } = await describe(spark, staged, label);
     const hasRows = (await engine.rows(sql`SELECT 1 FROM ${own(staged)} LIMIT 1`)).length > 0;
-    const relation = own(first.table);
+    const relation = own(table);
+    // A plain table's partitions may stay behind when it is renamed, so such a table is overwritten like anyone's.
+    const isOurs = held?.isOurs ?? (isTransactional || layout.partitions.length === 0);
     const overwrite =
-      first.held && !isOurs
-        ? await overwriting(spark, replacement, { ...first.held, relation }, { columns, relation: own(staged) })
-        : undefined;
+      held &&
+      !isOurs &&
+      (await overwriting(spark, replacement, { ...held, relation }, { columns, relation: own(staged) }));
 
     return async (commit: Commit): Promise<void> => {
       const place = await survey(spark, candidates, label);
-      if (place.held?.commit?.id !== base || (place.held?.isOurs ?? true) !== isOurs) throw writeConflict(label);
+      if (place.held?.commit?.id !== base || place.held?.isOurs !== held?.isOurs) throw writeConflict(label);
       const properties = propertiesOf(commit, { hasRows, isOurs });
       if (overwrite) {
         for (const statement of overwrite) await run(statement);
         await run(sql`ALTER TABLE ${relation} SET ${properties}`);
-      } else if (isTransactional) {
-        await run(
-          sql`${place.held ? sql`REPLACE` : sql`CREATE`} TABLE ${relation} ${partitioning(layout)} ${properties} AS TABLE ${own(staged)}`,
-        );
-      } else {
+      } else if (isOurs && !isTransactional) {
         await run(sql`ALTER TABLE ${own(staged)} SET ${properties}`);
         await swap(staged, place);
+      } else {
+        const verb = held ? sql`REPLACE` : sql`CREATE`;
+        await run(sql`${verb} TABLE ${relation} ${partitioning(layout)} ${properties} AS TABLE ${own(staged)}`);
       }
     };
   }
@@ -102,7 +102,7 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
   return {
     engine,
     async keep(query) {
-      const table = await create(home.candidates.at(-1) ?? home.candidates[0], sql``, query);
+      const table = await create(home.candidates.at(-1) ?? home.candidates[0], query);
       const [[count] = []] = await engine.rows(sql`SELECT count(*) FROM ${own(table)}`);
       return { table, count: Number(count) };
     },
