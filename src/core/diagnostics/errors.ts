@@ -8,6 +8,7 @@ const FAULTS = {
   usage: 'request',
   'invalid-contract': 'request',
   'unknown-name': 'request',
+  'unknown-product': 'request',
   'unset-variable': 'request',
   'file-not-found': 'request',
   'unreadable-file': 'request',
@@ -42,6 +43,8 @@ const FAULTS = {
 
 export type ErrorCode = keyof typeof FAULTS;
 
+const BRAND = Symbol.for('fluid-contracts.FluidError');
+
 /** A failure that we expect and can explain. Anything else that is thrown is our bug. */
 export class FluidError extends Error {
   override readonly name: string = 'FluidError';
@@ -52,6 +55,14 @@ export class FluidError extends Error {
     super(message, options);
     this.code = code;
     this.fault = FAULTS[code];
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** The command and a plugin's import each have a copy of this class, and each must know the other's errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (typeof value !== 'object' || value === null) return false;
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this method, and means itself.
+    return this === FluidError ? BRAND in value : Object.prototype.isPrototypeOf.call(this.prototype, value);
   }
 }
 
@@ -78,9 +89,9 @@ export class InvalidContractError extends FluidError {
   }
 }
 
-/** A refusal is a no, as bad data is. */
+/** A refusal is a no, as bad data is. So is a product that has never run. */
 export function exitCodeOf({ code, fault }: Pick<FluidError, 'code' | 'fault'>): 1 | 2 | 3 {
-  if (code === 'load-refused' || code === 'stale-plan') return 1;
+  if (code === 'load-refused' || code === 'stale-plan' || code === 'unknown-product') return 1;
   return fault === 'request' ? 2 : 3;
 }
 
