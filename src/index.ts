@@ -1,4 +1,7 @@
 import type { Readable } from 'node:stream';
+import { type ApplyOptions, apply as applyPlan } from './app/apply/apply.js';
+import { plan as makePlan } from './app/apply/plan.js';
+import type { PlanOptions } from './app/apply/steps.js';
 import { check as checkDelivery } from './app/check/check.js';
 import type { CheckOptions } from './app/check/request.js';
 import { type DiffOptions, diff as diffContracts } from './app/diff/diff.js';
@@ -24,6 +27,7 @@ import type { DiffResult } from './core/model/change.js';
 import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DriftResult } from './core/model/drift.js';
+import type { ApplyResult, Plan } from './core/model/plan.js';
 import type { CheckResult } from './core/model/results.js';
 import type { LogEntry } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
@@ -32,6 +36,8 @@ import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
 
 export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.js';
+export type { ApplyOptions } from './app/apply/apply.js';
+export type { PlanOptions } from './app/apply/steps.js';
 export type { CheckOptions } from './app/check/request.js';
 export type { DiffOptions } from './app/diff/diff.js';
 export type { DriftOptions } from './app/diff/drift.js';
@@ -50,9 +56,10 @@ export type { Change, DiffResult } from './core/model/change.js';
 export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
+export type { ApplyResult, Plan } from './core/model/plan.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
-export type { LogEntry } from './core/model/run.js';
+export type { LogEntry, Run, StreamRun } from './core/model/run.js';
 export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 export type { ValidationResult } from './core/model/validation.js';
 
@@ -93,6 +100,19 @@ export async function check(contract: string | Contract, options: Context & Chec
     options.rejects === undefined ? undefined : { file: options.rejects, format: rejectsFormat(options.rejects) };
   const loaded = typeof contract === 'string' ? await load(contract, options.env, services) : contract;
   return checkDelivery(loaded, { ...options, rejects }, services);
+}
+
+/** What `apply` would read, create, alter and write. It runs no code of the contract's, and changes nothing. */
+export function plan(contract: string, options: Context & PlanOptions = {}): Promise<Plan> {
+  return makePlan(contract, options, servicesFor(options));
+}
+
+/**
+ * Runs the builds of a contract or a plan, given as a path or as `plan` returned it, and lands their rows. A run that
+ * fails is a result with `state: 'failed'`; a request that cannot start rejects with a `FluidError`.
+ */
+export function apply(target: string | Plan, options: Context & ApplyOptions = {}): Promise<ApplyResult> {
+  return applyPlan(target, options, servicesFor(options));
 }
 
 /** Says what is usable here and, given a contract, whether its secrets, servers and tables can be reached. */

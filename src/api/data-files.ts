@@ -1,13 +1,14 @@
 // Which of the files in a folder or a bucket are data. Whatever lists files follows these rules.
 import { FluidError } from '../core/diagnostics/errors.js';
 import { type FileFormat, formatNamed, formatOfPath } from '../core/model/file-format.js';
+import { RECORDS_FOLDER } from './file-records.js';
 import type { DataFile, FoundFiles } from './files.js';
 
 /** Spark's `_SUCCESS` and `_temporary`, hidden files and Excel's lock files. `_key=value` is a partition. */
 export const NOT_DATA = /^(\.|~\$|_[^=]*$)/;
 /** Of those, the ones that never hold a delivery's rows and so need no mention. */
 const BOOKKEEPING =
-  /^(~\$.*|\..*\.crc|\.DS_Store|\.git\w*|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_.*)$/;
+  /^(~\$.*|\..*\.crc|\.DS_Store|\.git\w*|\..+\.fluid|_fluid|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_.*)$/;
 const TABLE_LOG = /^(_delta_log|\.hoodie|(v\d+|\d{5}-.*)(\.gz)?\.metadata\.json)$/;
 
 /** The paths that a search has met. */
@@ -47,6 +48,8 @@ export function dataIn(
   if (wanted === undefined)
     for (const path of named) refuseTableLog(path.split(separator).at(-1) ?? '', () => label(path));
   const isData = (path: string): boolean => looksLikeData(path.split(separator).at(-1) ?? '', wanted);
+  const holders = passedOver.map((path) => `${path}${separator}`.split(`${separator}${RECORDS_FOLDER}${separator}`));
+  const recorded = [...new Set(holders.flatMap(([folder = '', inside]) => (inside === undefined ? [] : [folder])))];
   return {
     files: [...named, ...inFolders.filter(isData)].sort().map(
       (path): DataFile => ({
@@ -60,6 +63,7 @@ export function dataIn(
       ...inFolders.filter((path) => !isData(path)),
       ...passedOver.filter((path) => !path.split(separator).some((name) => BOOKKEEPING.test(name))),
     ].map(label),
+    ...(recorded.length > 0 && { recorded }),
   };
 }
 

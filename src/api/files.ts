@@ -23,6 +23,8 @@ export interface FoundFiles {
   readonly files: readonly DataFile[];
   /** The labels of files in a folder that do not look like data. */
   readonly skipped: readonly string[];
+  /** The folders among them that `apply` writes, whose records say which of their files count. */
+  readonly recorded?: readonly string[] | undefined;
 }
 
 /** The file system. Relative paths start at the working folder. */

@@ -1,3 +1,7 @@
+import type { PreLandHook } from '../core/runs/hook.js';
+import type { LineageEmitter } from './lineage.js';
+import type { Runner } from './runner.js';
+
 /** Something wrong with an extension's value. */
 export interface ExtensionProblem {
   readonly message: string;
@@ -18,4 +22,8 @@ export interface Plugin {
   readonly name: string;
   /** By the key of `extensions` that each claims. */
   readonly extensions?: Readonly<Record<string, ExtensionValidator>> | undefined;
+  readonly runners?: readonly Runner[] | undefined;
+  /** They run in every acquisition, after the hooks that it declares. */
+  readonly hooks?: readonly PreLandHook[] | undefined;
+  readonly lineageEmitters?: readonly LineageEmitter[] | undefined;
 }

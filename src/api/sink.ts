@@ -14,6 +14,8 @@ export interface Holding {
   readonly hasRows: boolean;
   /** The last commit. Undefined where there is no data, or where others wrote or replaced it. */
   readonly commit: Commit | undefined;
+  /** Whether its rows are in files that others put there, which a replace would delete. */
+  readonly isForeign?: boolean | undefined;
   /** A table's own columns. Files leave it to the commit. */
   readonly columns?: readonly LandedColumn[] | undefined;
 }
@@ -43,8 +45,9 @@ export interface Change {
   readonly removes?: { readonly keys: Sql; readonly count: number } | undefined;
   /** The cursor's column and the highest value of it in `rows`, by which a sink can later pass over whole files. */
   readonly high?: { readonly column: string; readonly value: string } | undefined;
-  /** Held rows as a relation of `columns`, for a sink that rewrites them. It throws on a value that does not fit. */
-  typed(held: Source): Sql;
+  /** Held rows as a relation of `columns`, for a sink that rewrites them. It throws on a value that does not fit.
+   * `only` picks some of them, and adds one expression over `held`, with its alias. */
+  typed(held: Source, only?: { readonly columns: readonly string[]; readonly also: Sql }): Sql;
 }
 
 /** A change that is written and that no reader sees yet. */
@@ -54,6 +57,8 @@ export interface Draft {
   readonly bytes: number;
   /** All that readers would see, on an engine that can query it. It is asked for only if a rule needs it. */
   merged(): Promise<{ readonly engine: Engine; readonly source: Source; readonly settings?: ReadSettings }>;
+  /** Slow work that must come before `publish`, such as an upload. It is done while others can still take the lock. */
+  prepare?(): Promise<void>;
   /**
    * Makes the data and the record visible as one, durably. It rejects with the code `write-conflict`, and changes
    * nothing, if another commit has come since this sink last inspected or published.
@@ -67,6 +72,8 @@ export interface Draft {
 export interface Sink {
   /** Whether `stage` reads `rows` exactly once, so that they may stream from the source. */
   readonly readsOnce?: boolean | undefined;
+  /** Finishes a publication that a dead run had committed to. It is called under the lock, before `inspect`. */
+  recover?(): Promise<void>;
   /** Changes nothing. It refuses a commit of a later format. */
   inspect(): Promise<Holding>;
   /** Published rows, on the workbench; undefined if there are none. */

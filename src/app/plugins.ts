@@ -1,24 +1,67 @@
-import type { ExtensionValidator } from '../api/plugin.js';
+import type { LineageEmitter } from '../api/lineage.js';
+import type { ExtensionValidator, Plugin } from '../api/plugin.js';
+import type { Runner } from '../api/runner.js';
 import { FluidError } from '../core/diagnostics/errors.js';
+import type { PreLandHook } from '../core/runs/hook.js';
 import type { Project } from './project.js';
 import type { Services } from './services.js';
 
-/** What a project's plugins register, by the key that each claims. */
+/** What a project's plugins register. */
 export interface Registrations {
+  readonly areLoaded: boolean;
+  /** By the key that each claims. */
   readonly extensions: ReadonlyMap<string, { readonly plugin: string; readonly validate: ExtensionValidator }>;
+  readonly runners: ReadonlyMap<string, Runner>;
+  readonly hooks: readonly PreLandHook[];
+  readonly lineageEmitters: readonly LineageEmitter[];
 }
 
-export const NO_PLUGINS: Registrations = { extensions: new Map() };
+export const NO_PLUGINS: Registrations = {
+  areLoaded: false,
+  extensions: new Map(),
+  runners: new Map(),
+  hooks: [],
+  lineageEmitters: [],
+};
+
+/** What each member of a plugin's lists must have, beside a name. */
+const NEEDS = {
+  runners: { functions: ['plan', 'run', 'replay', 'fingerprint'], lists: ['declaredCapabilities', 'declaredModes'] },
+  hooks: { functions: ['prepare'], lists: [] },
+  lineageEmitters: { functions: ['emit'], lists: [] },
+} as const;
 
 const member = (holder: unknown, key: string): unknown =>
   typeof holder === 'object' && holder !== null ? Reflect.get(holder, key) : undefined;
 
-/** Runs the project's plugins. Only a flag may lead here, never a contract. */
+function listIn<Key extends keyof typeof NEEDS>(
+  plugin: unknown,
+  key: Key,
+  refuse: (problem: string) => never,
+): NonNullable<Plugin[Key]> {
+  const items = member(plugin, key) ?? [];
+  if (!Array.isArray(items)) return refuse(`must have its ${key} in a list.`);
+  for (const item of items) {
+    const { functions, lists } = NEEDS[key];
+    const lacking = [
+      ...(typeof member(item, 'name') === 'string' ? [] : ['name']),
+      ...functions.filter((each) => typeof member(item, each) !== 'function'),
+      ...lists.filter((each) => !Array.isArray(member(item, each))),
+    ];
+    if (lacking.length > 0) refuse(`has among its ${key} one without ${lacking.join(', ')}.`);
+  }
+  return items;
+}
+
+/** Runs the project's plugins. Only a flag or `apply` may lead here, never a contract. */
 export async function loadPlugins(
   { file = '', config }: Project,
   { loadModule, files }: Services,
 ): Promise<Registrations> {
   const extensions = new Map<string, { plugin: string; validate: ExtensionValidator }>();
+  const runners = new Map<string, Runner>();
+  const hooks: PreLandHook[] = [];
+  const lineageEmitters: LineageEmitter[] = [];
   for (const specifier of config.plugins) {
     const refuse = (problem: string, cause?: unknown): never => {
       throw new FluidError('invalid-plugin', `The plugin ${specifier} of ${files.label(file)} ${problem}`, { cause });
@@ -26,14 +69,21 @@ export async function loadPlugins(
     const loaded = await loadModule(specifier, file).catch((cause: unknown) =>
       refuse(`cannot be loaded: ${String(cause).split('\n')[0]}`, cause),
     );
-    const plugin = member(member(loaded, 'default'), 'name');
+    const exported = member(loaded, 'default');
+    const plugin = member(exported, 'name');
     if (typeof plugin !== 'string') return refuse('needs a default export with a name.');
-    for (const [key, validate] of Object.entries(member(member(loaded, 'default'), 'extensions') ?? {})) {
+    for (const [key, validate] of Object.entries(member(exported, 'extensions') ?? {})) {
       if (typeof validate !== 'function') refuse(`has no function for the extension "${key}".`);
       if (extensions.has(key))
         refuse(`claims the extension "${key}", which ${extensions.get(key)?.plugin} has claimed.`);
       extensions.set(key, { plugin, validate });
     }
+    for (const runner of listIn(exported, 'runners', refuse)) {
+      if (runners.has(runner.name)) refuse(`has a runner called ${runner.name}, as another plugin does.`);
+      runners.set(runner.name, runner);
+    }
+    hooks.push(...listIn(exported, 'hooks', refuse));
+    lineageEmitters.push(...listIn(exported, 'lineageEmitters', refuse));
   }
-  return { extensions };
+  return { areLoaded: true, extensions, runners, hooks, lineageEmitters };
 }

@@ -6,6 +6,7 @@ import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
 import type { Host } from './host.js';
+import { declareLandingCommands } from './landing-commands.js';
 import { declareRunCommands } from './run-commands.js';
 
 /** Runs one command line and gives its exit code. A command's own code loads only when it is called. */
@@ -42,7 +43,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   };
   declareContractCommands(declarer);
   declareDataCommands(declarer);
-  declareRunCommands(declarer, program);
+  declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareConversionCommands(declarer, program);
 
   try {

@@ -7,6 +7,7 @@ const QUIET_MILLISECONDS = 700;
 export async function withProgress<T>(
   terminal: Terminal,
   work: (onProgress?: (share: number) => void) => Promise<T>,
+  doing = 'checking',
 ): Promise<T> {
   if (!terminal.isInteractive) return work();
   let bar: SingleBar | undefined;
@@ -17,7 +18,7 @@ export async function withProgress<T>(
     bar = new bars.SingleBar(
       {
         stream: terminal.stream,
-        format: 'checking {bar} {percentage}% {duration_formatted}',
+        format: `${doing} {bar} {percentage}% {duration_formatted}`,
         clearOnComplete: true,
         linewrap: true,
       },

@@ -1,6 +1,6 @@
 import type { Engine } from '../../api/engine.js';
 import { createFrame, type Delivery, type Sizes } from '../../core/checks/frame.js';
-import { enclose, sqlOf } from '../../core/checks/own-sql.js';
+import { enclose, readsTable, sqlOf } from '../../core/checks/own-sql.js';
 import { sizesQuery } from '../../core/checks/sizes.js';
 import { orUnrunnable, Unrunnable } from '../../core/checks/unrunnable.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
@@ -54,6 +54,8 @@ async function checkWithSizes(
       throw new FluidError('usage', `--where cannot be applied to ${whole.dataset.name}. ${reason}`);
     };
     if (where !== undefined) {
+      for (const [dataset, reason] of run.outOfReach)
+        if (readsTable(where, dataset)) refuseFilter(`The data of ${dataset.name} is out of reach. ${reason}`);
       const enclosed = orUnrunnable(() => enclose(where, whole.dataset));
       if (enclosed instanceof Unrunnable) refuseFilter(enclosed.message);
       const refusal = await attempt(() => checkPredicate({ engine: run.engine, frame: whole, frames }, where));

@@ -8,6 +8,7 @@ import { listed } from '../../core/model/wording.js';
 import { storeAddress } from '../connect/addresses.js';
 import { engineForFiles } from '../connect/engine-choice.js';
 import type { Services } from '../services.js';
+import { onlyCommitted } from './committed-files.js';
 import type { CheckOptions } from './request.js';
 
 export interface Found extends FoundFiles {
@@ -33,7 +34,7 @@ export function noDataAt(label: string, skipped: readonly string[]): FluidError 
 
 /** The files at the first reading of a path that has any. */
 export async function findFiles(
-  dataset: Dataset,
+  dataset: Pick<Dataset, 'name' | 'physicalName'>,
   { path, bases, format, server }: Search,
   options: CheckOptions,
   services: Services,
@@ -46,14 +47,14 @@ export async function findFiles(
   const forCluster = { files: [{ path: first, label: first, isNamed: true, partitions: new Map() }], skipped: [] };
   if (isOnCluster && isRemoteUrl(path)) return forCluster;
 
-  const store = isOnS3(path)
-    ? await services.openStore(await storeAddress(server, options.signal, services), options.signal)
-    : undefined;
+  const address = isOnS3(path) ? await storeAddress(server, options.signal, services) : undefined;
+  const store = address && (await services.openStore(address, options.signal));
   let skipped: readonly string[] = [];
   for (const besideFile of store ? [undefined] : bases) {
     for (const each of paths) {
       const found = await (store ?? files).find(each, { format, ...(besideFile !== undefined && { besideFile }) });
-      if (found.files.length > 0) return { ...found, store };
+      if (found.files.length > 0)
+        return { ...(found.recorded ? await onlyCommitted(found, address, options.signal, services) : found), store };
       skipped = [...skipped, ...found.skipped];
     }
   }

@@ -41,23 +41,32 @@ export async function checkPredicate({ engine, frame, frames }: Scope, source: s
   if (type?.kind !== 'boolean' || others.length > 0) refuse('The expression must be true or false.');
 }
 
+/** An expression as one about all the rows; undefined for a predicate of each row. */
+async function asAggregate(scope: Scope, rule: Rule, source: string): Promise<Sql | undefined> {
+  const { engine, frame, frames } = scope;
+  await checkPredicate(scope, source, rule);
+  const expression = enclose(source, frame.dataset, rule.columns[0]);
+  // Only an expression about all the rows can stand beside an aggregate.
+  const aggregate = sql`(SELECT verdict FROM (SELECT ${expression} AS verdict, count(*) AS counted FROM ${name(frame.dataset.physicalName)}) AS aggregated)`;
+  const query = withTables(sql`SELECT * FROM ${aggregate} AS answer`, [source], frame, frames);
+  return (await attempt(() => engine.describe(query))) instanceof FluidError ? undefined : aggregate;
+}
+
+/** Whether a rule's SQL is true or false of each row. It throws where the SQL is at fault. */
+export async function isRowPredicate(scope: Scope, rule: Rule): Promise<boolean> {
+  const { demand } = rule;
+  return demand.is === 'expression' && !isSelect(demand.sql) && !(await asAggregate(scope, rule, demand.sql));
+}
+
 /** The verdict of a SQL rule; undefined for a row predicate, which belongs in the shared scan. */
 export async function runOwnQuery(scope: Scope, rule: Rule, source: string): Promise<Verdict | undefined> {
   const { engine, frame, frames } = scope;
   const visible = (query: Sql): Sql => withTables(query, [source], frame, frames);
-  let query = enclose(source, frame.dataset, rule.columns[0]);
-
-  if (rule.demand.is === 'expression' && !isSelect(source)) {
-    const table = name(frame.dataset.physicalName);
-    await checkPredicate(scope, source, rule);
-    // Only an expression about all the rows can stand beside an aggregate.
-    const aggregate = sql`(SELECT verdict FROM (SELECT ${query} AS verdict, count(*) AS counted FROM ${table}) AS aggregated)`;
-    if (
-      (await attempt(() => engine.describe(visible(sql`SELECT * FROM ${aggregate} AS answer`)))) instanceof FluidError
-    )
-      return undefined;
-    query = aggregate;
-  }
+  const query =
+    rule.demand.is === 'expression' && !isSelect(source)
+      ? await asAggregate(scope, rule, source)
+      : enclose(source, frame.dataset, rule.columns[0]);
+  if (query === undefined) return undefined;
 
   const [type, ...others] = await engine.describe(visible(sql`SELECT * FROM ${query} AS answer`));
   if (others.length > 0) refuse(`The query gives ${others.length + 1} columns. It must give one value.`);

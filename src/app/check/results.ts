@@ -17,7 +17,7 @@ export interface DatasetReport {
   readonly warnings: readonly Warning[];
 }
 
-function toRuleResult(contract: Contract, dataset: Dataset | undefined, judgement: Judgement): RuleResult {
+export function toRuleResult(contract: Contract, dataset: Dataset | undefined, judgement: Judgement): RuleResult {
   const { rule, status, violations, reason, samples = [], blamesRows: _, ...details } = judgement;
   return {
     id: rule.id,

@@ -4,6 +4,7 @@ import { formatDecimal } from '../model/decimal.js';
 import type { MalformedRow, Reject, Sample } from '../model/results.js';
 import type { Constraint, Rule } from '../model/rule.js';
 import { listed, shortened } from '../model/wording.js';
+import { NULL } from '../sql/sql.js';
 import type { Frame } from './frame.js';
 import type { Shown } from './measure.js';
 import { hintFor } from './spelling-hints.js';
@@ -127,6 +128,12 @@ function describeProblem(frame: Frame, { demand, columns }: Rule, hit: Hit, subj
     default:
       return `${subject} ${describeBreach(demand)}`;
   }
+}
+
+/** What is wrong with a row that breaks a rule, in words that hold no value. `isRepeat` is for a comparison of keys. */
+export function describeBreachOf(frame: Frame, rule: Rule, subject: string, isRepeat: boolean): string {
+  const hit = { file: '', row: null, shown: rule.columns.map((column) => ({ column, original: NULL })), values: [] };
+  return describeProblem(frame, rule, { ...hit, ...(isRepeat && { byKey: { first: undefined } }) }, subject);
 }
 
 function typeOf({ type, storedAs }: Column): string {

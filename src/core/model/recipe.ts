@@ -152,6 +152,8 @@ export interface SqlStage {
   readonly name: string;
   /** With its variables resolved, and its parameters still to be bound. */
   readonly sql: string;
+  /** As it was written, and so fit to be shown. */
+  readonly written: string;
   readonly parameters: ReadonlyMap<string, Json>;
   readonly inputs: readonly SqlInput[];
   readonly outputs: readonly Dataset[];

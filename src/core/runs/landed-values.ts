@@ -40,7 +40,12 @@ export function plainColumn(own: string, type: Column['type'] = { kind: 'any' })
 }
 
 /** Rows that a sink holds, as a relation of these columns. A value that does not fit stops the query, and is not lost. */
-export function typedRows(held: Source, columns: readonly LandedColumn[], dataset: Dataset): Sql {
+export function typedRows(
+  held: Source,
+  columns: readonly LandedColumn[],
+  dataset: Dataset,
+  also: readonly Sql[] = [],
+): Sql {
   const plain = columns.map((column) => plainColumn(column.name, typeOfStorage(column.storage)));
   const frame = landingFrame({ dataset: { ...dataset, columns: plain, rules: [] }, source: held, settings: {} });
   const values = columns.flatMap((landed, index) => {
@@ -53,5 +58,5 @@ export function typedRows(held: Source, columns: readonly LandedColumn[], datase
       sql`${isUnfit === FALSE ? value : choose([[isUnfit, call('fail', text(message))]], value)} AS ${name(landed.name)}`,
     ];
   });
-  return sql`(SELECT ${join(values)} FROM ${frame.layers.over(held.relation, values)} AS held)`;
+  return sql`(SELECT ${join([...values, ...also])} FROM ${frame.layers.over(held.relation, values)} AS held)`;
 }

@@ -30,7 +30,7 @@ export async function openDuckDb(options: EngineOptions, outside: Outside): Prom
 export async function assembleDuckDb(
   options: EngineOptions,
   outside: Outside,
-  { isConfined }: { readonly isConfined: boolean },
+  { isConfined, onRetry }: { readonly isConfined: boolean; readonly onRetry?: () => void },
 ): Promise<{ engine: StoringEngine; connection: Connection; scratch: Scratch; databases: DatabaseFiles }> {
   const { signal } = options;
   const scratch = await createScratch();
@@ -58,6 +58,7 @@ export async function assembleDuckDb(
       for (const source of sources.filter((each) => statement.includes(print(each.relation))))
         hasMended = (await source.mend()) || hasMended;
       if (!hasMended) throw error;
+      onRetry?.();
       return run(statement);
     }
   }

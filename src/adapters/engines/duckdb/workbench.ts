@@ -12,7 +12,15 @@ import { assembleDuckDb, type Outside } from './duckdb-engine.js';
 import { loadExtension } from './extensions.js';
 
 export async function openWorkbench(options: EngineOptions, outside: Outside): Promise<Workbench> {
-  const { engine, connection, scratch, databases } = await assembleDuckDb(options, outside, { isConfined: false });
+  const tapped = new Set<string>();
+  // A statement that starts again would otherwise leave its first rows twice.
+  function onRetry(): void {
+    for (const path of tapped) writeFileSync(path, '');
+  }
+  const { engine, connection, scratch, databases } = await assembleDuckDb(options, outside, {
+    isConfined: false,
+    onRetry,
+  });
   const print = (query: Sql): string => printSql(query, duckdbDialect);
   let names = 0;
   return {
@@ -26,7 +34,12 @@ export async function openWorkbench(options: EngineOptions, outside: Outside): P
       await engine.rows(sql`SET VARIABLE ${name(variable)} = unhex(${text(Buffer.from(bytes).toString('hex'))})`);
       return sql`getvariable(${text(variable)})`;
     },
-    tap: () => createTap(`_fluid_tap${names++}`, scratch.newPath(), connection),
+    tap() {
+      const path = scratch.newPath();
+      const { keep, finish } = createTap(`_fluid_tap${names++}`, path, connection);
+      tapped.add(path);
+      return { keep, finish: () => finish().finally(() => tapped.delete(path)) };
+    },
     attach: (file) => databases.borrow(file),
     load: (extension, work) => loadExtension(extension, work, outside.extensionFolder, connection),
   };

@@ -1,6 +1,8 @@
-import type { Shelf } from '../../../api/shelf.js';
-import type { FileTarget, Sink, SinkContext } from '../../../api/sink.js';
+import type { Sink, SinkContext } from '../../../api/sink.js';
+import { openFolderSink } from './folder-sink.js';
+import { openSingleFileSink } from './single-file-sink.js';
+import type { Place } from './writing.js';
 
-export function openFilesSink(target: FileTarget & { readonly shelf: Shelf }, context: SinkContext): Sink {
-  throw new TypeError(`${target.location} ${context.label}`);
+export function openFilesSink(target: Place, context: SinkContext): Sink {
+  return (target.isFolder ? openFolderSink : openSingleFileSink)(target, context);
 }

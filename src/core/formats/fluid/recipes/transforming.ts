@@ -65,13 +65,14 @@ function readStage(properties: Entry, name: string, around: Surroundings, output
   const keys = stated.keys().filter((key) => key !== 'inputs');
   // `${name}` of a parameter is bound as a value, like its other spellings, and is not pasted in as a variable is.
   const marks = keys.flatMap((key) => [key, `parameters.${key}`].map((spelling) => [spelling, `{{ ${key} }}`]));
-  const sql = substitute(properties.get('sql').asWritten().text() ?? '', {
+  const written = properties.get('sql').asWritten().text() ?? '';
+  const sql = substitute(written, {
     variables: { ...around.variables, ...Object.fromEntries(marks) },
     onUnset: (variable) => around.unsetVariables.push(variable),
     isSql: true,
   });
   const parameters = new Map(keys.map((key) => [key, readJson(stated.get(key))]));
-  return { name, sql, parameters, inputs: stated.get('inputs').items().map(readInput), outputs };
+  return { name, sql, written, parameters, inputs: stated.get('inputs').items().map(readInput), outputs };
 }
 
 function readInput(input: Entry): SqlInput {

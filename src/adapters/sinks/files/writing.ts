@@ -1,0 +1,133 @@
+// Writing rows as Parquet, CSV or JSON, and reading them back.
+import { stat } from 'node:fs/promises';
+import type { Shelf } from '../../../api/shelf.js';
+import type { Change, FileTarget, SinkContext } from '../../../api/sink.js';
+import { FluidError, hasCode } from '../../../core/diagnostics/errors.js';
+import type { LandedColumn } from '../../../core/model/commit.js';
+import type { Layout, Partition } from '../../../core/model/recipe.js';
+import { isNested } from '../../../core/model/storage.js';
+import { nameList, spelled } from '../../../core/sql/duckdb/types.js';
+import type { Source } from '../../../core/sql/source.js';
+import { join, name, type Sql, sql, text, verbatim } from '../../../core/sql/sql.js';
+
+export type Place = FileTarget & { readonly shelf: Shelf };
+
+export interface Written {
+  readonly rows: number;
+  /** `folders` is such as `country=NO/`, and empty without partitions. */
+  readonly files: readonly { readonly path: string; readonly folders: string; readonly bytes: number }[];
+}
+
+const TIME_FORMATS = { year: '%Y', month: '%Y-%m', day: '%Y-%m-%d', hour: '%Y-%m-%d-%H' };
+const PARTITION = '_fluid_partition';
+
+export async function openFiles(
+  paths: readonly string[],
+  place: Place,
+  { bench, label, declared }: SinkContext,
+): Promise<Source> {
+  const [source] = await bench.open([
+    {
+      kind: 'files',
+      names: [label],
+      columns: declared,
+      files: paths.map((path) => ({ path, label: path, isNamed: true, partitions: new Map() })),
+      store: place.shelf.store,
+      settings: { ...place.settings, format: place.format },
+    },
+  ]);
+  if (source === undefined || 'missing' in source) throw new TypeError(`The files of ${label} were not opened.`);
+  return source;
+}
+
+/** Held rows but those that the change takes out, and then its own. */
+export function withHeld(change: Change, held: Source | undefined): Sql {
+  if (held === undefined) return change.rows;
+  const kept = change.removes
+    ? sql`ANTI JOIN ${change.removes.keys} AS removed USING (${nameList(change.key)})`
+    : sql``;
+  return sql`(SELECT * FROM ${change.typed(held)} AS held ${kept} UNION ALL SELECT * FROM ${change.rows} AS added)`;
+}
+
+/** DuckDB's own JSON would round a long decimal, and its CSV has a syntax of its own for lists. */
+function asWritten(column: LandedColumn, format: Place['format']): Sql {
+  const { kind } = column.storage;
+  const isDigits = kind === 'decimal';
+  if (format === 'json' && isDigits) {
+    const digits = spelled(column);
+    return sql`CASE WHEN length(${digits}) <= 15 THEN CAST(${digits} AS JSON) ELSE to_json(${digits}) END`;
+  }
+  return format === 'csv' && (isDigits || isNested(column.storage)) ? spelled(column) : name(column.name);
+}
+
+function partitionValue({ column, transform, size = 1 }: Partition, columns: readonly LandedColumn[]): Sql {
+  const landed = columns.find((each) => each.name.toLowerCase() === column.toLowerCase());
+  if (landed === undefined) throw new FluidError('invalid-contract', `There is no column "${column}" to partition by.`);
+  const value = name(landed.name);
+  switch (transform) {
+    case 'identity':
+      return spelled(landed);
+    case 'bucket':
+      return sql`md5_number_lower(${spelled(landed)}) % ${size}`;
+    case 'truncate':
+      return landed.storage.kind === 'text'
+        ? sql`left(${value}, ${size})`
+        : sql`${value} - (${value} % ${size} + ${size}) % ${size}`;
+    default:
+      return sql`strftime(${value}, ${text(TIME_FORMATS[transform])})`;
+  }
+}
+
+function formatOptions({ format, settings, location }: Place): Sql {
+  const compression = text(location.endsWith('.gz') ? 'gzip' : 'none');
+  if (format === 'parquet') return sql`FORMAT parquet`;
+  if (format === 'json') return sql`FORMAT json, COMPRESSION ${compression}`;
+  const delimiter = settings.delimiter ?? (/\.tsv(\.gz)?$/.test(location) ? '\t' : ',');
+  return sql`FORMAT csv, HEADER true, DELIMITER ${text(delimiter)}, COMPRESSION ${compression}`;
+}
+
+function ordering({ sortOrder }: Layout): Sql {
+  const terms = sortOrder.map(
+    ({ column, descends, nullsFirst }) =>
+      sql`delivered.${name(column)} ${verbatim(descends ? 'DESC' : 'ASC')} NULLS ${verbatim(nullsFirst ? 'FIRST' : 'LAST')}`,
+  );
+  return terms.length > 0 ? sql`ORDER BY ${join(terms)}` : sql``;
+}
+
+/** Writes a local file or, with partitions, a folder of them. The files keep their partition columns, with their types. */
+export async function writeRows(
+  rows: Sql,
+  columns: readonly LandedColumn[],
+  path: string,
+  place: Place,
+  { bench, label, layout }: SinkContext,
+): Promise<Written> {
+  const keys = layout.partitions.map((_, index) => `${PARTITION}${index}`);
+  const selected = [
+    ...columns.map((column) => sql`${asWritten(column, place.format)} AS ${name(column.name)}`),
+    ...layout.partitions.map(
+      (partition, index) => sql`${partitionValue(partition, columns)} AS ${name(`${PARTITION}${index}`)}`,
+    ),
+  ];
+  // A draft's files have no extension that a reader's glob would take for data.
+  const spread =
+    keys.length > 0
+      ? sql`PARTITION_BY (${nameList(keys)}), OVERWRITE true, FILE_EXTENSION 'draft'`
+      : sql`USE_TMP_FILE false`;
+  const [[count, paths] = []] = await bench
+    .rows(
+      sql`COPY (SELECT ${join(selected)} FROM ${rows} AS delivered ${ordering(layout)}) TO ${text(path)} (${formatOptions(place)}, ${spread}, RETURN_FILES true)`,
+    )
+    .catch((cause: unknown) => {
+      const isWriting = hasCode(cause, 'unreadable-file') && cause.message.includes(path);
+      throw isWriting ? new FluidError('unwritable-file', `Cannot write ${label}. ${cause.message}`, { cause }) : cause;
+    });
+  const files = (Array.isArray(paths) ? paths : []).map(String).map(async (file) => {
+    const steps = file.slice(path.length).split(/[/\\]/).slice(1, -1);
+    const folders = layout.partitions.map(
+      (partition, index) => `${encodeURIComponent(partition.name)}${steps[index]?.replace(/^[^=]*/, '')}/`,
+    );
+    return { path: file, folders: folders.join(''), bytes: (await stat(file)).size };
+  });
+  return { rows: Number(count), files: await Promise.all(files) };
+}

@@ -1,0 +1,82 @@
+// The rules about a dataset as a whole, judged on what its readers would see.
+import type { Engine } from '../../api/engine.js';
+import type { Draft } from '../../api/sink.js';
+import type { Delivery } from '../../core/checks/frame.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Dataset } from '../../core/model/contract.js';
+import { outcome, standsInTheWay } from '../../core/model/outcome.js';
+import type { RuleResult } from '../../core/model/results.js';
+import type { Rule } from '../../core/model/rule.js';
+import { checkOnEngine } from '../check/check-on-engine.js';
+import { reportUnread, toRuleResult } from '../check/results.js';
+import { findSupport } from '../check/supporting.js';
+import { type Attempt, refuseLoad } from './job.js';
+
+/** The expose's own dataset is `shaped` with its own columns and rules. No row is read unless a rule needs it. */
+export async function audit(
+  attempt: Attempt,
+  shaped: Dataset,
+  rules: readonly Rule[],
+  draft: Pick<Draft, 'merged'>,
+): Promise<RuleResult[]> {
+  const { bench, services, options, signal } = attempt;
+  const dataset = { ...shaped, rules };
+  if (rules.every(({ demand }) => demand.is === 'unrunnable'))
+    return [...reportUnread(attempt.contract, dataset, '').rules];
+
+  const contract = {
+    ...attempt.contract,
+    datasets: [dataset, ...attempt.contract.datasets.filter(({ id }) => id !== dataset.id)],
+  };
+  const { engine, source, settings = {} } = await draft.merged();
+  const support = await findSupport(contract, [dataset], { env: options.env, signal }, services);
+  const deliveries: Delivery[] = [{ dataset, source, settings, dialect: engine.dialect }];
+  const outOfReach = new Map<Dataset, string>();
+  for (const { dataset: other, address, request } of support.locations) {
+    const isHere = address.engine === 'duckdb' ? engine === bench : isSameServer(engine, address.engine, other, shaped);
+    const [opened] = isHere ? await engine.open([request]) : [];
+    if (opened === undefined) outOfReach.set(other, 'It lives on another server, and no query reads two.');
+    else if ('missing' in opened) outOfReach.set(other, `The table ${opened.missing} does not exist.`);
+    else deliveries.push({ dataset: other, source: opened, settings: request.settings, dialect: engine.dialect });
+  }
+  const work = { engine, contract, datasets: [dataset], deliveries, outOfReach, parents: support.parents };
+  const checked = await checkOnEngine({ ...work, where: undefined, now: services.now(), keepsRecord: false });
+  return checked
+    .flatMap(({ judgements }) => judgements)
+    .filter(({ rule, status }) => rules.includes(rule) || status !== 'passed')
+    .map((judgement) => toRuleResult(contract, dataset, judgement));
+}
+
+function isSameServer(engine: Engine, kind: string, other: Dataset, own: Dataset): boolean {
+  const keys = ['url', 'uri', 'host', 'port', 'database'];
+  return (
+    engine.dialect.name.toLowerCase().startsWith(kind) &&
+    keys.every((key) => other.binding?.setting(key) === own.binding?.setting(key))
+  );
+}
+
+/** Refuses the load if a blocking rule failed, errored or did not run. */
+export function requireKept(
+  { journal, options }: Attempt,
+  results: readonly RuleResult[],
+  subject = `${results[0]?.dataset} was left as it was`,
+): void {
+  const { status, exitCode } = outcome(results, { strict: false, allowNotRun: options.allowNotRun ?? false });
+  const culprits = results.filter((result) => standsInTheWay(result, false) && result.status === status);
+  const why = culprits.map(({ id, reason }) => `${id}: ${reason}`).join(' ');
+  for (const { id, dataset, severity } of results.filter(
+    (result) => result.status === 'failed' && result.severity !== 'informational',
+  ))
+    journal.alert('quality_gate_failed', severity === 'blocking' ? 'error' : 'warn', `${dataset} breaks ${id}.`);
+  if (status === 'failed') refuseLoad(`${subject}, since the rows break ${why}`);
+  if (status === 'errored')
+    throw new FluidError(
+      exitCode === 3 ? 'engine-unavailable' : 'query-failed',
+      `${subject}, since a rule errored. ${why}`,
+    );
+  if (status === 'not_run')
+    throw new FluidError(
+      'usage',
+      `${subject}, since a rule could not run. ${why} --allow-not-run lands it all the same.`,
+    );
+}

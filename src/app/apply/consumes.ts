@@ -1,0 +1,166 @@
+// The datasets of other products that a build reads, held to what this product needs of them.
+import satisfies from 'semver/functions/satisfies.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
+import type { Contract, Dataset } from '../../core/model/contract.js';
+import { decimal, parseDecimal } from '../../core/model/decimal.js';
+import { before } from '../../core/model/duration.js';
+import type { Consumed } from '../../core/model/recipe.js';
+import type { Demand, Rule } from '../../core/model/rule.js';
+import { listed } from '../../core/model/wording.js';
+import { check } from '../check/check.js';
+import { knownKindOf } from '../connect/server-kind.js';
+import { indexTree } from '../index-tree.js';
+import { loadContract } from '../load-contract.js';
+import { createProjects } from '../project.js';
+import { destinationOf } from './destination.js';
+import { type Attempt, refuseLoad } from './job.js';
+import { sovereigntyObjections } from './sovereignty.js';
+
+/** A dataset that a build may read by name. */
+export interface Upstream {
+  readonly contract: Contract;
+  readonly dataset: Dataset;
+  /** The environment that its contract was read in. */
+  readonly env: string | undefined;
+}
+
+const meets = (version: string | undefined, range: string | undefined): boolean =>
+  range === undefined || (version !== undefined && satisfies(version, range.replaceAll(',', ' ')));
+
+/** The contracts of the repository and, outside one, those beside this one's folder; then those that the state knows. */
+async function candidateFiles(
+  { project, contract, services, state }: Attempt,
+  needs: readonly Consumed[],
+): Promise<Map<string, string[]>> {
+  const { files } = services;
+  const own = files.beside(contract.source.file, '.');
+  const isWithinWorkingFolder = files.label(own) !== own;
+  const root = project.file === undefined ? (isWithinWorkingFolder ? '.' : own) : files.beside(project.file, '.');
+  const { catalog } = await indexTree(root, createProjects(files), services);
+  const found = new Map<string, string[]>();
+  for (const { product } of needs) {
+    const listed = catalog.withId(product).map(({ source }) => source.file);
+    const applied = listed.length > 0 ? [] : (await state.products(product)).map(({ contractFile }) => contractFile);
+    found.set(product, [...new Set([...listed, ...applied])]);
+  }
+  return found;
+}
+
+async function resolve(
+  { services, options }: Attempt,
+  need: Consumed,
+  paths: readonly string[],
+): Promise<Upstream | undefined> {
+  const all: Upstream[] = [];
+  for (const path of paths) {
+    const plain = await loadContract(path, undefined, services);
+    const env =
+      plain.format.name === 'odcs' ? undefined : plain.product.environments.find((name) => name === options.env);
+    const contract = env === undefined ? plain : await loadContract(path, env, services);
+    all.push(
+      ...contract.datasets
+        .filter(({ id, name }) => [id, name].includes(need.expose))
+        .map((dataset) => ({ contract, dataset, env })),
+    );
+  }
+  if (paths.length === 0) return undefined;
+  const subject = `${need.expose} of ${need.product}`;
+  if (all.length === 0) throw new FluidError('unknown-name', `There is no ${subject}, which this product consumes.`);
+  const versionOf = ({ contract, dataset }: Upstream): string | undefined => dataset.version ?? contract.version;
+  const [only, other] = all.filter((each) => meets(versionOf(each), need.versionConstraint));
+  if (only === undefined)
+    return refuseLoad(
+      `${subject} has the version ${listed(all.map((each) => versionOf(each) ?? 'none'))}, and this product needs ${need.versionConstraint}.`,
+    );
+  if (other)
+    throw new FluidError(
+      'ambiguous-input',
+      `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint.`,
+    );
+  return only;
+}
+
+/** When `apply` last loaded it, if that is what writes it. */
+async function loadedAt(attempt: Attempt, { contract, dataset, env }: Upstream): Promise<string | null | undefined> {
+  const cookbook = readCookbook(contract, attempt.services.variables, env);
+  const recipe = cookbook.recipes.find(({ outputs, work }) => outputs.includes(dataset) && work.is !== 'unsupported');
+  const kind = dataset.binding && knownKindOf(dataset.binding);
+  if (recipe === undefined || kind === undefined || kind === 'athena' || kind === 'trino') return undefined;
+  const sink = await destinationOf({ ...attempt, contract, cookbook }, dataset, recipe).connect(
+    attempt.bench,
+    attempt.signal,
+  );
+  return (await sink.inspect().finally(() => sink.close())).commit?.loadedAt;
+}
+
+async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream): Promise<void> {
+  const { services, signal, recipe, journal } = attempt;
+  const { contract, dataset, env } = upstream;
+  const subject = `${need.expose} of ${need.product}`;
+  const policies = policiesOf(contract, dataset);
+  const lacking = need.requiredPolicies.filter((policy) => !policies.includes(policy.toLowerCase()));
+  if (lacking.length > 0)
+    refuseLoad(
+      `${subject} does not state the required ${listed(lacking)}, as a tag, classification or regulatory framework.`,
+    );
+  for (const { message, isStrict } of sovereigntyObjections(attempt, recipe, contract))
+    (isStrict ? refuseLoad : (said: string) => journal.warn(said))(message);
+
+  const ruleOf = (kind: string, columns: Rule['columns'], demand: Demand): Rule => ({
+    id: kind,
+    kind,
+    severity: 'blocking',
+    columns,
+    demand,
+    at: dataset.at,
+  });
+  const rules: Rule[] = [];
+  if (need.minCompleteness !== undefined) {
+    const threshold = {
+      is: 'comparison',
+      comparison: '>=',
+      limit: parseDecimal(String(need.minCompleteness)) ?? decimal(1n),
+    } as const;
+    rules.push(
+      ruleOf('minCompleteness', [], { is: 'metric', metric: { of: 'nullCells' }, unit: 'soundShare', threshold }),
+    );
+  }
+  if (need.maxAge) {
+    const loaded = await loadedAt(attempt, upstream);
+    const promised = dataset.rules.find(({ demand }) => demand.is === 'freshness');
+    if (loaded && new Date(loaded) < before(services.now(), need.maxAge))
+      refuseLoad(
+        `${subject} was last loaded at ${loaded}, and this product needs it no older than ${need.maxAge.text}.`,
+      );
+    if (promised) rules.push(ruleOf('freshness', promised.columns, { is: 'freshness', within: need.maxAge }));
+    else if (!loaded)
+      refuseLoad(`The age of ${subject} is not known: apply has not loaded it, and it has no freshness rule.`);
+  }
+  if (rules.length === 0) return;
+  const result = await check({ ...contract, datasets: [{ ...dataset, rules }], rules: [] }, { env, signal }, services);
+  const unmet = result.rules.filter(({ status, severity }) => status !== 'passed' && severity === 'blocking');
+  if (unmet.length > 0)
+    refuseLoad(
+      `${subject} is not what this product needs. ${unmet.map(({ id, reason }) => `${id}: ${reason}`).join(' ')}`,
+    );
+}
+
+/** Checks every `consumes`. One whose contract is not found is an error only if it is read, or has conditions. */
+export async function findUpstreams(attempt: Attempt, isRead: (need: Consumed) => boolean): Promise<Upstream[]> {
+  const { consumes } = attempt.cookbook;
+  const paths = consumes.length > 0 ? await candidateFiles(attempt, consumes) : undefined;
+  const upstreams: Upstream[] = [];
+  for (const [index, need] of consumes.entries()) {
+    const upstream = await resolve(attempt, need, paths?.get(need.product) ?? []);
+    const hasConditions =
+      (need.versionConstraint ?? need.maxAge ?? need.minCompleteness ?? need.requiredPolicies[0]) !== undefined;
+    const reason = `No contract of ${need.product} was found in this repository, or has been applied with this state.`;
+    if (upstream) {
+      await holdToNeeds(attempt, need, upstream);
+      upstreams.push(upstream);
+    } else if (isRead(need) || hasConditions) throw new FluidError('unknown-name', reason);
+    else attempt.journal.unenforced.set(`consumes[${index}]`, reason);
+  }
+  return upstreams;
+}

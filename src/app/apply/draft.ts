@@ -1,0 +1,176 @@
+// From deliveries to a change that the sink has written and not yet published.
+import type { Change, Draft } from '../../api/sink.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { LandedColumn } from '../../core/model/commit.js';
+import { idempotencyOf } from '../../core/runs/idempotency.js';
+import { storageFor } from '../../core/runs/landed-types.js';
+import { typedRows } from '../../core/runs/landed-values.js';
+import { shapeOf } from '../../core/runs/shape.js';
+import { asLanded, IS_REJECTED, LANDS, skipRejectedBefore } from '../../core/runs/sifting.js';
+import { STAGED } from '../../core/runs/staging.js';
+import { sum, totalsOf } from '../../core/runs/tally.js';
+import { type Sql, sql } from '../../core/sql/sql.js';
+import { requireKept } from './audit.js';
+import { deliveredStorages, type Part } from './delivery.js';
+import { readDlqFiles } from './dlq-files.js';
+import { tokenizedColumns } from './hooks.js';
+import { acquiringOf, refuseLoad } from './job.js';
+import { type BatchVerdict, holdToPolicy, judgeBatch } from './judge-batch.js';
+import type { Landing } from './landing.js';
+import { comparableSlots, seenFields } from './places.js';
+import { rangeOf, type Sieve, sift } from './sift.js';
+import { type Batch, type Staged, sortRules, stageAsStream, stageInTable } from './stage.js';
+
+export interface Drafted {
+  readonly batch: Batch;
+  readonly staged: Staged;
+  readonly verdict: BatchVerdict;
+  readonly change: Pick<Change, 'kind' | 'columns'>;
+  readonly draft: Draft;
+}
+
+/** The columns of the rows that stay. Where others wrote them, all that their files have. */
+async function heldColumns({ holding, replaces, sink, dataset }: Landing): Promise<readonly LandedColumn[]> {
+  if (replaces || !holding.hasRows) return [];
+  if (holding.commit) return holding.commit.columns;
+  const source = holding.columns ? undefined : await sink.held({ is: 'all' });
+  return (source?.columns ?? [])
+    .filter(({ name }) => !dataset.columns.some(({ physicalName }) => physicalName === name))
+    .map(({ name, storage }) => ({
+      name,
+      storage: storageFor({ kind: 'any' }, '', storage.kind === 'json' ? undefined : storage),
+    }));
+}
+
+export async function batchOf(landing: Landing, parts: readonly Part[]): Promise<Batch> {
+  const { attempt, dataset, hooks } = landing;
+  const { recipe, cookbook } = attempt;
+  const acquiring = acquiringOf(recipe);
+  const shape = shapeOf({
+    dataset,
+    personal: cookbook.personal,
+    delivered: deliveredStorages(parts),
+    held: await heldColumns(landing),
+    cursorField: landing.cursor?.landed.name,
+    gates: (shaped) => acquiring?.gates(shaped, recipe.outputs) ?? [],
+  });
+  const tokenized = tokenizedColumns(attempt, recipe, dataset);
+  if (shape.cursor && tokenized.includes(shape.cursor.landed.name))
+    throw new FluidError(
+      'invalid-contract',
+      `The cursor_field ${shape.cursor.landed.name} is tokenized, and tokens have no order.`,
+    );
+  return { shape, parts, hooks, rules: await sortRules(attempt, shape, parts, tokenized) };
+}
+
+function sieveOf(landing: Landing, { shape, parts }: Batch): Sieve {
+  const { attempt, holding, replaces, dataset } = landing;
+  const acquiring = acquiringOf(attempt.recipe);
+  const isRoutine = attempt.intent.kind === 'load' || attempt.intent.kind === 'full_refresh';
+  const hasDeletes = parts.some(({ controls }) => controls.isDelete);
+  const merges = landing.merges || (acquiring?.mode === 'streaming' && shape.key.length > 0);
+  if ((merges && shape.key.length === 0) || (hasDeletes && !merges))
+    refuseLoad(
+      `To merge or delete rows of ${dataset.name}, its build needs the mode incremental_merge or cdc, and it needs a primary key.`,
+    );
+  const windows = parts.map(({ isWhole, stream }) => (isWhole ? landing.windowOf(stream) : undefined));
+  const [part] = parts;
+  const isMendedRefresh = attempt.intent.kind === 'dlq_replay' && acquiring?.mode === 'full_refresh';
+  const mayRepeat = part !== undefined && (windows[0] !== undefined || !isRoutine) && !isMendedRefresh;
+  return {
+    bench: attempt.bench,
+    sink: replaces || !holding.hasRows ? undefined : landing.sink,
+    merges,
+    windows,
+    recognisedBy: mayRepeat
+      ? comparableSlots(shape, part, seenFields(dataset, part, landing.placeOf(part.stream)), windows[0])
+      : undefined,
+    idempotency: acquiring && !merges ? idempotencyOf(acquiring, shape) : undefined,
+  };
+}
+
+/** A row that stays in a stream's window is rejected by each run, and goes to the DLQ once. */
+async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: Staged): Promise<void> {
+  const { attempt, dataset, holding } = landing;
+  const { bench, state, key, intent } = attempt;
+  if (landing.replaces || holding.commit === undefined || intent.kind === 'dlq_replay') return;
+  for (const [index, part] of parts.entries()) {
+    if (intent.kind === 'load' && !part.isWhole) continue;
+    const [any] = await bench.rows(
+      sql`SELECT 1 FROM ${table} WHERE ${IS_REJECTED} AND ${STAGED.part} = ${index} LIMIT 1`,
+    );
+    const files = (any ? await state.dlqFiles(key) : []).filter(
+      (file) =>
+        file.expose === dataset.name &&
+        file.stream === part.stream &&
+        file.status === 'live' &&
+        file.holds === 'rejected',
+    );
+    if (files.length === 0) continue;
+    const known = await readDlqFiles(attempt, dataset, files, ['fingerprint'], () => {});
+    await bench.rows(skipRejectedBefore(table, index, sql`(SELECT fingerprint AS alike FROM ${known})`));
+  }
+}
+
+/** It throws, and leaves no draft, where the batch's own rows keep it from landing. */
+export async function draftOf(landing: Landing, batch: Batch, id: string): Promise<Drafted> {
+  const { attempt, sink, replaces, dataset } = landing;
+  const { shape, parts, rules } = batch;
+  const sieve = sieveOf(landing, batch);
+  const columns = shape.slots.map(({ landed }) => landed);
+  const change = {
+    id,
+    kind: replaces ? 'replace' : sieve.merges ? 'merge' : 'append',
+    columns,
+    key: shape.key.map(({ landed }) => landed.name),
+    typed: (held, only) =>
+      typedRows(
+        held,
+        columns.filter(({ name }) => only?.columns.includes(name) ?? true),
+        dataset,
+        only ? [only.also] : [],
+      ),
+  } satisfies Partial<Change>;
+  async function judged(staged: Staged, streamed?: number): Promise<BatchVerdict> {
+    const verdict = await judgeBatch(attempt, batch, staged, streamed);
+    holdToPolicy(attempt, batch, verdict, totalsOf(attempt.journal.run.streams).records_rejected);
+    requireKept(attempt, verdict.unrouted);
+    return verdict;
+  }
+
+  const [only, ...others] = parts;
+  const comparesRows =
+    sieve.merges || rules.keys.length > 0 || sieve.idempotency !== undefined || shape.cursor !== undefined;
+  if (sink.readsOnce && replaces && only && others.length === 0 && !comparesRows) {
+    const stream = stageAsStream(attempt, batch, only);
+    const draft = await sink.stage({ ...change, rows: stream.rows, count: undefined });
+    try {
+      const staged = await stream.marked();
+      return { batch, staged, verdict: await judged(staged, draft.count), change, draft };
+    } catch (error) {
+      await draft.discard();
+      throw error;
+    }
+  }
+
+  let staged = await stageInTable(attempt, batch, false);
+  let sifted = await sift(batch, staged, sieve);
+  // Few loads have rows that clash, so only those pay for keeping every row as it was read.
+  if (sifted.clashes > 0) {
+    await attempt.bench.rows(sql`DROP TABLE ${staged.table}`);
+    staged = await stageInTable(attempt, batch, true);
+    sifted = await sift(batch, staged, sieve);
+  }
+  await skipKnownRejects(landing, batch, staged);
+  const verdict = await judged(staged);
+  const [, value] = shape.cursor ? await rangeOf(attempt.bench, staged.table, shape.cursor, LANDS) : [];
+  const rows: Sql = asLanded(shape.slots, staged.table);
+  const draft = await sink.stage({
+    ...change,
+    rows,
+    count: sum(verdict.counts.map(({ lands, deleted }) => lands - deleted)),
+    removes: sifted.removes,
+    high: shape.cursor && value !== undefined ? { column: shape.cursor.landed.name, value } : undefined,
+  });
+  return { batch, staged, verdict, change, draft };
+}

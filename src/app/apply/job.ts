@@ -1,0 +1,106 @@
+// What the steps of `plan` and `apply` share.
+import type { Lock, StateStore } from '../../api/state.js';
+import type { Workbench } from '../../api/workbench.js';
+import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
+import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
+import type { Contract } from '../../core/model/contract.js';
+import type { Acquiring, Cookbook, Recipe } from '../../core/model/recipe.js';
+import type { ProductKey, Run, RunKind } from '../../core/model/run.js';
+import { checkMemoryLimit } from '../check/request.js';
+import { loadContract } from '../load-contract.js';
+import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
+import { createProjects, type Project } from '../project.js';
+import type { Services } from '../services.js';
+import { productKey, type StateOptions } from '../state.js';
+import { validate } from '../validate/validate.js';
+import type { Journal } from './journal.js';
+
+/** Each has a flag of the same name. */
+export interface RunOptions extends StateOptions {
+  /** Lets a run empty an expose, and delete files that others put in its folder. */
+  readonly allowDataLoss?: boolean | undefined;
+  /** Lands rows though a blocking rule cannot run. */
+  readonly allowNotRun?: boolean | undefined;
+  /** Lands rows though an anomaly of the severity `error` is found, which makes the run part of the history. */
+  readonly acceptAnomalies?: boolean | undefined;
+  readonly memoryLimit?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Told now and then how far the running statement is, from 0 to 1. */
+  readonly onProgress?: ((share: number) => void) | undefined;
+}
+
+/** A contract that is fit to be run. */
+export interface Job {
+  readonly contract: Contract;
+  readonly cookbook: Cookbook;
+  readonly key: ProductKey;
+  readonly project: Project;
+  readonly plugins: Registrations;
+  readonly options: RunOptions;
+  readonly services: Services;
+}
+
+export interface StatefulJob extends Job {
+  readonly state: StateStore;
+  readonly stateFolder: string;
+}
+
+/** What a run is for. */
+export type Intent =
+  | { readonly kind: Exclude<RunKind, 'backfill' | 'replay'> }
+  | { readonly kind: 'backfill'; readonly from: string | undefined; readonly to: string | undefined }
+  | { readonly kind: 'replay'; readonly of: Run };
+
+/** One try at one build. */
+export interface Attempt extends StatefulJob {
+  readonly recipe: Recipe;
+  readonly intent: Intent;
+  readonly journal: Journal;
+  readonly lock: Lock;
+  readonly bench: Workbench;
+  readonly signal: AbortSignal;
+  /** By expose, the last commit that the plan saw, until a run has found it so. */
+  readonly expected: Map<string, string | null>;
+}
+
+/** Findings that a run judges itself, on what is resolved, or that keep no data from landing rightly. */
+const LEFT_TO_THE_RUN = [
+  'region-forbidden',
+  'region-unknown',
+  'unsupported-capability',
+  'inline-secret',
+  'invalid-schedule',
+];
+
+export async function openJob(
+  path: string,
+  options: RunOptions,
+  loadsPlugins: boolean,
+  services: Services,
+): Promise<Job> {
+  checkMemoryLimit(options.memoryLimit);
+  const kind = await services.files.kindOf(path);
+  if (kind === 'folder') throw new FluidError('usage', `${services.files.label(path)} is a folder. Name one contract.`);
+  const contract = await loadContract(path, options.env, services);
+  const { findings } = await validate([path], { env: options.env, signal: options.signal }, services);
+  const errors = findings.filter(({ severity, code }) => severity === 'error' && !LEFT_TO_THE_RUN.includes(code));
+  if (errors.length > 0) throw new InvalidContractError(errors);
+  const project = await createProjects(services.files).ofFile(path);
+  return {
+    contract,
+    cookbook: readCookbook(contract, services.variables, options.env),
+    key: productKey(contract, options.env),
+    project,
+    plugins: loadsPlugins ? await loadPlugins(project, services) : NO_PLUGINS,
+    options,
+    services,
+  };
+}
+
+export function acquiringOf({ work }: Recipe): Acquiring | undefined {
+  return work.is === 'acquisition' ? work : undefined;
+}
+
+export function refuseLoad(message: string): never {
+  throw new FluidError('load-refused', message);
+}

@@ -1,0 +1,96 @@
+// What would stop a build, as far as the contract shows it. `plan` lists these, and `apply` ends at the first.
+import type { Runner } from '../../api/runner.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Dataset } from '../../core/model/contract.js';
+import type { Acquiring, Recipe } from '../../core/model/recipe.js';
+import { describeUnset } from '../../core/model/variable.js';
+import { listed } from '../../core/model/wording.js';
+import { destinationOf } from './destination.js';
+import { tokenizedColumns } from './hooks.js';
+import { acquiringOf, type Intent, type Job, refuseLoad } from './job.js';
+import { cursorColumn, windowOf } from './places.js';
+
+/** A plugin's runner comes before a built-in one. */
+export async function runnerOf(
+  { plugins, services, project }: Job,
+  { engine }: Recipe,
+  { source, capabilities, mode, guarantee }: Acquiring,
+): Promise<Runner> {
+  const name = engine === 'custom' ? source.type : engine;
+  const runner = plugins.runners.get(name) ?? (await services.openRunner(name));
+  if (runner === undefined) {
+    const advice =
+      project.config.plugins.length > 0 && !plugins.areLoaded
+        ? 'If a plugin has it, add --plugins.'
+        : 'The built-in one is duckdb, and a plugin in fluid.config.yaml can add others.';
+    throw new FluidError('unsupported-source', `There is no runner called ${name}. ${advice}`);
+  }
+  const lacking = [...new Set([...capabilities, mode, guarantee])].filter(
+    (each) => !runner.declaredCapabilities.some((able) => able === each),
+  );
+  if (lacking.length > 0) refuseLoad(`The runner ${name} cannot do ${listed(lacking)}.`);
+  return runner;
+}
+
+/** The streams that feed each output. One goes to the expose or the table of its name, or else to a lone output. */
+export function streamsOf(recipe: Recipe): Map<Dataset, string[]> {
+  const { outputs, work } = recipe;
+  const named = work.is === 'acquisition' ? work.streams : [];
+  if (named.length === 0) return new Map(outputs.map((dataset) => [dataset, [dataset.id ?? dataset.name]]));
+  const streams = new Map(outputs.map((dataset): [Dataset, string[]] => [dataset, []]));
+  for (const stream of new Set(named)) {
+    const spellings = [
+      stream,
+      stream.replaceAll('.', '_'),
+      stream.replace(/^.*[./]/, ''),
+      stream.replace(/^.*\/|\.\w+$/g, ''),
+    ];
+    const [dataset = outputs.length === 1 ? outputs[0] : undefined] = spellings.flatMap((spelling) =>
+      outputs.filter(({ id, physicalName }) =>
+        [id, physicalName].some((each) => each?.toLowerCase() === spelling.toLowerCase()),
+      ),
+    );
+    if (dataset === undefined)
+      throw new FluidError(
+        'invalid-contract',
+        `The stream ${stream} has no output of its name among ${listed(outputs.map(({ name }) => name))}.`,
+      );
+    streams.get(dataset)?.push(stream);
+  }
+  const starved = outputs.find((dataset) => streams.get(dataset)?.length === 0);
+  if (starved)
+    throw new FluidError(
+      'invalid-contract',
+      `No stream of ${recipe.id} bears the name of its output ${starved.name}. Add one, or list the build's outputs.`,
+    );
+  return streams;
+}
+
+export async function preflight(job: Job, recipe: Recipe, intent: Intent): Promise<void> {
+  const { work, unsetVariables } = recipe;
+  if (work.is === 'unsupported') throw new FluidError('unsupported-source', work.reason);
+  if (unsetVariables.length > 0)
+    throw new FluidError('unset-variable', `In "${recipe.id}", ${describeUnset(unsetVariables)}`);
+  if (work.is === 'acquisition' && ['load', 'full_refresh', 'backfill', 'replay'].includes(intent.kind))
+    await runnerOf(job, recipe, work);
+  const replaces = (each: Recipe): boolean => (acquiringOf(each)?.mode ?? 'full_refresh') === 'full_refresh';
+  for (const [dataset, streams] of streamsOf(recipe)) {
+    const { label } = destinationOf(job, dataset, recipe);
+    tokenizedColumns(job, recipe, dataset);
+    const cursor = cursorColumn({ recipe }, dataset);
+    if (cursor) windowOf({ recipe, intent }, cursor, streams[0] ?? '', undefined);
+    else if (intent.kind === 'backfill')
+      throw new FluidError(
+        'usage',
+        `--from and --to need an incremental build with a cursor_field, and ${recipe.id} is none. Pick one with --build-id.`,
+      );
+    const rival = job.cookbook.recipes.find(
+      (other) => other !== recipe && other.work.is !== 'unsupported' && other.outputs.includes(dataset),
+    );
+    if (rival && (replaces(recipe) || replaces(rival) || intent.kind === 'full_refresh'))
+      throw new FluidError(
+        'invalid-contract',
+        `${recipe.id} and ${rival.id} both write ${label}, and one would replace the other's rows. Give each its own outputs.`,
+      );
+  }
+}

@@ -1,0 +1,66 @@
+// Sovereignty at run time, where variables and the environment have said where data really goes.
+import { isOnS3 } from '../../core/model/address.js';
+import type { Contract } from '../../core/model/contract.js';
+import type { Recipe } from '../../core/model/recipe.js';
+import { firstSet } from '../../core/model/variable.js';
+import { findRegion } from '../../core/policy/regions.js';
+import { limitsPlace, objectionTo } from '../../core/policy/sovereignty.js';
+import { destinationOf } from './destination.js';
+import { acquiringOf, type Job } from './job.js';
+
+interface Place {
+  readonly what: string;
+  readonly region: string | undefined;
+  readonly platform?: string | undefined;
+  /** Whether it must state a region, since it is not this machine. */
+  readonly isRemote: boolean;
+}
+
+function placesOf(job: Job, recipe: Recipe): Place[] {
+  const { variables } = job.services;
+  const acquiring = acquiringOf(recipe);
+  const ofAws = firstSet(variables, 'DATACONTRACT_S3_REGION', 'AWS_REGION', 'AWS_DEFAULT_REGION');
+  const outputs = recipe.outputs.flatMap((dataset): Place[] => {
+    const { label, isLocal, location = '' } = destinationOf(job, dataset, recipe);
+    const stated = ['regionName', 'region', 'zone'].map((key) => dataset.binding?.setting(key)).find(Boolean);
+    const platform = dataset.binding?.type;
+    const dlq = acquiring?.dlq.isEnabled ? (acquiring.dlq.location ?? '') : '';
+    return [
+      { what: label, region: stated ?? (isOnS3(location) ? ofAws : undefined), platform, isRemote: !isLocal },
+      ...(isOnS3(dlq)
+        ? [
+            {
+              what: `the DLQ at ${dlq}`,
+              region: (isOnS3(location) && stated) || ofAws,
+              platform: 'aws',
+              isRemote: true,
+            },
+          ]
+        : []),
+    ];
+  });
+  return [
+    ...outputs,
+    { what: 'this machine, by FLUID_REGION', region: variables.FLUID_REGION || undefined, isRemote: false },
+    { what: `the build ${recipe.id}`, region: recipe.region, isRemote: false },
+    { what: 'the source', region: acquiring?.source.setting('region'), isRemote: false },
+  ];
+}
+
+/** What a contract's sovereignty has against the places that a build takes data through. The contract may be one that it consumes. */
+export function sovereigntyObjections(
+  job: Job,
+  recipe: Recipe,
+  { id, product: { sovereignty } }: Contract,
+): { message: string; isStrict: boolean }[] {
+  if (sovereignty === undefined || !limitsPlace(sovereignty)) return [];
+  return placesOf(job, recipe).flatMap(({ what, region, platform, isRemote }) => {
+    const objection =
+      region === undefined
+        ? undefined
+        : objectionTo(findRegion(region, platform, job.project.config.regions), sovereignty);
+    if (objection === undefined && (region !== undefined || !isRemote)) return [];
+    const problem = objection ? `the region of ${what}, ${region}, ${objection.words}` : `${what} states no region`;
+    return [{ message: `Under the sovereignty of ${id}, ${problem}.`, isStrict: sovereignty.mode === 'strict' }];
+  });
+}

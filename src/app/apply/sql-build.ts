@@ -1,0 +1,104 @@
+// Runs a build's SQL on the workbench, and lands each result in its outputs.
+import { readsTable, wordsOf } from '../../core/checks/own-sql.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import { isOnS3, isRemoteUrl } from '../../core/model/address.js';
+import type { SqlStage, Transforming } from '../../core/model/recipe.js';
+import { bindParameters, mapPaths, pathsIn, queryOf, statementsOf } from '../../core/runs/build-sql.js';
+import { name, type Sql, sql, verbatim } from '../../core/sql/sql.js';
+import { findUpstreams, type Upstream } from './consumes.js';
+import { partOfSource } from './delivery.js';
+import { lineageName } from './destination.js';
+import type { Attempt } from './job.js';
+import { withLandings } from './landing.js';
+import { streamsOf } from './preflight.js';
+import { resolvePath } from './run-context.js';
+import { openInput, openUpstream } from './sql-inputs.js';
+
+/** What the SQL may name besides its inputs and stages: what the product consumes, and what its other builds write. */
+export async function reachableBy(attempt: Attempt, { stages }: Transforming): Promise<Upstream[]> {
+  const { contract, recipe, options } = attempt;
+  const words = wordsOf(stages.map((stage) => stage.sql).join('\n'));
+  const own = new Set(
+    [
+      ...stages.flatMap((stage) => [stage.name, ...stage.inputs.map(({ dataset }) => dataset.name)]),
+      ...recipe.outputs.map(({ name: id }) => id),
+    ].map((each) => each.toLowerCase()),
+  );
+  const isRead = (product: string, expose: string): boolean =>
+    words.has(expose.toLowerCase()) && (!own.has(expose.toLowerCase()) || words.has(product.toLowerCase()));
+  const consumed = await findUpstreams(attempt, ({ product, expose }) => isRead(product, expose));
+  const siblings = contract.datasets
+    .filter((dataset) => !recipe.outputs.includes(dataset))
+    .map((dataset) => ({ contract, dataset, env: options.env }));
+  const isTable = ({ dataset }: Upstream): boolean => stages.some((stage) => readsTable(stage.sql, dataset));
+  const isInput = ({ dataset }: Upstream): boolean =>
+    stages.some(({ inputs }) => inputs.some((input) => input.dataset.name === dataset.name));
+  return [...consumed, ...siblings].filter(
+    (each) =>
+      (isTable(each) && !isInput(each)) || (each.contract !== contract && words.has(each.contract.id.toLowerCase())),
+  );
+}
+
+async function runStage(attempt: Attempt, stage: SqlStage): Promise<Sql> {
+  const { bench, journal } = attempt;
+  const bound = bindParameters(stage.sql, stage.parameters, bench.dialect);
+  const paths = new Map<string, string>();
+  for (const path of pathsIn(bound)) {
+    if (isRemoteUrl(path))
+      throw new FluidError(
+        'unsupported-source',
+        `The SQL of ${stage.name} reads an address. ${isOnS3(path) ? 'Declare it under parameters.inputs.' : 'Land it with an acquisition first.'}`,
+      );
+    paths.set(path, await resolvePath(attempt, path));
+    journal.inputs.set(path, lineageName(paths.get(path) ?? path));
+  }
+  const statements = statementsOf(mapPaths(bound, (path) => paths.get(path) ?? path));
+  const last = statements.pop();
+  if (last === undefined) throw new FluidError('invalid-contract', `The SQL of ${stage.name} is empty.`);
+  try {
+    for (const statement of statements) await bench.rows(verbatim(statement));
+    const { relation, count } = await bench.store(verbatim(`${queryOf(last)}\n`));
+    journal.log('info', `${stage.name} gave ${count} rows.`);
+    return relation;
+  } catch (cause) {
+    if (!hasCode(cause, 'query-failed', 'unreadable-file')) throw cause;
+    throw new FluidError(cause.code, `The SQL of ${stage.name} failed. ${cause.message}`, { cause });
+  }
+}
+
+/** Every stage runs before any result lands, so that a fault in the SQL leaves all the outputs as they were. */
+export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise<void> {
+  const { bench, recipe } = attempt;
+  const define = (view: Sql, rows: Sql) => bench.rows(sql`CREATE OR REPLACE VIEW ${view} AS SELECT * FROM ${rows}`);
+  await withLandings(attempt, streamsOf(recipe), async (landings) => {
+    const upstreams = await reachableBy(attempt, work);
+    for (const upstream of upstreams) {
+      const { contract, dataset } = upstream;
+      const rows = await openUpstream(attempt, upstream);
+      await bench.rows(sql`CREATE SCHEMA IF NOT EXISTS ${name(contract.id)}`);
+      await define(sql`${name(contract.id)}.${name(dataset.name)}`, rows);
+      // A name that two products share has to be written with its product's.
+      if (upstreams.filter((other) => other.dataset.name === dataset.name).length === 1)
+        await define(name(dataset.name), rows);
+    }
+    const results = new Map<SqlStage, Sql>();
+    for (const stage of work.stages) {
+      for (const input of stage.inputs) await define(name(input.dataset.name), await openInput(attempt, input));
+      const rows = await runStage(attempt, stage);
+      for (const own of new Set([stage.name, ...stage.outputs.map((dataset) => dataset.name)]))
+        await define(name(own), rows);
+      results.set(stage, rows);
+    }
+    for (const [dataset, landing] of landings) {
+      for (const [stage, rows] of [...results].filter(([each]) => each.outputs.includes(dataset))) {
+        const source = await bench.sourceOf(
+          rows,
+          stage.name,
+          dataset.columns.map(({ physicalName }) => physicalName),
+        );
+        await landing.add(partOfSource(dataset.id ?? dataset.name, source));
+      }
+      await landing.finish();
+    }
+  });
+}

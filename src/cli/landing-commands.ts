@@ -1,0 +1,57 @@
+// The flags of the commands that land data.
+import type { Command } from 'commander';
+import { choiceOption, type Declarer, STATE_ROOT } from './declare.js';
+
+const MODES = ['dry-run', 'create-only', 'amend', 'amend-and-build', 'replace', 'replace-and-build'];
+
+function withSteps(command: Command): Command {
+  return command
+    .option('--env <name>', 'apply an environment')
+    .option(...STATE_ROOT)
+    .addOption(
+      choiceOption('--mode <mode>', 'create-only runs no build, and replace is a full refresh (default: amend)', MODES),
+    )
+    .option('--build-id <id>', 'run only this build')
+    .option('--full-refresh', 'load an incremental build from its start, in place of what it has landed')
+    .option('--from <cursor>', 'backfill the rows from this value of the cursor on')
+    .option('--to <cursor>', 'backfill the rows before this value of the cursor')
+    .option('--provider <name>', "accepted for compatibility; each expose's binding says where it goes");
+}
+
+function withGuards(command: Command): Command {
+  return command
+    .option('--allow-data-loss', 'let a full refresh empty an expose, or delete files that others put in its folder')
+    .option('--allow-not-run', 'land rows even though a blocking rule did not run')
+    .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
+}
+
+export function declareLandingCommands({ command, run, host }: Declarer, program: Command, runs: Command): void {
+  const load = () => import('./landing.js');
+
+  withSteps(
+    command(
+      'plan',
+      'Show what apply would read, create, alter and write',
+      'fluid plan orders.fluid.yaml --out plan.json',
+    ),
+  )
+    .argument('<contract>', 'a FLUID contract')
+    .option('--out <file>', 'write the plan here, for apply to walk (default: plan.json, and none with --json)')
+    .option('--html [file]', 'write it as a page too (default: plan.html)')
+    .option('--live', 'ask servers what they hold; without it, none is contacted and no secret is read')
+    .option('--plugins', 'load the plugins that fluid.config.yaml names')
+    .option('--check-sovereignty', 'exit with 1 if strict sovereignty would refuse a build')
+    .action(run(async (contract, flags) => (await load()).runPlan(contract, flags, host)));
+
+  withGuards(
+    withSteps(
+      command('apply', "Run a contract's builds, and land what keeps its rules", 'fluid apply orders.fluid.yaml'),
+    ),
+  )
+    .argument('<contract|plan>', 'a FLUID contract, or a plan of one')
+    .option('--dry-run', 'show the plan, and change nothing')
+    .option('-y, --yes', 'confirm that --mode replace may drop what an incremental build has landed')
+    .option('--accept-anomalies', 'land rows even though they are an anomaly of the severity error')
+    .option('--fail-fast', 'start no build after one has failed')
+    .action(run(async (target, flags) => (await load()).runApply(target, flags, host)));
+}
