@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { type ApplyOptions, apply as applyPlan } from './app/apply/apply.js';
+import type { RunOptions } from './app/apply/job.js';
 import { plan as makePlan } from './app/apply/plan.js';
 import type { PlanOptions } from './app/apply/steps.js';
 import { check as checkDelivery } from './app/check/check.js';
@@ -10,6 +11,10 @@ import { type DoctorOptions, doctor as diagnose } from './app/doctor/doctor.js';
 import { type ExportOptions, exportContract as exportAs } from './app/export.js';
 import { type ImportOptions, importContract as importFrom } from './app/import.js';
 import { loadContract as load } from './app/load-contract.js';
+import { setCursor as putCursor, showCursors } from './app/operate/cursors.js';
+import { type DlqListOptions, type DlqReplayOptions, listDlq, replayDlq } from './app/operate/dlq.js';
+import type { StreamOptions } from './app/operate/open-product.js';
+import { replayRun } from './app/operate/replay-run.js';
 import {
   runsDiff as compareRuns,
   type LogsOptions,
@@ -26,10 +31,11 @@ import type { Converted } from './core/formats/conversion.js';
 import type { DiffResult } from './core/model/change.js';
 import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
+import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
 import type { ApplyResult, Plan } from './core/model/plan.js';
 import type { CheckResult } from './core/model/results.js';
-import type { LogEntry } from './core/model/run.js';
+import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
@@ -37,6 +43,7 @@ import { createServices } from './wiring.js';
 
 export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.js';
 export type { ApplyOptions } from './app/apply/apply.js';
+export type { RunOptions } from './app/apply/job.js';
 export type { PlanOptions } from './app/apply/steps.js';
 export type { CheckOptions } from './app/check/request.js';
 export type { DiffOptions } from './app/diff/diff.js';
@@ -45,6 +52,8 @@ export type { DoctorOptions } from './app/doctor/doctor.js';
 export type { ExportOptions } from './app/export.js';
 export { FINDING_KINDS } from './app/finding-kinds.js';
 export type { ImportOptions } from './app/import.js';
+export type { DlqListOptions, DlqReplayOptions } from './app/operate/dlq.js';
+export type { StreamOptions } from './app/operate/open-product.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
 export type { SweepOptions } from './app/runs/sweep.js';
@@ -55,11 +64,12 @@ export type { Converted, Loss } from './core/formats/conversion.js';
 export type { Change, DiffResult } from './core/model/change.js';
 export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
+export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
 export type { ApplyResult, Plan } from './core/model/plan.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
-export type { LogEntry, Run, StreamRun } from './core/model/run.js';
+export type { LogEntry, Run, StreamCursor, StreamRun } from './core/model/run.js';
 export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 export type { ValidationResult } from './core/model/validation.js';
 
@@ -113,6 +123,35 @@ export function plan(contract: string, options: Context & PlanOptions = {}): Pro
  */
 export function apply(target: string | Plan, options: Context & ApplyOptions = {}): Promise<ApplyResult> {
   return applyPlan(target, options, servicesFor(options));
+}
+
+/** Reads again what a run read. Rows that have landed are skipped, and no cursor moves. */
+export function runsReplay(product: string, runId: string, options: Context & RunOptions = {}): Promise<ApplyResult> {
+  return replayRun(product, runId, options, servicesFor(options));
+}
+
+/** Each stream's cursor, as its sink has it. */
+export function cursorShow(product: string, options: Context & StreamOptions = {}): Promise<StreamCursor[]> {
+  return showCursors(product, options, servicesFor(options));
+}
+
+/** Sets the cursor from which a stream's next run reads. Null clears it. */
+export function cursorSet(
+  product: string,
+  value: string | null,
+  options: Context & StreamOptions = {},
+): Promise<ApplyResult> {
+  return putCursor(product, value, options, servicesFor(options));
+}
+
+/** The rejected rows that have not landed. */
+export function dlqList(product: string, options: Context & DlqListOptions = {}): Promise<DlqEntry[]> {
+  return listDlq(product, options, servicesFor(options));
+}
+
+/** Lands the rejected rows that now keep the rules, each once. */
+export function dlqReplay(product: string, options: Context & DlqReplayOptions = {}): Promise<ApplyResult> {
+  return replayDlq(product, options, servicesFor(options));
 }
 
 /** Says what is usable here and, given a contract, whether its secrets, servers and tables can be reached. */

@@ -54,4 +54,63 @@ export function declareLandingCommands({ command, run, host }: Declarer, program
     .option('--accept-anomalies', 'land rows even though they are an anomaly of the severity error')
     .option('--fail-fast', 'start no build after one has failed')
     .action(run(async (target, flags) => (await load()).runApply(target, flags, host)));
+
+  const operate = () => import('./operate.js');
+  const ofProduct = (parent: Command, name: string, description: string, example: string): Command =>
+    command(name, description, example, parent)
+      .argument('<product>', "a product's id, or the path of its contract")
+      .option('--env <name>', 'the environment that it was applied in')
+      .option(...STATE_ROOT);
+  const ofStreams = (...declaration: Parameters<typeof ofProduct>): Command =>
+    ofProduct(...declaration)
+      .option('--build <id>', 'only this build')
+      .option('--stream <name>', 'only this stream');
+
+  withGuards(
+    ofProduct(
+      runs,
+      'replay',
+      'Read again what a run read, and land what is missing',
+      'fluid runs replay bronze.orders --run-id 0197b6f2-…',
+    ),
+  )
+    .requiredOption('--run-id <id>', 'the run')
+    .action(run(async (product, flags) => (await operate()).runReplay(product, flags, host)));
+
+  const cursor = program.command('cursor').description('Show or set where an incremental stream has got to');
+  ofStreams(cursor, 'show', "Show each stream's cursor, as its sink has it", 'fluid cursor show bronze.orders').action(
+    run(async (product, flags) => (await operate()).runCursorShow(product, flags, host)),
+  );
+  ofStreams(
+    cursor,
+    'set',
+    "Set a stream's cursor, from which the next run reads",
+    'fluid cursor set bronze.orders 2026-06-01',
+  )
+    .argument('[value]', 'a time, number or text, as the cursor_field is')
+    .option('--value <value>', 'the same')
+    .option('--clear', 'take the cursor away, so that the next run reads everything')
+    .action(run(async (product, value, flags) => (await operate()).runCursorSet(product, value, flags, host)));
+
+  const dlq = program.command('dlq').description('List rejected rows, and land them once they are mended');
+  ofStreams(
+    dlq,
+    'list',
+    'List the rejected rows that have not landed',
+    'fluid dlq list bronze.orders --json > mended.json',
+  )
+    .option('--run-id <id>', 'only those of this run, whatever has become of them')
+    .option('--all', 'those that were replayed, or that a full refresh has outdated, too')
+    .action(run(async (product, flags) => (await operate()).runDlqList(product, flags, host)));
+  withGuards(
+    ofStreams(
+      dlq,
+      'replay',
+      'Land the rejected rows that now keep the rules, each once',
+      'fluid dlq replay bronze.orders --from mended.json',
+    ),
+  )
+    .option('--from <file>', 'mended entries or records, as JSON, CSV or Parquet (default: the rows as they are)')
+    .option('--run-id <id>', 'only those of this run')
+    .action(run(async (product, flags) => (await operate()).runDlqReplay(product, flags, host)));
 }

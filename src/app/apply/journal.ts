@@ -92,7 +92,11 @@ export class Journal {
           destinations: [...this.destinations],
         },
         chargeback: acquiring?.chargeback ?? {},
-        ...(this.#intent.kind === 'replay' && { replay_of: this.#intent.of.run_id }),
+        ...(this.#intent.kind === 'replay' && {
+          replay_of: this.#intent.of.run_id,
+          range: this.#intent.of.facets.range,
+        }),
+        ...(this.#intent.kind === 'backfill' && { range: { from: this.#intent.from, to: this.#intent.to } }),
       },
     };
   }

@@ -71,6 +71,14 @@ export function windowOf(
       return { from: start || undefined, to: to || undefined, includesEnd: false };
     }
     case 'replay': {
+      const { range } = intent.of.facets;
+      if (range)
+        return windowOf(
+          { recipe, intent: { kind: 'backfill', from: range.from, to: range.to } },
+          column,
+          stream,
+          cursor,
+        );
       const earlier = intent.of.streams.find(({ name }) => name === stream);
       const to = earlier?.state === 'succeeded' ? (earlier.cursor_after ?? undefined) : undefined;
       return { from: from(earlier?.cursor_before), to, includesEnd: true };

@@ -20,10 +20,14 @@ interface Wanted {
   readonly contract?: { readonly file: string; readonly major: number };
 }
 
+export async function isContractPath(target: string, { files }: Services): Promise<boolean> {
+  return DOCUMENT_NAME.test(target) && (/[/\\]/.test(target) || (await files.kindOf(target)) === 'file');
+}
+
 async function readTarget(target: string, options: StateOptions, services: Services): Promise<Wanted> {
   const { files } = services;
-  const isPath = DOCUMENT_NAME.test(target) && (/[/\\]/.test(target) || (await files.kindOf(target)) === 'file');
-  if (!isPath) return { address: await stateAddress(undefined, options, services), id: target };
+  if (!(await isContractPath(target, services)))
+    return { address: await stateAddress(undefined, options, services), id: target };
   const { product, major } = productKey(await loadContract(target, options.env, services), options.env);
   const contract = { file: files.beside('.', target), major };
   return { address: await stateAddress(target, options, services), id: product, contract };

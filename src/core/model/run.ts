@@ -109,7 +109,19 @@ export interface Run {
     readonly chargeback: Readonly<Record<string, string>>;
     /** The run that this one replays. */
     readonly replay_of?: string | undefined;
+    /** The range of a backfill, or of the backfill that it replays. */
+    readonly range?: { readonly from?: string | undefined; readonly to?: string | undefined } | undefined;
   };
+}
+
+export interface StreamCursor {
+  readonly build_id: string;
+  readonly stream: string;
+  readonly field: string | null;
+  readonly value: string | null;
+  /** The runner's own. */
+  readonly checkpoint: Json;
+  readonly updated_at: string | null;
 }
 
 export interface LogEntry {

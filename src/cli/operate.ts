@@ -1,0 +1,65 @@
+// `cursor`, `dlq` and `runs replay`.
+import type { RunOptions } from '../app/apply/job.js';
+import { setCursor, showCursors } from '../app/operate/cursors.js';
+import { type DlqListOptions, type DlqReplayOptions, listDlq, replayDlq } from '../app/operate/dlq.js';
+import type { StreamOptions } from '../app/operate/open-product.js';
+import { replayRun } from '../app/operate/replay-run.js';
+import { FluidError } from '../core/diagnostics/errors.js';
+import { renderJson } from '../report/json.js';
+import { renderCursors, renderDlq } from '../report/operate.js';
+import type { Host } from './host.js';
+import { reportRuns } from './landing.js';
+
+type Flags<Options> = Options & { readonly json?: boolean };
+
+export async function runReplay(
+  product: string,
+  { json, runId, ...options }: Flags<RunOptions & { runId: string }>,
+  host: Host,
+): Promise<number> {
+  return reportRuns(json, host, async (live) =>
+    replayRun(product, runId, { ...options, ...live }, await host.services()),
+  );
+}
+
+export async function runCursorShow(
+  product: string,
+  { json, ...options }: Flags<StreamOptions>,
+  host: Host,
+): Promise<number> {
+  const cursors = await showCursors(product, { ...options, signal: host.signal }, await host.services());
+  host.stdout.stream.write(json ? renderJson(cursors) : renderCursors(cursors));
+  return 0;
+}
+
+export async function runCursorSet(
+  product: string,
+  written: string | undefined,
+  flags: Flags<StreamOptions & { value?: string; clear?: boolean }>,
+  host: Host,
+): Promise<number> {
+  const { json, value, clear, ...options } = flags;
+  if ([written, value, clear].filter((each) => each !== undefined).length !== 1)
+    throw new FluidError('usage', 'Give the cursor one value, or --clear.');
+  return reportRuns(json, host, async (live) =>
+    setCursor(product, written ?? value ?? null, { ...options, ...live }, await host.services()),
+  );
+}
+
+export async function runDlqList(
+  product: string,
+  { json, ...options }: Flags<DlqListOptions>,
+  host: Host,
+): Promise<number> {
+  const entries = await listDlq(product, { ...options, signal: host.signal }, await host.services());
+  host.stdout.stream.write(json ? renderJson(entries) : renderDlq(entries));
+  return 0;
+}
+
+export async function runDlqReplay(
+  product: string,
+  { json, ...options }: Flags<DlqReplayOptions>,
+  host: Host,
+): Promise<number> {
+  return reportRuns(json, host, async (live) => replayDlq(product, { ...options, ...live }, await host.services()));
+}
