@@ -33,6 +33,10 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     (await import('./adapters/stores/s3/s3-store.js')).openS3(address, variables, signal);
   const openSpark = async (address: SparkAddress, options: EngineOptions): Promise<Engine> =>
     (await import('./adapters/engines/spark/spark-engine.js')).openSpark(address, options, variables);
+  const openShelf: Services['openShelf'] = async (address, signal) =>
+    address === undefined
+      ? (await import('./adapters/files/local-shelf.js')).openLocalShelf(cwd)
+      : (await import('./adapters/stores/s3/s3-shelf.js')).openS3Shelf(address, variables, signal);
   const openPostgres: Services['openPostgres'] = async (address, signal) =>
     (await import('./adapters/engines/postgres/link.js')).openLink(address, variables, signal);
 
@@ -83,10 +87,7 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       return openWorkbench(options, { stdin, openStore, extensionFolder: extensionFolder() });
     },
 
-    async openShelf(address, signal) {
-      if (address === undefined) return (await import('./adapters/files/local-shelf.js')).openLocalShelf(cwd);
-      return (await import('./adapters/stores/s3/s3-shelf.js')).openS3Shelf(address, variables, signal);
-    },
+    openShelf,
 
     async openSink(target, context) {
       switch (target.kind) {
@@ -106,8 +107,12 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
             openSpark(target.address, { signal: context.signal }),
           );
 
-        case 'iceberg':
-          throw new FluidError('unsupported-source', 'Iceberg cannot be written to.');
+        case 'iceberg': {
+          const { openCatalog } = await import('./adapters/engines/duckdb/iceberg/rest-catalog.js');
+          const { openIcebergSink } = await import('./adapters/sinks/iceberg/iceberg-sink.js');
+          const catalog = openCatalog(target.catalog, context.signal);
+          return openIcebergSink(target.candidates, context, { catalog, openShelf, variables, cwd });
+        }
       }
     },
 

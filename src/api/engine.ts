@@ -50,6 +50,8 @@ export type TableHolder =
       readonly location: string;
       readonly label: string;
       readonly store?: ObjectStore | undefined;
+      /** The table's metadata as JSON, where the caller has it. None is then sought at `location`. */
+      readonly metadata?: string | undefined;
     }
   | {
       readonly kind: 'iceberg-catalog';

@@ -33,7 +33,10 @@ describe('doctor without a contract', () => {
     const { engines, extensions, programs } = run.json();
     expect(engines.filter(({ usable }) => !usable).map(({ name }) => name)).toEqual(['iceberg']);
     expect(extensions.map(({ remedy }) => remedy)).toEqual(Array(3).fill('fluid doctor --install'));
-    expect(programs).toMatchObject([{ name: 'git', usable: false, remedy: expect.stringMatching(/ git$/) }]);
+    expect(programs).toMatchObject([
+      { name: 'git', usable: false, remedy: expect.stringMatching(/ git$/) },
+      { name: 'pyiceberg', usable: false, needed: false, remedy: expect.stringContaining('pip install') },
+    ]);
   });
 
   it('shows versions, and the command for what is missing', async () => {

@@ -1,6 +1,7 @@
 // What is usable on this machine, and how to get the rest.
 import type { Extensions } from '../../api/extensions.js';
 import type { Installation } from '../../api/installation.js';
+import { PYICEBERG_SERIES } from '../../api/python.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { DoctorResult, Part } from '../../core/model/diagnosis.js';
 import { ENGINES, PACKAGES } from './needs.js';
@@ -58,5 +59,12 @@ export async function survey({ duckdb, installation, failures }: Machine, needs:
     ...part('git', 'diff --against', absent, installation.programCommand('git')),
     version: version ?? null,
   };
-  return { engines, extensions, packages, programs: [git] };
+  const python = await installation.pyiceberg();
+  const isFit = python.version?.startsWith(`${PYICEBERG_SERIES}.`);
+  const unfit = `It has to be ${PYICEBERG_SERIES}, with pyarrow, in the Python that FLUID_PYTHON names or else in python3.`;
+  const pyiceberg = {
+    ...part('pyiceberg', 'Writing Iceberg tables', isFit ? undefined : unfit, python.command),
+    version: python.version ?? null,
+  };
+  return { engines, extensions, packages, programs: [git, pyiceberg] };
 }

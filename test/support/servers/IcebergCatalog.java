@@ -11,10 +11,19 @@ import org.apache.iceberg.rest.RESTCatalogServlet;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
 
-/** Serves tables by Iceberg's own REST server. The arguments are a port, a warehouse, then each table's name and metadata file. */
+/**
+ * Serves tables by Iceberg's own REST server. The arguments are a port, a warehouse, then each table's name and metadata
+ * file. New tables go into the warehouse, or on S3 if their namespace is s3.
+ */
 public class IcebergCatalog {
   public static void main(String[] args) throws Exception {
-    var catalog = new InMemoryCatalog();
+    var catalog = new InMemoryCatalog() {
+      @Override
+      protected String defaultWarehouseLocation(TableIdentifier name) {
+        var isOnS3 = name.namespace().level(0).equals("s3");
+        return isOnS3 ? "s3://lake/tables/" + name.name() : super.defaultWarehouseLocation(name);
+      }
+    };
     catalog.initialize("tests", Map.of("warehouse", args[1]));
     for (int at = 2; at < args.length; at += 2) {
       var name = TableIdentifier.parse(args[at]);

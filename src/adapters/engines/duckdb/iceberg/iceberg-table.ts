@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import type { MissingTable, TableHolder, TableRequest } from '../../../../api/engine.js';
+import { withoutMisjudgedPartitions } from '../../../../api/iceberg-json.js';
 import type { ObjectStore, OpenStore } from '../../../../api/store.js';
 import { FluidError, hasCode } from '../../../../core/diagnostics/errors.js';
 import { explainingFile } from '../../../../core/diagnostics/system-errors.js';
@@ -9,7 +10,7 @@ import { attachedTable } from '../attached-table.js';
 import { loadExtension } from '../extensions.js';
 import { globFor, pathList, quoteText, type ReaderContext } from '../readers/reader.js';
 import { parseMetadata, type TableMetadata } from './metadata.js';
-import { loadTable } from './rest-catalog.js';
+import { openCatalog } from './rest-catalog.js';
 import { readTableAt } from './table-folder.js';
 
 type Holder = Exclude<TableHolder, { kind: 'duckdb' }>;
@@ -36,6 +37,8 @@ const placeOf = (location: string): string =>
 async function find(request: TableRequest, holder: Holder, context: IcebergContext): Promise<Found | MissingTable> {
   if (holder.kind === 'iceberg-files') {
     const { location, label, store } = holder;
+    if (holder.metadata !== undefined)
+      return { label, metadata: parseMetadata(holder.metadata, label), store, doubts: [] };
     const table = await readTableAt(location, store);
     if (table === undefined) return { missing: label };
     const { metadata, doubt } = table;
@@ -43,7 +46,7 @@ async function find(request: TableRequest, holder: Holder, context: IcebergConte
     const elsewhere = `The table's metadata places it at ${metadata.location}, so its files were read there.`;
     return { label, metadata, store, doubts: [...(doubt ? [doubt] : []), ...(isElsewhere ? [elsewhere] : [])] };
   }
-  const table = await loadTable(holder, request.candidates, context.signal);
+  const table = await openCatalog(holder, context.signal).find(request.candidates);
   if (table === undefined)
     return { missing: spellTable(request.candidates.find(({ schema }) => schema) ?? request.candidates[0]) };
   const label = spellTable(table.name);
@@ -97,13 +100,16 @@ export async function openIceberg(
   const { label, metadata, doubts } = found;
 
   // Every query of the check reads this copy, so all see one snapshot whatever is committed meanwhile.
+  const { text, standIns } = withoutMisjudgedPartitions(metadata.text);
   const path = `${scratch.newPath()}.metadata.json`;
-  await explainingFile('write', 'a temporary file', writeFile(path, metadata.text));
+  await explainingFile('write', 'a temporary file', writeFile(path, text));
   const paths = await reachFiles(found, path, context).catch((cause: unknown) => {
     if (!hasCode(cause, 'query-failed', 'unreadable-file')) throw cause;
     throw new FluidError('unreadable-file', `The Iceberg table ${label} cannot be read. ${cause.message}`, { cause });
   });
-  const table = { from: `iceberg_scan(${quoteText(path)})`, label, format: 'iceberg' };
+  const scan = `iceberg_scan(${quoteText(path)})`;
+  const from = standIns.length > 0 ? `(SELECT * EXCLUDE (${standIns.join(', ')}) FROM ${scan})` : scan;
+  const table = { from, label, format: 'iceberg' };
   const warnings = doubts.map((message) => ({ code: 'engine', dataset: request.names[0] ?? null, message }) as const);
   return {
     source: { ...(await attachedTable(table, request.columns, connection)), warnings: () => warnings },

@@ -1,139 +1,22 @@
-// The part of Iceberg's REST protocol that finds one table. DuckDB's own client would hold the token where SQL runs.
-import type { TableHolder } from '../../../../api/engine.js';
-import { FluidError, interrupted } from '../../../../core/diagnostics/errors.js';
-import { pickTable, type StoreAddress, type TableName } from '../../../../core/model/address.js';
-import { fieldOf, itemsOf, parseJson, textOf } from './metadata.js';
+// The part of Iceberg's REST protocol that finds one table, and commits to it.
+import type { IcebergCatalog, LoadedTable } from '../../../../api/iceberg-catalog.js';
+import { FluidError, hasCode } from '../../../../core/diagnostics/errors.js';
+import { pickTable, spellTable, type TableName } from '../../../../core/model/address.js';
+import { fieldOf, itemsOf, textOf } from './metadata.js';
+import { type Catalog, logIn, type Session } from './rest-session.js';
 
-type Catalog = Extract<TableHolder, { kind: 'iceberg-catalog' }>;
-
-const REPLY_SECONDS = 60;
-
-interface Reply {
-  readonly text: string;
-  readonly json: unknown;
-}
-
-export interface LoadedTable {
-  readonly name: TableName;
-  /** The reply's JSON, which has the table under `metadata`. */
-  readonly text: string;
-  readonly store: StoreAddress;
-}
-
-function plainUrl(written: string, what: string): string {
-  const url = URL.canParse(written) ? new URL(written) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && !(url.username || url.password)) return url.origin + url.pathname;
-  throw new FluidError('usage', `The ${what} cannot be read. Write https://host/path, with no password in it.`);
-}
-
-/** A reply, or undefined for a 404. */
-async function ask(
-  url: string,
-  init: RequestInit,
-  secrets: readonly (string | undefined)[],
-  signal: AbortSignal | undefined,
-): Promise<Reply | undefined> {
-  const { origin } = new URL(url);
-  const discreet = (words: string): string =>
-    secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '***') : rest), words);
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(new Error(`no reply in ${REPLY_SECONDS} s`)), REPLY_SECONDS * 1000);
-  const either = AbortSignal.any([patience.signal, ...(signal ? [signal] : [])]);
-  // A redirect would take the secret to a host that the contract does not name.
-  const { status, text } = await fetch(url, { ...init, redirect: 'manual', signal: either })
-    .then(async (response) => ({ status: response.status, text: await response.text() }))
-    .catch((error: Error) => {
-      if (signal?.aborted) throw interrupted();
-      const why = (error.cause instanceof Error && error.cause.message) || error.message;
-      throw new FluidError('connection-failed', `Cannot reach the Iceberg catalog at ${origin}: ${discreet(why)}.`);
-    })
-    .finally(() => clearTimeout(timer));
-  const json = parseJson(text);
-  if (status === 200 && json !== undefined) return { text, json };
-  if (status === 404) return undefined;
-  const said = textOf(fieldOf(json, 'error'), 'message') ?? textOf(json, 'error_description') ?? textOf(json, 'error');
-  const words = discreet([`status ${status}`, said ?? (status === 200 ? 'no JSON' : '')].filter(Boolean).join(': '));
-  if ([401, 403, 419].includes(status) || (status === 400 && init.method === 'POST'))
-    throw new FluidError('access-denied', `${origin} denied access (${words}). Check the server's token or secretRef.`);
-  throw new FluidError('connection-failed', `The Iceberg catalog at ${origin} did not serve the request (${words}).`);
-}
-
-async function tokenFor({ login, oauth }: Catalog, base: string, signal?: AbortSignal): Promise<string | undefined> {
-  if (login.token !== undefined || login.password === undefined) return login.token?.trim();
-  const url = plainUrl(oauth.url ?? `${base}/oauth/tokens`, 'address for OAuth tokens');
-  const body = new URLSearchParams({
-    grant_type: 'client_credentials',
-    ...(login.user !== undefined && { client_id: login.user }),
-    client_secret: login.password,
-    scope: oauth.scope ?? 'catalog',
-  });
-  const token = textOf((await ask(url, { method: 'POST', body }, [login.password], signal))?.json, 'access_token');
-  if (token !== undefined) return token;
-  throw new FluidError('access-denied', `${url} gave no token. Name the issuer's address as oauth2ServerUri.`);
-}
-
-/** Keys that the catalog hands out come before the user's. An endpoint or a region that the user named comes first. */
-function storeFor(own: StoreAddress, table: unknown, setting: (key: string) => string | undefined): StoreAddress {
-  const location = `${textOf(fieldOf(table, 'metadata'), 'location')}/`;
-  const prefixOf = (credential: unknown): string => textOf(credential, 'prefix') ?? '';
-  const [closest] = itemsOf(fieldOf(table, 'storage-credentials'))
-    .filter((each) => location.startsWith(prefixOf(each)))
-    .sort((one, other) => prefixOf(other).length - prefixOf(one).length);
-  const layers = [fieldOf(closest, 'config'), fieldOf(table, 'config')];
-  const given = (key: string): string | undefined =>
-    layers.map((each) => textOf(each, key)).find(Boolean) ?? setting(key);
-  const user = given('s3.access-key-id');
-  return {
-    endpointUrl: own.endpointUrl ?? given('s3.endpoint'),
-    region: own.region ?? given('s3.region') ?? given('client.region'),
-    login:
-      user === undefined
-        ? own.login
-        : { user, password: given('s3.secret-access-key'), token: given('s3.session-token') },
-  };
-}
-
-/** The first of the candidates that the catalog has: as it is spelled, or else in another case. */
-export async function loadTable(
-  catalog: Catalog,
-  candidates: readonly TableName[],
-  signal: AbortSignal | undefined,
+async function find(
+  { get, tablesIn, loaded }: Session,
+  qualified: readonly LoadedTable['name'][],
 ): Promise<LoadedTable | undefined> {
-  const qualified = candidates.flatMap(({ schema, table }) => (schema === undefined ? [] : [{ schema, table }]));
-  if (qualified.length === 0)
-    throw new FluidError('usage', `The Iceberg table ${candidates[0]?.table} has no namespace. Give its server one.`);
-  const base = `${plainUrl(catalog.url, "catalog's address").replace(/(\/v1)?\/*$/, '')}/v1`;
-  const token = await tokenFor(catalog, base, signal);
-  const headers = {
-    'x-iceberg-access-delegation': 'vended-credentials',
-    ...(token && { authorization: `Bearer ${token}` }),
-  };
-  const get = (url: string): Promise<Reply | undefined> => ask(url, { headers }, [token], signal);
-
-  const { warehouse } = catalog;
-  const config = await get(
-    `${base}/config${warehouse === undefined ? '' : `?warehouse=${encodeURIComponent(warehouse)}`}`,
-  );
-  if (config === undefined) {
-    const what = warehouse === undefined ? 'Iceberg catalog' : `Iceberg catalog with the warehouse "${warehouse}"`;
-    throw new FluidError('unknown-name', `There is no ${what} at ${base}.`);
-  }
-  const setting = (key: string): string | undefined =>
-    textOf(fieldOf(config.json, 'overrides'), key) ?? textOf(fieldOf(config.json, 'defaults'), key);
-  // It comes escaped, and Iceberg's own server seeks it in that spelling.
-  const separator = setting('namespace-separator') ?? '%1F';
-  const root = [base, setting('prefix')?.replace(/^\/|\/$/g, '')].filter(Boolean).join('/');
-  const tablesIn = (schema: string): string =>
-    `${root}/namespaces/${schema.split('.').map(encodeURIComponent).join(separator)}/tables`;
-
-  async function load(name: { schema: string; table: string }): Promise<LoadedTable | undefined> {
+  async function load(name: LoadedTable['name']): Promise<LoadedTable | undefined> {
     const reply = await get(`${tablesIn(name.schema)}/${encodeURIComponent(name.table)}`);
-    return reply && { name, text: reply.text, store: storeFor(catalog.store, reply.json, setting) };
+    return reply && loaded(name, reply);
   }
 
   for (const name of qualified) {
-    const loaded = await load(name);
-    if (loaded) return loaded;
+    const table = await load(name);
+    if (table) return table;
   }
   const tables = [];
   for (const schema of new Set(qualified.flatMap(({ schema }) => [schema, schema.toLowerCase()]))) {
@@ -147,4 +30,37 @@ export async function loadTable(
   }
   const found = pickTable(qualified, tables);
   return found && load(found);
+}
+
+async function createNamespace(session: Session, levels: readonly string[]): Promise<void> {
+  if (levels.length === 0 || (await session.get(session.namespaceAt(levels.join('.'))))) return;
+  await createNamespace(session, levels.slice(0, -1));
+  await session.post(session.namespaces, JSON.stringify({ namespace: levels })).catch((error: unknown) => {
+    if (!hasCode(error, 'write-conflict')) throw error;
+  });
+}
+
+export function openCatalog(catalog: Catalog, signal: AbortSignal | undefined): IcebergCatalog {
+  const gone = (name: TableName): FluidError =>
+    new FluidError('write-conflict', `${spellTable(name)} or its namespace was dropped meanwhile. Run it again.`);
+  return {
+    async find(candidates) {
+      const qualified = candidates.flatMap(({ schema, table }) => (schema === undefined ? [] : [{ schema, table }]));
+      if (qualified.length > 0) return find(await logIn(catalog, signal), qualified);
+      throw new FluidError('usage', `The Iceberg table ${candidates[0]?.table} has no namespace. Give its server one.`);
+    },
+    async stage(name, request) {
+      const session = await logIn(catalog, signal);
+      await createNamespace(session, name.schema.split('.'));
+      const reply = await session.post(session.tablesIn(name.schema), request);
+      if (reply === undefined) throw gone(name);
+      return session.loaded(name, reply);
+    },
+    async commit(name, request) {
+      const session = await logIn(catalog, signal);
+      const reply = await session.post(`${session.tablesIn(name.schema)}/${encodeURIComponent(name.table)}`, request);
+      if (reply === undefined) throw gone(name);
+      return reply.text;
+    },
+  };
 }
