@@ -24,4 +24,6 @@ export interface Shelf {
   promote(draft: string, path: string, over: string | undefined): Promise<void>;
   /** Those that are not there are passed over. */
   remove(paths: readonly string[]): Promise<void>;
+  /** Takes away the unfinished files under a folder whose ways `isSpent` picks, on a shelf where `list` shows none. */
+  abandon?(folder: string, isSpent: (way: string) => boolean): Promise<void>;
 }

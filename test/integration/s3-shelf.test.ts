@@ -137,10 +137,10 @@ describe.each([
   it('replaces the version that was seen, once, though the reply is lost', async () => {
     const { shelf, folder, draft, path, digest, over } = await drafted();
     const deaf = await deafTo(isDecisive);
+    const whole = await shelf.stat(draft);
     await deaf.shelf.promote(draft, path, over);
-    const promoted = await shelf.stat(path);
     await shelf.promote(draft, path, over);
-    expect([await shelf.digest(path), await shelf.stat(path), deaf.lost.length]).toEqual([digest, promoted, 1]);
+    expect([await shelf.digest(path), await shelf.stat(path), deaf.lost.length]).toEqual([digest, whole, 1]);
     expect([await shelf.list(folder), await uploadsIn(folder)]).toEqual([['a'], []]);
   });
 

@@ -119,6 +119,7 @@ export class DraftFiles {
     const { shelf } = this.#place;
     for (const root of Object.values(this.#roots)) {
       const folder = `${pathOf(root)}/${id}`;
+      await shelf.abandon?.(folder, () => true);
       await shelf.remove([...(await shelf.list(folder)).map((name) => `${folder}/${name}`), folder]);
     }
     await shelf.remove([`${this.#notes}/${id}.json`]);

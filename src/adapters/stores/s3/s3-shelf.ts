@@ -59,6 +59,7 @@ export async function openS3Shelf(
     draftPath: async (_, scratch) => scratch,
     put: (local, path) => writer.upload(local, path).then(() => rm(local, { force: true })),
     promote: (draft, path, over) => writer.promote(draft, path, over),
+    abandon: (folder, isSpent) => writer.abandon(folder, isSpent),
     remove: (paths) => writer.remove(paths),
   };
 }

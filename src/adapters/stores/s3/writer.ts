@@ -8,11 +8,9 @@ import { type Answer, ATTEMPTS, type Refusal, served } from './client.js';
 import { conditionProver } from './conditions.js';
 import { escapeUrl, parseAddress } from './endpoint.js';
 import { readObject } from './objects.js';
-import { abortUploads, type Clients, listUploads, writeInParts } from './uploads.js';
+import { abortUploads, type Clients, listUploads, type Upload, writeInParts } from './uploads.js';
 
 const PART_BYTES = 8 * 2 ** 20;
-/** The store copies these itself, so they take no memory here. */
-const COPIED_PART_BYTES = 128 * 2 ** 20;
 const DELETIONS_AT_ONCE = 8;
 
 /** Marks each write. It tells two of the same bytes apart, and shows a writer whose reply was lost that it has won. */
@@ -83,18 +81,19 @@ export class S3Writer {
     }
   }
 
+  /** The copy has the draft's mark and parts, and so its version on most stores. Any caller can tell that it is done. */
   async promote(draft: string, address: string, over: string | undefined): Promise<void> {
-    const mark = randomUUID();
     let failure: unknown;
     // Whatever a failed copy said, the objects show whether it is done, overtaken or still to do.
     for (let attempt = 1; ; attempt++) {
       const [source, target] = await Promise.all([this.head(draft), this.head(address)]);
-      if (target?.mark === mark) break;
-      if (source === undefined || (target !== undefined && target.version !== over)) return;
+      if (source === undefined) return;
+      if (source.mark && target?.mark === source.mark) break;
+      if (target !== undefined && target.version !== over) return;
       if (attempt === ATTEMPTS) throw failure;
       const condition = target ? { 'if-match': target.tag } : { 'if-none-match': '*' };
       try {
-        served(await this.#copy(draft, source, address, { [MARK]: mark }, condition));
+        served(await this.#copy(draft, source, address, { [MARK]: source.mark || randomUUID() }, condition));
         break;
       } catch (error) {
         if (!hasCode(error, 'connection-failed')) throw error;
@@ -104,7 +103,6 @@ export class S3Writer {
     await this.remove([draft]);
   }
 
-  /** An upload to one of these keys that a dead run has left goes too. */
   async remove(addresses: readonly string[]): Promise<void> {
     const { tidier } = this.#clients;
     const objects = addresses.map(parseAddress);
@@ -112,6 +110,14 @@ export class S3Writer {
       const reply = await tidier.call(object, { method: 'DELETE' });
       if ('error' in reply && reply.status !== 404) throw reply.error;
     });
+  }
+
+  async abandon(folder: string, isSpent: (way: string) => boolean): Promise<void> {
+    const name = parseAddress(`${folder}/`);
+    const uploads = await listUploads(this.#clients, name);
+    const isPicked = ({ object: { key } }: Upload): boolean =>
+      key.startsWith(name.key) && isSpent(key.slice(name.key.length));
+    await abortUploads(this.#clients, uploads.filter(isPicked));
   }
 
   /** Not by CopyObject, whose conditions few stores know and whose size is limited. */
@@ -139,7 +145,7 @@ export class S3Writer {
       headers: { ...source, 'x-amz-copy-source-range': `bytes=${start}-${end - 1}` },
     });
     const earlier = (await listUploads(this.#clients, to)).filter(({ object }) => object.key === to.key);
-    const parts = { size, partBytes: COPIED_PART_BYTES, part };
+    const parts = { size, partBytes: PART_BYTES, part };
     const reply = await writeInParts(this.#clients, to, parts, { headers, condition });
     // They were meant to replace what this copy has just replaced.
     if (!('error' in reply)) await abortUploads(this.#clients, earlier);
