@@ -21,7 +21,7 @@ type Format = 'text' | 'json' | 'junit' | 'sarif' | 'github' | 'html';
 interface CommonFlags
   extends Pick<
     CheckOptions,
-    'env' | 'server' | 'strict' | 'allowNotRun' | 'memoryLimit' | 'engine' | 'engineUrl' | 'timeout'
+    'env' | 'server' | 'strict' | 'allowNotRun' | 'memoryLimit' | 'engine' | 'engineUrl' | 'timeout' | 'stateRoot'
   > {
   readonly json?: boolean;
 }

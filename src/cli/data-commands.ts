@@ -1,6 +1,6 @@
 // The flags of the commands that read data.
 import type { Command } from 'commander';
-import { choiceOption, collect, type Declarer, TIMEOUT, withReadingOptions } from './declare.js';
+import { choiceOption, collect, type Declarer, STATE_ROOT, TIMEOUT, withReadingOptions } from './declare.js';
 
 export function declareDataCommands({ command: declare, run, host }: Declarer): void {
   const command = (name: string, description: string, example: string): Command =>
@@ -20,6 +20,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
       )
       .option('--engine-url <url>', "that engine's address, such as sc://host:15002")
       .option(...TIMEOUT)
+      .option(...STATE_ROOT)
       .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
 
   const check = command(
@@ -33,6 +34,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     )
     .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
     .option('--where <sql>', 'check only the rows that meet a SQL predicate')
+    .option('--record', 'keep the result in the state, and add to the history of anomaly and drift rules')
     .optionsGroup('Report:')
     .addOption(
       choiceOption('--format <format>', 'the format of the report', [

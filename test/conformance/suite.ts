@@ -6,6 +6,7 @@ import { check } from '../../src/index.js';
 import { outcomes, ruleOf } from '../support/checking.js';
 import { odcs, workspace } from '../support/workspace.js';
 import { DATASET_CASES } from './dataset-cases.js';
+import { measuresHistory } from './history-case.js';
 import { NESTED_CASES } from './nested-cases.js';
 import { VALUE_CASES } from './value-cases.js';
 
@@ -22,6 +23,7 @@ const isAboutRows = ({ reason }) => /^\d+ rows? of|is not in the data/.test(reas
  * - `only` picks cases by the name of their first table.
  */
 export function conformance({ load, cannot = [], only }) {
+  if (only === undefined) test('the figures of history', () => measuresHistory(load));
   const picked = Object.entries(CASES).filter(([, { tables }]) => only?.includes(tables[0].name) ?? true);
   test.each(picked)('%s', async (_, { tables, schema, top, options, expected, actual = {}, ...rest }) => {
     expect(new Date(0).getTimezoneOffset()).toBe(-540);

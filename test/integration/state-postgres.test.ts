@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lockSuite } from '../support/lock-suite.js';
+import { lockSuite } from '../conformance/lock-suite.js';
+import { stateSuite } from '../conformance/state-suite.js';
 import { needsPostgres } from '../support/servers/postgres.js';
 import { KEY, openStore, run } from '../support/state-records.js';
-import { stateSuite } from '../support/state-suite.js';
 import { workspace } from '../support/workspace.js';
 
 describe('state on PostgreSQL', () => {

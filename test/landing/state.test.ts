@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Connection from 'libsql';
 import { describe, expect, test } from 'vitest';
-import { lockSuite } from '../support/lock-suite.js';
+import { lockSuite } from '../conformance/lock-suite.js';
+import { stateSuite } from '../conformance/state-suite.js';
 import { KEY, openStore, run } from '../support/state-records.js';
-import { stateSuite } from '../support/state-suite.js';
 import { workspace } from '../support/workspace.js';
 
 const newAddress = (files = {}) => ({ folder: join(workspace(files), '.fluid') });

@@ -6,7 +6,7 @@ import { toSample } from '../../core/checks/samples.js';
 import { sayable } from '../../core/checks/sayable.js';
 import { SAMPLES_PER_RULE } from '../../core/checks/tally.js';
 import { Unrunnable } from '../../core/checks/unrunnable.js';
-import { judge, unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
+import { judge, lackingHistory, unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { Sample } from '../../core/model/results.js';
@@ -51,6 +51,8 @@ function refuseOutOfReach({ outOfReach }: Run, isNeeded: (dataset: Dataset) => b
 
 /** A rule's measure, or its verdict where it takes no part in the shared scan. */
 async function prepare(run: Run, frame: Frame, rule: Rule): Promise<Measure | Verdict> {
+  // `judgeByHistory` gives these their verdicts afterwards, where it can.
+  if (rule.demand.is === 'history') return lackingHistory('Only a whole dataset is compared with its history.');
   try {
     const source = sqlOf(rule);
     const parent = run.parents.get(rule);

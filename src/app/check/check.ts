@@ -4,6 +4,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { spellTable } from '../../core/model/address.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import type { CheckResult, Reject, Warning } from '../../core/model/results.js';
+import { needsHistory } from '../../core/model/rule.js';
 import { listed } from '../../core/model/wording.js';
 import { withDeadline } from '../connect/deadline.js';
 import { withSites } from '../connect/sites.js';
@@ -49,27 +50,32 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
     files,
   );
 
-  return withSites(locations, support.locations, options, services, async (sites) => {
-    const work = { contract, datasets, parents: support.parents, where: options.where, now: started };
-    const checked: CheckedDataset[] = [];
-    const reported = new Map<Dataset, DatasetReport>();
-    for (const site of sites) {
-      checked.push(...(await checkOnEngine({ ...site, ...work, keepsRecord: rejects !== undefined })));
-      for (const [dataset, table] of site.missing) reported.set(dataset, reportMissing(contract, dataset, table));
-    }
-    for (const each of checked) reported.set(each.scan.frame.dataset, await reportDataset(contract, each, gate));
-    const written = rejects && {
-      rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) },
-    };
-    const read = support.locations.filter(({ dataset }) =>
-      sites.some(({ deliveries }) => deliveries.some((each) => each.dataset === dataset)),
-    );
-    const reports = [
-      ...datasets.flatMap((dataset) => reported.get(dataset) ?? []),
-      { rules: [], warnings: [...skippedFiles(locations), ...supportingData(read)] },
-    ];
-    return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
-  });
+  const checkSites = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>): Promise<CheckResult> =>
+    withSites(locations, support.locations, options, services, async (sites) => {
+      const work = { contract, datasets, parents: support.parents, where: options.where, now: started };
+      const checked: CheckedDataset[] = [];
+      const reported = new Map<Dataset, DatasetReport>();
+      for (const site of sites) {
+        for (const each of await checkOnEngine({ ...site, ...work, keepsRecord: rejects !== undefined }))
+          checked.push(await complete(each));
+        for (const [dataset, table] of site.missing) reported.set(dataset, reportMissing(contract, dataset, table));
+      }
+      for (const each of checked) reported.set(each.scan.frame.dataset, await reportDataset(contract, each, gate));
+      const written = rejects && {
+        rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) },
+      };
+      const read = support.locations.filter(({ dataset }) =>
+        sites.some(({ deliveries }) => deliveries.some((each) => each.dataset === dataset)),
+      );
+      const reports = [
+        ...datasets.flatMap((dataset) => reported.get(dataset) ?? []),
+        { rules: [], warnings: [...skippedFiles(locations), ...supportingData(read)] },
+      ];
+      return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
+    });
+
+  if (!options.record && !datasets.some(needsHistory)) return checkSites(async (checked) => checked);
+  return (await import('./record.js')).checkWithState(contract, options, services, checkSites);
 }
 
 /** The result of reading a contract and no data: every rule is listed, and none has run. */

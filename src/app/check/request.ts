@@ -23,6 +23,10 @@ export interface CheckOptions extends Omit<ReadSettings, 'format'>, EngineOption
   /** `spark` checks the contract's files on a cluster. `postgres` and `trino` check tables at `engineUrl`. */
   readonly engine?: string | undefined;
   readonly engineUrl?: string | undefined;
+  /** Keeps the result, and the figures that rules of history compare, in the state store. */
+  readonly record?: boolean | undefined;
+  /** The folder of the state, in place of `.fluid` or `FLUID_STATE_URL`. */
+  readonly stateRoot?: string | undefined;
   /** How long the whole check may take: seconds, or a span such as `5m`. */
   readonly timeout?: string | number | undefined;
 }

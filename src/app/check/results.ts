@@ -1,6 +1,6 @@
 import { findDrift } from '../../core/checks/drift.js';
 import { renamesQuery } from '../../core/checks/renames.js';
-import { unrunnableVerdict } from '../../core/checks/verdict.js';
+import { lackingHistory, unrunnableVerdict } from '../../core/checks/verdict.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Gate, outcome } from '../../core/model/outcome.js';
@@ -38,11 +38,13 @@ export function toRuleResult(contract: Contract, dataset: Dataset | undefined, j
 /** Rules that no data is read for. Those that could have run get `reason`. */
 export function reportUnread(contract: Contract, dataset: Dataset | undefined, reason: string): DatasetReport {
   const judge = ({ demand }: Rule): ReturnType<typeof unrunnableVerdict> =>
-    unrunnableVerdict(
-      demand.is === 'unrunnable'
-        ? { status: demand.status, message: demand.reason }
-        : { status: 'not_run', message: reason },
-    );
+    demand.is === 'history'
+      ? lackingHistory(reason)
+      : unrunnableVerdict(
+          demand.is === 'unrunnable'
+            ? { status: demand.status, message: demand.reason }
+            : { status: 'not_run', message: reason },
+        );
   return {
     rules: (dataset ?? contract).rules.map((rule) => toRuleResult(contract, dataset, { ...judge(rule), rule })),
     warnings: [],

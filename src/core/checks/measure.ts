@@ -138,6 +138,7 @@ export function measureOf(frame: Frame, rule: Rule): Measure {
     case 'expression':
       return { rule, flag: predicateFlag(frame, rule, demand.sql) };
     case 'query':
+    case 'history':
     case 'readable':
     case 'relationship':
       throw new TypeError(`A ${demand.is} rule has no measure of its own.`);

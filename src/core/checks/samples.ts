@@ -123,6 +123,7 @@ function describeProblem(frame: Frame, { demand, columns }: Rule, hit: Hit, subj
     case 'query':
     case 'freshness':
     case 'retention':
+    case 'history':
     case 'unrunnable':
       return `${subject} breaks the rule`;
     default:

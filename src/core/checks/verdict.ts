@@ -11,6 +11,8 @@ import type { Unrunnable } from './unrunnable.js';
 export type Verdict = Pick<RuleResult, 'status' | 'violations' | 'reason' | 'expected' | 'actual' | 'fault'> & {
   /** Whether the rows that the rule counted are what is wrong. Too few nulls has no rows to show. */
   readonly blamesRows?: boolean;
+  /** In place of the rule's own. */
+  readonly severity?: 'informational';
 };
 
 /** What the engine found for one rule. */
@@ -33,6 +35,11 @@ function broken(rule: Rule, reason: string): Verdict {
 
 export function unrunnableVerdict({ status, message }: Pick<Unrunnable, 'status' | 'message'>): Verdict {
   return { status, violations: 0, reason: message, ...(status === 'errored' && { fault: 'request' }) };
+}
+
+/** A rule that has nothing to compare with stands in nobody's way, or no history could ever start. */
+export function lackingHistory(reason: string): Verdict {
+  return { status: 'not_run', violations: 0, reason, severity: 'informational' };
 }
 
 export function judge(frame: Frame, rule: Rule, seen: Observation, now: Date): Verdict {

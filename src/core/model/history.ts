@@ -29,6 +29,7 @@ export interface ColumnProfile {
   readonly nulls: number;
   /** Of a number that is not sensitive. */
   readonly mean?: number | undefined;
+  readonly deviation?: number | undefined;
   readonly spread?: Spread | undefined;
 }
 

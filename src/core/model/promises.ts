@@ -109,6 +109,7 @@ export function promisesOf(dataset: Dataset): DatasetPromises {
       case 'expression':
       case 'freshness':
       case 'retention':
+      case 'history':
       case 'unrunnable':
         return false;
       default:

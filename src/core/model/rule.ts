@@ -68,6 +68,18 @@ export interface MetricDemand {
   readonly threshold: Threshold;
 }
 
+/** That the data be like what was recorded of it before. */
+export interface HistoryDemand {
+  readonly is: 'history';
+  readonly of: 'anomaly' | 'drift';
+  /** For an anomaly, in standard deviations; for drift, a population stability index. */
+  readonly limit: number;
+  /** Whether to reach the limit breaks the rule. */
+  readonly isStrict: boolean;
+  /** How far back the history counts. */
+  readonly window: Duration | undefined;
+}
+
 export type Demand =
   | Constraint
   | { readonly is: 'type' | 'required' | 'unique' | 'primaryKey' | 'schema' }
@@ -75,6 +87,7 @@ export type Demand =
   | { readonly is: 'readable' }
   | { readonly is: 'relationship'; readonly to: readonly Reference[] }
   | MetricDemand
+  | HistoryDemand
   /** A SELECT that gives one value. */
   | { readonly is: 'query'; readonly sql: string; readonly threshold: Threshold }
   /** A row predicate, an aggregate predicate or a SELECT; the engine tells which. */
@@ -102,6 +115,10 @@ const CONSTRAINTS: readonly Constraint['is'][] = [
 
 export function isConstraint(demand: Demand): demand is Constraint {
   return CONSTRAINTS.some((each) => each === demand.is);
+}
+
+export function needsHistory({ rules }: { readonly rules: readonly Rule[] }): boolean {
+  return rules.some(({ demand }) => demand.is === 'history');
 }
 
 /** The comparison with its two sides swapped. */

@@ -1,5 +1,5 @@
 // The rules that are no plain fact about a column: SQL, shares, counts, freshness, and all that do not block.
-import { formatDecimal } from '../../model/decimal.js';
+import { formatDecimal, parseDecimal } from '../../model/decimal.js';
 import { approximateLength } from '../../model/duration.js';
 import { asPercent, type Demand, type Rule, type Threshold, toleratesNone } from '../../model/rule.js';
 import { pairBy } from '../pairing.js';
@@ -104,6 +104,11 @@ function partsOf(demand: Demand, kind: string): { of: unknown; threshold?: Thres
     case 'retention': {
       const threshold = atMost(BigInt(approximateLength(demand.within)));
       return { of: demand.is, threshold, demand: `within ${approximateLength(demand.within) / 3_600_000} h` };
+    }
+    case 'history': {
+      const limit = parseDecimal(String(demand.limit));
+      const threshold = limit && ({ is: 'comparison', comparison: demand.isStrict ? '<' : '<=', limit } as const);
+      return { of: kind, ...(threshold && { threshold, demand: spellThreshold(threshold) }) };
     }
     case 'unrunnable':
       return { of: kind };

@@ -74,6 +74,10 @@ export function demandWords(demand: Demand): string {
     case 'freshness':
     case 'retention':
       return `the ${demand.is === 'freshness' ? 'newest' : 'oldest'} value is at most ${demand.within.text} old`;
+    case 'history':
+      return demand.of === 'anomaly'
+        ? `within ${demand.limit} standard deviations of its history`
+        : `a population stability index of at most ${demand.limit} against its history`;
     case 'unrunnable':
       return `Not checked. ${demand.reason}`;
     default:

@@ -36,23 +36,33 @@ export function addDqRules(list: Entry, columns: readonly Column[], book: RuleBo
     const head: RuleHead = {
       id: rule.get('id').text(),
       kind,
-      severity: needsHistory ? 'informational' : readSeverity(rule),
+      severity: readSeverity(rule),
       columns: selected,
       description: rule.get('description').prose(),
       isServiceLevel: tagsOf(rule).includes(SERVICE_LEVEL_TAG),
     };
 
-    if (needsHistory && unknown === undefined) {
-      book.add(rule, head, notRun('It needs the history of earlier deliveries.'));
-    } else {
-      book.add(rule, head, (entry) =>
-        unknown === undefined
-          ? demand(entry, kind, selected, book)
-          : unknownColumn(unknown, rule.get('selector'), columns),
-      );
-    }
+    book.add(rule, head, (entry) => {
+      if (unknown !== undefined) return unknownColumn(unknown, rule.get('selector'), columns);
+      return needsHistory ? historyDemand(entry, kind) : demand(entry, kind, selected, book);
+    });
     reportUnknownKeys(rule, DQ_RULE_KEYS, book, selected);
   }
+}
+
+/** The threshold is a ceiling, whether the operator says what must hold or what is to raise the alarm. */
+function historyDemand(rule: Entry, kind: string): Demand {
+  const of = kind === 'drift_detection' ? 'drift' : 'anomaly';
+  const operator = rule.get('operator').text() ?? '<=';
+  if (!['<', '<=', '>', '>='].includes(operator))
+    return miswritten(`The threshold of ${kind} is a ceiling, so "${operator}" has no meaning. Use <=.`);
+  const stated = rule.get('threshold').decimal();
+  const limit = stated ? Number(formatDecimal(stated)) : { anomaly: 3, drift: 0.25 }[of];
+  if (limit <= 0) return miswritten(`The threshold of ${kind} must be above 0.`);
+  const written = rule.get('window').text();
+  const window = written === undefined ? undefined : parseDuration(written);
+  if (written !== undefined && window === undefined) return miswritten('The window must be a duration, such as P30D.');
+  return { is: 'history', of, limit, isStrict: operator === '<' || operator === '>=', window };
 }
 
 function demand(rule: Entry, kind: string, selected: readonly Column[], book: RuleBook): Demand {

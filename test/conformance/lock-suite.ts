@@ -5,8 +5,8 @@ import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { KEY, openStore } from './state-records.js';
-import { workspace } from './workspace.js';
+import { KEY, openStore } from '../support/state-records.js';
+import { workspace } from '../support/workspace.js';
 
 const request = (onContended = 'abort', more = {}) => ({
   scope: 'product',

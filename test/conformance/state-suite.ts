@@ -1,6 +1,6 @@
 // What a state store must do on every database. `execute` runs SQL on the database of an address, from outside.
 import { expect, test, vi } from 'vitest';
-import { commit, dlqFile, KEY, log, openStore, product, run } from './state-records.js';
+import { commit, dlqFile, KEY, log, openStore, product, run } from '../support/state-records.js';
 
 const ids = (runs) => runs.map(({ run_id }) => run_id);
 const check = (coverage, day) => ({ coverage, result: { startedAt: `${day}T10:00:00.000Z` } });

@@ -1,0 +1,105 @@
+// A check's dealings with the state store: the history that it reads, and with `--record` what it leaves there.
+import type { StateStore } from '../../api/state.js';
+import { asFinding } from '../../core/diagnostics/errors.js';
+import type { Contract, Dataset } from '../../core/model/contract.js';
+import type { Coverage, Profile, Series } from '../../core/model/history.js';
+import type { CheckResult } from '../../core/model/results.js';
+import { needsHistory } from '../../core/model/rule.js';
+import type { Services } from '../services.js';
+import { productKey, readState, stateAddress, withState } from '../state.js';
+import type { CheckedDataset } from './check-dataset.js';
+import { judgeByHistory, type Past } from './history.js';
+import { selectDatasets } from './locate.js';
+import type { CheckOptions } from './request.js';
+
+/** A check that lets `complete` judge each dataset's rules of history while its engine is open. */
+type Checking = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>) => Promise<CheckResult>;
+
+type Options = Omit<CheckOptions, 'rejects'>;
+
+/** Data that is found or read otherwise than the contract says is not what its consumers get. */
+function isOwnData(options: Options): boolean {
+  const { data = [], inputFormat, encoding, delimiter, decimalSeparator, thousandsSeparator } = options;
+  const { nullValues, trim, sheet } = options;
+  // With `--engine spark`, the address is only of what reads the contract's files.
+  const engineUrl = options.engine === 'spark' ? undefined : options.engineUrl;
+  const overrides = [
+    engineUrl,
+    inputFormat,
+    encoding,
+    delimiter,
+    decimalSeparator,
+    thousandsSeparator,
+    nullValues,
+    trim,
+    sheet,
+  ];
+  return data.length === 0 && overrides.every((each) => each === undefined);
+}
+
+function coverageOf(contract: Contract, options: Options): Coverage {
+  if (!isOwnData(options)) return 'other';
+  if (options.where !== undefined) return 'filtered';
+  return selectDatasets(contract, options.datasets).length < contract.datasets.length ? 'partial' : 'full';
+}
+
+function seriesOf({ servers }: Contract, { name }: Dataset, options: Options): Series {
+  const own = options.server === undefined || servers.length < 2 ? 'own' : `server ${options.server}`;
+  return { dataset: name, origin: isOwnData(options) ? own : 'other' };
+}
+
+async function save(
+  state: StateStore,
+  contract: Contract,
+  options: Options,
+  result: CheckResult,
+  services: Services,
+): Promise<void> {
+  const key = productKey(contract, options.env);
+  // Of a product that is applied, `apply` says what holds: a check may be of a branch that is never merged.
+  if ((await state.countRuns(key)) === 0) {
+    const contractFile = services.files.beside('.', contract.source.file);
+    await state.saveProduct({ ...key, contractFile, retention: {}, budgets: {} });
+  }
+  await state.saveCheck(key, {
+    coverage: coverageOf(contract, options),
+    revision: `sha256:${services.sha256(contract.source.text)}`,
+    server: options.server ?? null,
+    result: { ...result, rules: result.rules.map((rule) => ({ ...rule, samples: [] })) },
+  });
+}
+
+/** Without `record`, nothing is written or created. */
+export async function checkWithState(
+  contract: Contract,
+  options: Options,
+  services: Services,
+  checking: Checking,
+): Promise<CheckResult> {
+  const key = productKey(contract, options.env);
+  const address = () => stateAddress(contract.source.file, options, services);
+  const taken: (readonly [Series, Profile])[] = [];
+  const withPast = (read: (series: Series) => Promise<Past['profiles']>): Promise<CheckResult> =>
+    checking(async (before) => {
+      const { dataset, where } = before.scan.frame;
+      if (where !== undefined || !needsHistory(dataset)) return before;
+      const series = seriesOf(contract, dataset, options);
+      const past = { profiles: await read(series), isRecorded: options.record ?? false };
+      const { checked, profile } = await judgeByHistory(before, past, services);
+      if (profile) taken.push([series, profile]);
+      return checked;
+    });
+
+  if (!options.record) {
+    const read = async (series: Series): Promise<Profile[]> =>
+      readState(await address(), services, async (state) => (await state?.profiles(key, series)) ?? []);
+    return withPast((series) => read(series).catch(asFinding));
+  }
+  // The store is opened first, so that one that cannot be costs no scan.
+  return withState(await address(), services, async (state) => {
+    const result = await withPast((series) => state.profiles(key, series));
+    await save(state, contract, options, result, services);
+    for (const [series, profile] of taken) await state.addProfile(key, series, profile);
+    return result;
+  });
+}
