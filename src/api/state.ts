@@ -107,7 +107,7 @@ export interface StateStore {
   saveCheck(key: ProductKey, check: RecordedCheck): Promise<void>;
   /** Newest first. */
   checks(key: ProductKey, filter?: { readonly coverage?: Coverage; readonly limit?: number }): Promise<RecordedCheck[]>;
-  /** Adds to a series, of which only the newest 30 are kept. */
+  /** Adds to a series, of which only the newest 30 are kept. It takes the place of an earlier one of the same run. */
   addProfile(key: ProductKey, series: Series, profile: Profile): Promise<void>;
   /** Oldest first. */
   profiles(key: ProductKey, series: Series): Promise<Profile[]>;

@@ -110,7 +110,7 @@ export function stateSuite(newAddress, execute) {
     expect(await stores[0].countRuns(KEY)).toBe(30);
   });
 
-  test('a series keeps its newest 30 profiles', async () => {
+  test('a series keeps its newest 30 profiles, and one of each run', async () => {
     const store = await openStore(newAddress());
     const series = { dataset: 't', origin: 'own' };
     await store.addProfile(KEY, { ...series, origin: 'other' }, { rows: -1 });
@@ -118,6 +118,8 @@ export function stateSuite(newAddress, execute) {
     const kept = await store.profiles(KEY, series);
     expect([kept.length, kept[0], kept.at(-1)]).toEqual([30, { rows: 2 }, { rows: 31 }]);
     expect(await store.profiles(KEY, { ...series, origin: 'other' })).toEqual([{ rows: -1 }]);
+    for (const rows of [1, 2]) await store.addProfile(KEY, series, { rows, run: 'r' });
+    expect((await store.profiles(KEY, series)).slice(-2)).toEqual([{ rows: 31 }, { rows: 2, run: 'r' }]);
   });
 
   test('a sweep drops what is old, and keeps usage, cursors and what tells the present', async () => {

@@ -31,10 +31,12 @@ export function createChecks({ read, write }: Database): Checks {
     addProfile: (key, { dataset, origin }, profile) =>
       write(async ({ query }) => {
         const series = keyed(key, dataset, origin);
+        const run = profile.run ?? null;
+        await query(`DELETE FROM ${SERIES} AND run = $6`, [...series, run]);
         await query(
-          `INSERT INTO fluid_state_profiles (environment, product, major, dataset, origin, record)
-           VALUES ($1, $2, $3, $4, $5, $6)`,
-          [...series, JSON.stringify(profile)],
+          `INSERT INTO fluid_state_profiles (environment, product, major, dataset, origin, run, record)
+           VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+          [...series, run, JSON.stringify(profile)],
         );
         await query(
           `DELETE FROM ${SERIES} AND seq NOT IN (SELECT seq FROM ${SERIES} ORDER BY seq DESC LIMIT ${KEPT_PROFILES})`,

@@ -32,7 +32,7 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
       record TEXT NOT NULL)`,
     `CREATE INDEX fluid_state_checks_by_time ON fluid_state_checks (${BY_KEY}, started_at, seq)`,
     `CREATE TABLE fluid_state_profiles (seq ${serial}, ${KEY}, dataset TEXT NOT NULL, origin TEXT NOT NULL,
-      record TEXT NOT NULL)`,
+      run TEXT, record TEXT NOT NULL)`,
     `CREATE INDEX fluid_state_profiles_by_series ON fluid_state_profiles (${BY_KEY}, dataset, origin)`,
   ],
 ];

@@ -4,10 +4,13 @@ import type { Draft } from '../../api/sink.js';
 import type { Delivery } from '../../core/checks/frame.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
+import { OWN_DATA } from '../../core/model/history.js';
 import { outcome, standsInTheWay } from '../../core/model/outcome.js';
 import type { RuleResult } from '../../core/model/results.js';
-import type { Rule } from '../../core/model/rule.js';
+import { needsHistory, type Rule } from '../../core/model/rule.js';
+import type { CheckedDataset, Judgement } from '../check/check-dataset.js';
 import { checkOnEngine } from '../check/check-on-engine.js';
+import { judgeByHistory } from '../check/history.js';
 import { reportUnread, toRuleResult } from '../check/results.js';
 import { findSupport } from '../check/supporting.js';
 import { type Attempt, refuseLoad } from './job.js';
@@ -41,10 +44,29 @@ export async function audit(
   }
   const work = { engine, contract, datasets: [dataset], deliveries, outOfReach, parents: support.parents };
   const checked = await checkOnEngine({ ...work, where: undefined, now: services.now(), keepsRecord: false });
-  return checked
+  return (await Promise.all(checked.map((each) => withHistory(attempt, each))))
     .flatMap(({ judgements }) => judgements)
     .filter(({ rule, status }) => rules.includes(rule) || status !== 'passed')
     .map((judgement) => toRuleResult(contract, dataset, judgement));
+}
+
+/** A run is not its own history, however many commits it makes. */
+async function withHistory(attempt: Attempt, before: CheckedDataset): Promise<CheckedDataset> {
+  const { contract, state, key, journal, options, services } = attempt;
+  const { dataset } = before.scan.frame;
+  const declared = contract.datasets.find(({ name }) => name === dataset.name);
+  if (declared === undefined || !needsHistory(dataset)) return before;
+  const recorded = await state.profiles(key, { dataset: dataset.name, origin: OWN_DATA });
+  const past = { declared, profiles: recorded.filter(({ run }) => run !== journal.id), isRecorded: true };
+  const { checked, profile } = await judgeByHistory(before, past, services);
+  if (profile) journal.profiles.set(dataset.name, { ...profile, run: journal.id });
+  const judgements = checked.judgements.map((each): Judgement => {
+    if (each.rule.demand.is !== 'history' || each.status !== 'failed' || each.rule.severity !== 'blocking') return each;
+    return options.acceptAnomalies
+      ? { ...each, severity: 'degrading' }
+      : { ...each, reason: `${each.reason} If that is right, land it with --accept-anomalies.` };
+  });
+  return { ...checked, judgements };
 }
 
 function isSameServer(engine: Engine, kind: string, other: Dataset, own: Dataset): boolean {

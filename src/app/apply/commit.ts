@@ -3,6 +3,7 @@ import type { Draft } from '../../api/sink.js';
 import { hasCode, interrupted } from '../../core/diagnostics/errors.js';
 import { COMMIT_FORMAT, type Commit, type DlqFile, type StreamPlace } from '../../core/model/commit.js';
 import { compareCursors } from '../../core/model/cursor.js';
+import { OWN_DATA } from '../../core/model/history.js';
 import type { SchemaChange, StreamRun } from '../../core/model/run.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
@@ -184,6 +185,8 @@ export async function publish(
   journal.log('info', `Published ${counted(draft.count, 'row')} to ${destination.label}, as the commit ${commit.id}.`);
   await journal.save();
   await state.saveCommit(key, commit);
+  const profile = journal.profiles.get(dataset.name);
+  if (profile) await state.addProfile(key, { dataset: dataset.name, origin: OWN_DATA }, profile);
 }
 
 /** `isFinal` says that these parts' streams have no more to deliver in this run. */

@@ -2,6 +2,7 @@ import type { Usage } from '../../api/state.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { LineageInput, LineageOutput } from '../../core/generate/openlineage.js';
 import type { Commit } from '../../core/model/commit.js';
+import type { Profile } from '../../core/model/history.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import type { RuleResult } from '../../core/model/results.js';
 import type { Alert, Anomaly, Classification, LogEntry, Run, StreamRun } from '../../core/model/run.js';
@@ -26,6 +27,8 @@ export class Journal {
   /** Reasons, by key. */
   readonly unenforced: Map<string, string>;
   readonly destinations = new Set<string>();
+  /** By expose, the figures of its last audited draft, which join its history if that is published. */
+  readonly profiles = new Map<string, Profile>();
   attempts = 0;
   /** What the build had used of its month before this run. */
   earlierUsage: Usage | undefined;

@@ -3,8 +3,9 @@ import { canStore } from '../../api/engine.js';
 import { spreadQuestion, summaryQuestion, watch, watchedColumns, watchedRows } from '../../core/checks/figures.js';
 import { unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import type { Column } from '../../core/model/contract.js';
+import type { Column, Dataset } from '../../core/model/contract.js';
 import type { ColumnProfile, Profile } from '../../core/model/history.js';
+import type { Rule } from '../../core/model/rule.js';
 import { judgeProfile, tooLittleHistory } from '../../core/runs/history-rules.js';
 import { BeyondDialect } from '../../core/sql/dialect.js';
 import { sql } from '../../core/sql/sql.js';
@@ -14,6 +15,8 @@ import type { CheckedDataset, Judgement } from './check-dataset.js';
 import type { Scan } from './scan.js';
 
 export interface Past {
+  /** As the contract has it. At landing, the one that is checked has more columns and fewer rules. */
+  readonly declared: Dataset;
   /** Oldest first; or why they cannot be read. */
   readonly profiles: readonly Profile[] | FluidError;
   /** Whether this profile will be stored, and so is wanted even with nothing to compare it with. */
@@ -60,15 +63,19 @@ async function measureEach(
 /** The dataset with verdicts for its rules of history, and the profile to add to that history. */
 export async function judgeByHistory(
   checked: CheckedDataset,
-  { profiles, isRecorded }: Past,
+  { declared, profiles, isRecorded }: Past,
   services: Services,
 ): Promise<{ readonly checked: CheckedDataset; readonly profile?: Profile | undefined }> {
   const { scan, judgements } = checked;
   const { frame, counts } = scan;
+  const watchedBy = (rule: Rule): Column[] =>
+    watchedColumns(declared, rule).flatMap(
+      ({ label }) => frame.dataset.columns.find((each) => each.label === label) ?? [],
+    );
   const watching = (...kinds: readonly string[]): Set<Column> =>
     new Set(
       frame.dataset.rules.flatMap((rule) =>
-        rule.demand.is === 'history' && kinds.includes(rule.demand.of) ? watchedColumns(frame.dataset, rule) : [],
+        rule.demand.is === 'history' && kinds.includes(rule.demand.of) ? watchedBy(rule) : [],
       ),
     );
   const isWanted = !(profiles instanceof FluidError) && (isRecorded || profiles.length > 0);
@@ -88,7 +95,7 @@ export async function judgeByHistory(
     const { demand } = rule;
     if (demand.is !== 'history') return undefined;
     if (profiles instanceof FluidError) return erroredBy(profiles, [frame]);
-    const watched = watchedColumns(frame.dataset, rule);
+    const watched = watchedBy(rule);
     const failure = watched.map((column) => columns.get(column)).find((each) => each instanceof FluidError);
     if (failure instanceof BeyondDialect) return unrunnableVerdict({ status: 'not_run', message: failure.message });
     if (failure) return erroredBy(failure, [frame]);

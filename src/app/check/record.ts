@@ -1,8 +1,9 @@
 // A check's dealings with the state store: the history that it reads, and with `--record` what it leaves there.
 import type { StateStore } from '../../api/state.js';
 import { asFinding } from '../../core/diagnostics/errors.js';
+import { retentionOf } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
-import type { Coverage, Profile, Series } from '../../core/model/history.js';
+import { type Coverage, OWN_DATA, type Profile, type Series } from '../../core/model/history.js';
 import type { CheckResult } from '../../core/model/results.js';
 import { needsHistory } from '../../core/model/rule.js';
 import type { Services } from '../services.js';
@@ -44,7 +45,7 @@ function coverageOf(contract: Contract, options: Options): Coverage {
 }
 
 function seriesOf({ servers }: Contract, { name }: Dataset, options: Options): Series {
-  const own = options.server === undefined || servers.length < 2 ? 'own' : `server ${options.server}`;
+  const own = options.server === undefined || servers.length < 2 ? OWN_DATA : `server ${options.server}`;
   return { dataset: name, origin: isOwnData(options) ? own : 'other' };
 }
 
@@ -59,7 +60,12 @@ async function save(
   // Of a product that is applied, `apply` says what holds: a check may be of a branch that is never merged.
   if ((await state.countRuns(key)) === 0) {
     const contractFile = services.files.beside('.', contract.source.file);
-    await state.saveProduct({ ...key, contractFile, retention: {}, budgets: {} });
+    await state.saveProduct({
+      ...key,
+      contractFile,
+      retention: retentionOf(contract, services.variables),
+      budgets: {},
+    });
   }
   await state.saveCheck(key, {
     coverage: coverageOf(contract, options),
@@ -84,7 +90,7 @@ export async function checkWithState(
       const { dataset, where } = before.scan.frame;
       if (where !== undefined || !needsHistory(dataset)) return before;
       const series = seriesOf(contract, dataset, options);
-      const past = { profiles: await read(series), isRecorded: options.record ?? false };
+      const past = { declared: dataset, profiles: await read(series), isRecorded: options.record ?? false };
       const { checked, profile } = await judgeByHistory(before, past, services);
       if (profile) taken.push([series, profile]);
       return checked;

@@ -42,6 +42,11 @@ function unknown({ address, id }: Wanted, known: readonly StoredProduct[], { fil
   return new FluidError('unknown-product', `No run or check of "${id}" is recorded in ${place}. ${advice}`);
 }
 
+/** The stored path may be another machine's. */
+function asNamed(product: StoredProduct, { contract }: Wanted): StoredProduct {
+  return contract?.major === product.major ? { ...product, contractFile: contract.file } : product;
+}
+
 async function withMatches<T>(
   wanted: Wanted,
   matches: (product: StoredProduct) => boolean,
@@ -67,7 +72,7 @@ export async function withProduct<T>(
   const matches = ({ environment, major }: StoredProduct): boolean =>
     environment === (options.env ?? 'default') && major === (contract?.major ?? major);
   return withMatches(wanted, matches, services, (state, [product]) =>
-    work(state, { address, product: { ...product, contractFile: contract?.file ?? product.contractFile } }),
+    work(state, { address, product: asNamed(product, wanted) }),
   );
 }
 
@@ -89,7 +94,13 @@ export async function withProducts<T>(
   const matches = ({ environment }: StoredProduct): boolean => environment === (options.env ?? environment);
   if (target !== undefined) {
     const wanted = await readTarget(target, options, services);
-    return withMatches(wanted, matches, services, (state, products) => work(state, products, wanted.address));
+    return withMatches(wanted, matches, services, (state, products) =>
+      work(
+        state,
+        products.map((product) => asNamed(product, wanted)),
+        wanted.address,
+      ),
+    );
   }
   const address = await stateAddress(undefined, options, services);
   return readState(

@@ -7,6 +7,7 @@ import { before, parseDuration } from '../../core/model/duration.js';
 import type { Retention } from '../../core/model/recipe.js';
 import type { SweepResult } from '../../core/model/run-reports.js';
 import { storeAddress } from '../connect/addresses.js';
+import { loadContract } from '../load-contract.js';
 import type { Services } from '../services.js';
 import { lineageFolder, type StateOptions } from '../state.js';
 import { withProducts } from './find-product.js';
@@ -20,13 +21,38 @@ export interface SweepOptions extends StateOptions {
 /** FLUID's. */
 const DEFAULTS: Required<Retention> = { runState: 'P30D', runLogs: 'P90D', lineage: 'P365D', dlq: 'P180D' };
 
+/** Whose DLQ a file is in. */
+interface Holder {
+  readonly product: StoredProduct;
+  readonly expose: string;
+}
+
 interface Sweep {
   readonly isDryRun: boolean;
   cutoff(product: StoredProduct, of: keyof Retention): Date;
   /** The result of work on a path, or undefined if it failed, which is noted and stops nothing else. */
-  onShelf<T>(path: string, work: (shelf: Shelf) => Promise<T>): Promise<T | undefined>;
+  onShelf<T>(path: string, work: (shelf: Shelf) => Promise<T>, holder?: Holder): Promise<T | undefined>;
   /** Whether the file is gone. */
-  remove(path: string, category: 'lineage' | 'dlq'): Promise<boolean>;
+  remove(path: string, category: 'lineage' | 'dlq', holder?: Holder): Promise<boolean>;
+}
+
+/** As the run reached it. At another endpoint the file would seem to be gone, and be forgotten. */
+async function openRemoteShelf(
+  { product, expose }: Holder,
+  signal: AbortSignal | undefined,
+  services: Services,
+): Promise<Shelf> {
+  const env = product.environment === 'default' ? undefined : product.environment;
+  const { datasets } = await loadContract(product.contractFile, env, services);
+  const { binding } = datasets.find(({ name }) => name === expose) ?? {};
+  return services.openShelf(await storeAddress(binding, signal, services), signal);
+}
+
+/** A run has a folder of its own, which on a disk outlasts its files. */
+async function removeEmptied(sweep: Sweep, { location, run }: KeptDlqFile): Promise<void> {
+  const folder = location.replace(/\/[^/]*$/, '');
+  if (isOnS3(folder) || !folder.endsWith(`/${run}`)) return;
+  await sweep.onShelf(folder, async (shelf) => shelf.remove((await shelf.list(folder)).length === 0 ? [folder] : []));
 }
 
 async function sweepDlq(sweep: Sweep, state: StateStore, product: StoredProduct): Promise<void> {
@@ -37,8 +63,11 @@ async function sweepDlq(sweep: Sweep, state: StateStore, product: StoredProduct)
   const mayGo = ({ status, createdAt, holds, expose }: KeptDlqFile): boolean =>
     status !== 'announced' && Date.parse(createdAt) < cutoff && !(holds === 'resolved' && withRejects.has(expose));
   for (const file of await state.dlqFiles(product)) {
-    const isGone = mayGo(file) && (await sweep.remove(file.location, 'dlq'));
-    if (isGone && !sweep.isDryRun) await state.forgetDlqFiles(product, [file.location]);
+    const isGone = mayGo(file) && (await sweep.remove(file.location, 'dlq', { product, expose: file.expose }));
+    if (isGone && !sweep.isDryRun) {
+      await state.forgetDlqFiles(product, [file.location]);
+      if ((await state.countRuns(product, { id: file.run, state: 'running' })) === 0) await removeEmptied(sweep, file);
+    }
     if (!isGone && file.holds === 'rejected') withRejects.add(file.expose);
   }
 }
@@ -70,9 +99,13 @@ export async function sweepRetention(
   const failures: { readonly path: string; readonly error: FluidError }[] = [];
   const counts = { run_state: 0, run_logs: 0, lineage: 0, dlq: 0 };
   let bytes = 0;
-  let remote: Promise<Shelf> | undefined;
-  const openRemote = async (): Promise<Shelf> =>
-    services.openShelf(await storeAddress(undefined, signal, services), signal);
+  const remotes = new Map<string, Promise<Shelf>>();
+  function remoteShelf(holder: Holder): Promise<Shelf> {
+    const key = JSON.stringify(holder);
+    const shelf = remotes.get(key) ?? openRemoteShelf(holder, signal, services);
+    remotes.set(key, shelf);
+    return shelf;
+  }
 
   const sweep: Sweep = {
     isDryRun,
@@ -84,27 +117,29 @@ export async function sweepRetention(
         `retention.${of} of ${product} is not a duration. Mend it, and apply again.`,
       );
     },
-    async onShelf(path, work) {
+    async onShelf(path, work, holder) {
       if (signal?.aborted) throw interrupted();
       try {
-        if (!isOnS3(path)) return await work(await services.openShelf(undefined, signal));
-        remote ??= openRemote();
-        return await work(await remote);
+        return await work(await (holder && isOnS3(path) ? remoteShelf(holder) : services.openShelf(undefined, signal)));
       } catch (error) {
         failures.push({ path, error: asFinding(error) });
         return undefined;
       }
     },
-    async remove(path, category) {
-      const isGone = await sweep.onShelf(path, async (shelf) => {
-        const found = await shelf.stat(path);
-        if (found === undefined) return true;
-        if (!isDryRun) await shelf.remove([path]);
-        deleted.push(path);
-        bytes += found.size;
-        counts[category] += 1;
-        return true;
-      });
+    async remove(path, category, holder) {
+      const isGone = await sweep.onShelf(
+        path,
+        async (shelf) => {
+          const found = await shelf.stat(path);
+          if (found === undefined) return true;
+          if (!isDryRun) await shelf.remove([path]);
+          deleted.push(path);
+          bytes += found.size;
+          counts[category] += 1;
+          return true;
+        },
+        holder,
+      );
       return isGone ?? false;
     },
   };

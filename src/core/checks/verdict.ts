@@ -12,7 +12,7 @@ export type Verdict = Pick<RuleResult, 'status' | 'violations' | 'reason' | 'exp
   /** Whether the rows that the rule counted are what is wrong. Too few nulls has no rows to show. */
   readonly blamesRows?: boolean;
   /** In place of the rule's own. */
-  readonly severity?: 'informational';
+  readonly severity?: RuleResult['severity'];
 };
 
 /** What the engine found for one rule. */

@@ -36,9 +36,14 @@ export interface ColumnProfile {
 /** The figures of one dataset at one time, against which later ones are judged. */
 export interface Profile {
   readonly at: string;
+  /** The run that landed the data, if one did. */
+  readonly run?: string | undefined;
   readonly rows: number;
   readonly columns: readonly ColumnProfile[];
 }
+
+/** The origin of the data at a contract's binding. */
+export const OWN_DATA = 'own';
 
 /** Profiles that may be compared with each other. */
 export interface Series {

@@ -75,6 +75,16 @@ function readConsumed(entry: Entry): Consumed {
   };
 }
 
+/** The retention alone, for a contract whose builds need not be sound. */
+export function retentionOf({ format, source }: Contract, variables: Variables): Retention {
+  const root = new Entry(format.name === 'fluid' ? source.document : {}, [], {
+    variables,
+    remarks: new Map(),
+    unset: [],
+  });
+  return readRetention(root.get('retention'));
+}
+
 function readRetention(retention: Entry): Retention {
   const stated = ['runState', 'runLogs', 'lineage', 'dlq'].map((key) => [key, readDuration(retention.get(key))?.text]);
   return Object.fromEntries(stated.filter(([, span]) => span !== undefined));
