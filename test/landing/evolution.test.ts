@@ -27,7 +27,11 @@ test.each([
   [undefined, {}, ['fail', 'fail', 'fail', 'fail']],
   [{ policy: 'evolve_safe' }, {}, ['include', 'drop', 'cast', 'fail']],
   [{ policy: 'evolve_all', onAddedColumn: 'fail', onRemovedColumn: 'warn' }, {}, ['fail', 'warn', 'cast', 'cast']],
-  [{ policy: 'evolve_all', onAddedColumn: 'include', sourceFingerprint: 'disabled' }, { schemaPolicy: 'strict' }, ['fail', 'fail', 'unseen', 'unseen']],
+  [
+    { policy: 'evolve_all', onAddedColumn: 'include', sourceFingerprint: 'disabled' },
+    { schemaPolicy: 'strict' },
+    ['fail', 'fail', 'unseen', 'unseen'],
+  ],
 ])('%j beside %j', async (rules, contract, expected) => {
   expect(await actions(rules, contract)).toEqual(expected);
 });
@@ -46,18 +50,36 @@ test('discover_and_freeze takes the first columns, and after them only what the 
 });
 
 test('a required column that goes is refused under evolve_safe', async () => {
-  const here = site(acquisition({ schema: [ID, { ...NOTE, required: true }], contract: { schemaPolicy: 'evolve_safe' } }), { 'in.csv': 'id\n1\n' });
+  const here = site(
+    acquisition({ schema: [ID, { ...NOTE, required: true }], contract: { schemaPolicy: 'evolve_safe' } }),
+    { 'in.csv': 'id\n1\n' },
+  );
   expect(counts(await here.apply())).toContain('note is missing');
 });
 
 test('a column that comes or goes does not make the rows at the cursor land again, and loses no earlier value', async () => {
-  const here = site(acquisition({ schema: [ID, AT], mode: 'incremental_append', binding: localAt('out.json', 'json'), contract: { schemaPolicy: 'evolve_all' } }));
-  const sources = ['id,at,old\n1,2026-01-01,o\n', 'id,at,new\n1,2026-01-01,n\n2,2026-01-01,n\n', 'id,at,new\n1,2026-01-01,n\n2,2026-01-01,n\n3,2026-01-02,n\n'];
+  const here = site(
+    acquisition({
+      schema: [ID, AT],
+      mode: 'incremental_append',
+      binding: localAt('out.json', 'json'),
+      contract: { schemaPolicy: 'evolve_all' },
+    }),
+  );
+  const sources = [
+    'id,at,old\n1,2026-01-01,o\n',
+    'id,at,new\n1,2026-01-01,n\n2,2026-01-01,n\n',
+    'id,at,new\n1,2026-01-01,n\n2,2026-01-01,n\n3,2026-01-02,n\n',
+  ];
   for (const source of sources) {
     here.write('in.csv', source);
     expect((await here.apply()).records_total).toBe(1);
   }
-  expect(await here.rows('out.json', 'id, old, new')).toEqual([['1', 'o', null], ['2', null, 'n'], ['3', null, 'n']]);
+  expect(await here.rows('out.json', 'id, old, new')).toEqual([
+    ['1', 'o', null],
+    ['2', null, 'n'],
+    ['3', null, 'n'],
+  ]);
 });
 
 test("a landed column's type may grow, and may not shrink", async () => {

@@ -5,6 +5,7 @@ import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookb
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { decimal, parseDecimal } from '../../core/model/decimal.js';
 import { before } from '../../core/model/duration.js';
+import { PLAIN_PRODUCT } from '../../core/model/product.js';
 import type { Consumed } from '../../core/model/recipe.js';
 import type { Demand, Rule } from '../../core/model/rule.js';
 import { listed } from '../../core/model/wording.js';
@@ -138,7 +139,11 @@ async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream)
       refuseLoad(`The age of ${subject} is not known: apply has not loaded it, and it has no freshness rule.`);
   }
   if (rules.length === 0) return;
-  const result = await check({ ...contract, datasets: [{ ...dataset, rules }], rules: [] }, { env, signal }, services);
+  const result = await check(
+    { ...contract, datasets: [{ ...dataset, rules }], rules: [], product: PLAIN_PRODUCT },
+    { env, signal },
+    services,
+  );
   const unmet = result.rules.filter(({ status, severity }) => status !== 'passed' && severity === 'blocking');
   if (unmet.length > 0)
     refuseLoad(

@@ -1,9 +1,10 @@
+import { TOKEN_LENGTH } from '../../core/checks/tokens.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import type { PreLandHook } from '../../core/runs/hook.js';
 import { dlpScan } from '../../core/runs/hooks/dlp-scan.js';
-import { createTokenizer, TOKEN_LENGTH } from '../../core/runs/hooks/tokenize-pii.js';
+import { createTokenizer } from '../../core/runs/hooks/tokenize-pii.js';
 import type { PreparedHook } from '../../core/runs/staging.js';
 import { type Attempt, acquiringOf, type Job } from './job.js';
 

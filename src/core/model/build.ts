@@ -28,6 +28,8 @@ export interface Acquisition {
   readonly followsLog: boolean;
   readonly guarantee: Stated | undefined;
   readonly gates: readonly Gate[];
+  /** Whether personal columns land as tokens. */
+  readonly tokenizes: boolean;
   /** The columns that its sink is partitioned by, where they stand alone. */
   readonly partitions: readonly Stated[];
 }

@@ -33,8 +33,14 @@ test('the bands are as the docs state them', () => {
 });
 
 test('a cursor may stall for as long as is usual, or as the sensitivity says', () => {
-  const [moved, stalled] = [run({ cursor_before: '1', cursor_after: '2' }), run({ cursor_before: '2', cursor_after: '2' })];
+  const [moved, stalled] = [
+    run({ cursor_before: '1', cursor_after: '2' }),
+    run({ cursor_before: '2', cursor_after: '2' }),
+  ];
   expect(status('cursor_stalled', 'ewma', stalled, [moved, moved, moved])).toBe('failed');
   expect(status('cursor_stalled', 'ewma', stalled, [moved, stalled, moved, stalled, moved])).toBe('passed');
-  expect([[moved], [stalled]].map((history) => status('cursor_stalled', 'exact', stalled, history, 2))).toEqual(['passed', 'failed']);
+  expect([[moved], [stalled]].map((history) => status('cursor_stalled', 'exact', stalled, history, 2))).toEqual([
+    'passed',
+    'failed',
+  ]);
 });

@@ -53,6 +53,7 @@ function readAcquisition(properties: Entry): Acquisition {
       max: gate.get('max').text(),
       at: gate.at,
     })),
+    tokenizes: properties.get('preLand').texts().includes('tokenize_pii'),
     partitions: plainPartitions(properties.get('sink')),
   };
 }

@@ -3,11 +3,9 @@ import { choose, type Sql, sql } from '../../sql/sql.js';
 import type { PreLandHook } from '../hook.js';
 import { replacePersonal } from './personal-data.js';
 
-export const TOKEN_LENGTH = 64;
-
 const BLOCK_BYTES = 64;
 
-export function requireTokenKey(key: string | undefined): string {
+function requireTokenKey(key: string | undefined): string {
   if (key) return key;
   throw new FluidError(
     'load-refused',
