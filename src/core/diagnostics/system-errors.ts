@@ -1,6 +1,6 @@
 import { FluidError, interrupted } from './errors.js';
 
-const EXHAUSTED = ['ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE', 'ENOMEM', 'EIO'];
+const EXHAUSTED = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EMFILE', 'ENFILE', 'ENOMEM', 'EIO'];
 
 /** The `ENOENT` and the like of an error from Node. */
 export function systemCode(error: unknown): string | undefined {

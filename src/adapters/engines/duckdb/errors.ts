@@ -38,7 +38,7 @@ export function translateError(error: unknown): unknown {
       options,
     );
   }
-  if (/No space left|Too many open files|Disk quota/.test(message))
+  if (/No space left|Too many open files|Disk quota|File too large/.test(message))
     return new FluidError('out-of-resources', plain, options);
   if (IRREGULAR.test(message)) return new IrregularText(gist.split('\n')[0] ?? '');
   if (/^(INTERNAL|FATAL)/.test(message)) return new FluidError('engine-unavailable', plain, options);
