@@ -1,6 +1,6 @@
 import type { TableName } from '../core/model/address.js';
-import type { LandedColumn } from '../core/model/commit.js';
 import type { Layout } from '../core/model/recipe.js';
+import type { SiteColumn } from '../core/runs/in-place.js';
 import type { Sql } from '../core/sql/sql.js';
 import type { Engine } from './engine.js';
 import type { Draft, TableTarget } from './sink.js';
@@ -12,12 +12,6 @@ export interface Kept {
   /** By this, the site's engine opens them. */
   readonly table: TableName;
   readonly count: number;
-}
-
-export interface SiteColumn extends LandedColumn {
-  readonly value: Sql;
-  /** Whether the value is to be cast to the server's type for `storage`. If not, it keeps the type that it has. */
-  readonly isCast: boolean;
 }
 
 /** All the rows of a table, in place of those that it has. */

@@ -1,7 +1,16 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLink } from '../../src/adapters/engines/postgres/link.js';
+import { inPlaceSuite } from '../conformance/in-place-suite.js';
+import { sinkSuite } from '../conformance/sink-suite.js';
 import { openTable, tableSuite } from '../conformance/table-suite.js';
+import { counts, site, transformation } from '../support/landing.js';
+import { largeMerge } from '../support/large-merge.js';
 import { needsPostgres } from '../support/servers/postgres.js';
+import { eventually } from '../support/servers/server.js';
 
 const postgres = needsPostgres();
 const TWO = "FROM (VALUES (1, 'a'), (2, 'b')) AS v(id, v)";
@@ -23,6 +32,26 @@ function fresh(table = 't', login = { user: 'tests' }) {
 }
 
 tableSuite(fresh);
+
+function bindingOf(schema, table = 't', port = postgres.port) {
+  const location = { database: 'postgres', schema, table };
+  return {
+    platform: 'postgres',
+    format: 'postgres_table',
+    location,
+    properties: { host: '127.0.0.1', port, user: 'tests' },
+  };
+}
+
+sinkSuite(() => {
+  const { schema } = fresh();
+  function relation(cwd) {
+    const path = join(cwd, 'seen.csv');
+    writeFileSync(path, `${postgres.psql(`SET DateStyle = ISO; COPY ${schema}.t TO STDOUT (FORMAT csv, HEADER)`)}\n`);
+    return `read_csv('${path}', all_varchar = true, allow_quoted_nulls = false)`;
+  }
+  return { binding: bindingOf(schema), relation };
+});
 
 test('a reader whose snapshot is older than a replace sees the old rows', async () => {
   const { target, table } = fresh();
@@ -103,4 +132,77 @@ test('a record survives a dump and its restoring', async () => {
   const { id } = await land('replace', TWO);
   postgres.psql(`DROP SCHEMA ${schema} CASCADE;\n${postgres.dump(schema)}`);
   expect((await sink.inspect()).commit.id).toBe(id);
+});
+
+inPlaceSuite(async () => {
+  const { schema, run } = fresh();
+  const listing = `SELECT tablename FROM pg_tables WHERE schemaname = '${schema}' AND tablename <> '_fluid_commits' ORDER BY 1`;
+  const tables = async () => (await run(listing)).split('\n').filter(Boolean);
+  return { schema, run, tables, bindingOf: (table) => bindingOf(schema, table) };
+});
+
+test("a build in place reads its own table, and keeps the server's types where the contract leaves room", async () => {
+  const { schema, run } = fresh();
+  const query = `SELECT count(*) + 1 AS id, 1 / 3.0 AS third, ARRAY[1, 2] AS tags, inet '10.0.0.1' AS other,
+    gen_random_uuid() AS u, '10:00' || ':00' AS clock FROM t`;
+  const types = { id: 'bigint', third: 'number', tags: 'array', u: 'uuid', clock: 'time' };
+  const columns = Object.entries(types).map(([name, type]) => ({ name, type }));
+  await run('CREATE TABLE t (id int); CREATE VIEW v AS TABLE t');
+  const { apply } = site(transformation(query, { schema: columns, binding: bindingOf(schema) }));
+  expect([counts(await apply()), counts(await apply())]).toEqual(Array(2).fill([1, 1, 0, 0]));
+  expect(await run('SELECT id, third, tags, other, pg_typeof(u), clock FROM t')).toBe(
+    '2|0.33333333333333333333|{1,2}|10.0.0.1|uuid|10:00:00',
+  );
+});
+
+test('with engine: duckdb, a build reads and writes the tables from this machine', async () => {
+  const { schema, run } = fresh();
+  const contract = transformation('SELECT unnest(range(2)) + 1 AS id', {
+    binding: bindingOf(schema),
+    build: { engine: 'duckdb' },
+  });
+  expect(counts(await site(contract).apply())).toEqual([2, 2, 0, 0]);
+  expect(await run('TABLE t ORDER BY 1')).toBe('1\n2');
+});
+
+/** Passes a connection on until its client has sent `mark`, which the server still gets, and then calls `cut`. */
+async function relayUntil(mark, cut) {
+  let isArmed = false;
+  const server = createServer((client) => {
+    const upstream = connect(postgres.port, '127.0.0.1').on('error', () => client.destroy());
+    client.on('error', () => {}).on('close', () => upstream.end());
+    upstream.pipe(client);
+    client.on('data', (bytes) => {
+      upstream.write(bytes);
+      if (!isArmed || !bytes.includes(mark)) return;
+      isArmed = false;
+      upstream.unpipe(client).resume();
+      cut(client);
+    });
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  return { port: server.address().port, arm: () => (isArmed = true) };
+}
+
+test.each([
+  ['a dropped connection', '"new"', 'before'],
+  ['a dropped connection', 'COMMIT', 'after'],
+  ['a SIGKILL', 'OVERRIDING', 'before'],
+  ['a SIGKILL', 'COMMIT', 'after'],
+])('after %s at %s, the next run leaves every row once', async (fault, mark, outcome) => {
+  const { schema, run } = fresh();
+  const children = [];
+  const relay = await relayUntil(mark, (client) =>
+    fault === 'a SIGKILL' ? children[0].kill('SIGKILL') : client.destroy(),
+  );
+  const merge = await largeMerge(bindingOf(schema, 't', relay.port));
+  relay.arm();
+  expect((await merge.start((child) => children.push(child))).status).toBe(fault === 'a SIGKILL' ? null : 3);
+  await eventually(
+    () => postgres.psql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'fluid'") === '0',
+  );
+  expect(await run(merge.summary('t'))).toBe(merge[outcome]);
+  expect((await merge.apply()).state).toBe('succeeded');
+  expect(await run(merge.summary('t'))).toBe(merge.after);
 });

@@ -1,5 +1,4 @@
 // The rules about a dataset as a whole, judged on what its readers would see.
-import type { Engine } from '../../api/engine.js';
 import type { Draft } from '../../api/sink.js';
 import type { Delivery } from '../../core/checks/frame.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
@@ -13,6 +12,7 @@ import { checkOnEngine } from '../check/check-on-engine.js';
 import { judgeByHistory } from '../check/history.js';
 import { reportUnread, toRuleResult } from '../check/results.js';
 import { findSupport } from '../check/supporting.js';
+import { isSameServer } from '../connect/same-server.js';
 import { type Attempt, refuseLoad } from './job.js';
 
 /** The expose's own dataset is `shaped` with its own columns and rules. No row is read unless a rule needs it. */
@@ -36,7 +36,8 @@ export async function audit(
   const deliveries: Delivery[] = [{ dataset, source, settings, dialect: engine.dialect }];
   const outOfReach = new Map<Dataset, string>();
   for (const { dataset: other, address, request } of support.locations) {
-    const isHere = address.engine === 'duckdb' ? engine === bench : isSameServer(engine, address.engine, other, shaped);
+    const isHere =
+      address.engine === 'duckdb' ? engine === bench : engine !== bench && isSameServer(other.binding, shaped.binding);
     const [opened] = isHere ? await engine.open([request]) : [];
     if (opened === undefined) outOfReach.set(other, 'It lives on another server, and no query reads two.');
     else if ('missing' in opened) outOfReach.set(other, `The table ${opened.missing} does not exist.`);
@@ -67,14 +68,6 @@ async function withHistory(attempt: Attempt, before: CheckedDataset): Promise<Ch
       : { ...each, reason: `${each.reason} If that is right, land it with --accept-anomalies.` };
   });
   return { ...checked, judgements };
-}
-
-function isSameServer(engine: Engine, kind: string, other: Dataset, own: Dataset): boolean {
-  const keys = ['url', 'uri', 'host', 'port', 'database'];
-  return (
-    engine.dialect.name.toLowerCase().startsWith(kind) &&
-    keys.every((key) => other.binding?.setting(key) === own.binding?.setting(key))
-  );
 }
 
 /** Refuses the load if a blocking rule failed, errored or did not run. */

@@ -153,10 +153,25 @@ async function writeDlq(
   return files;
 }
 
+export function alertOnWriteFailure({ attempt: { journal }, destination }: Landing, error: unknown): void {
+  if (
+    hasCode(
+      error,
+      'unwritable-file',
+      'write-failed',
+      'write-conflict',
+      'out-of-resources',
+      'connection-failed',
+      'access-denied',
+    )
+  )
+    journal.alert('destination_write_failed', 'error', `${destination.label} could not be written: ${error.code}.`);
+}
+
 /** Publishes a draft under the lock, and then records it. A death between the two is mended by the next run. */
 export async function publish(
   landing: Landing,
-  draft: Draft,
+  draft: Pick<Draft, 'count' | 'prepare' | 'publish'>,
   content: Omit<Commit, 'format' | 'product' | 'expose' | 'run' | 'lockToken' | 'at'>,
   hasRows: boolean,
 ): Promise<void> {
@@ -242,18 +257,7 @@ export async function commitParts(
       hasRows,
     );
   } catch (error) {
-    if (
-      hasCode(
-        error,
-        'unwritable-file',
-        'write-failed',
-        'write-conflict',
-        'out-of-resources',
-        'connection-failed',
-        'access-denied',
-      )
-    )
-      journal.alert('destination_write_failed', 'error', `${destination.label} could not be written: ${error.code}.`);
+    alertOnWriteFailure(landing, error);
     throw error;
   } finally {
     await drafted?.draft.discard();

@@ -26,6 +26,7 @@ export interface Destination {
   readonly location?: string | undefined;
   /** Whether it is on this machine. */
   readonly isLocal: boolean;
+  readonly layout: Layout;
   connect(bench: Workbench, signal: AbortSignal | undefined): Promise<Sink>;
 }
 
@@ -91,6 +92,7 @@ export function destinationOf(
       ...lineageName(location),
       location,
       isLocal,
+      layout,
       async connect(bench, signal) {
         const shelf = await services.openShelf(
           isLocal ? undefined : await storeAddress(binding, signal, services),
@@ -103,7 +105,7 @@ export function destinationOf(
 
   if (sinkFormat !== undefined && SINK_FORMATS.get(known)?.includes(sinkFormat) === false)
     mismatch(`a table of ${known}`);
-  if (known !== 'iceberg' && layout.partitions.length > 0)
+  if (known !== 'iceberg' && known !== 'spark' && layout.partitions.length > 0)
     refuse(`${dataset.name} is a table of ${known}, which cannot be given partitions.`);
   const server = withOwnUrl(binding);
   const schema =
@@ -140,6 +142,7 @@ export function destinationOf(
     name,
     location: path,
     isLocal: path !== undefined,
+    layout,
     connect: async (bench, signal) =>
       services.openSink(await tableTarget(signal), { bench, label, declared, layout, signal }),
   };

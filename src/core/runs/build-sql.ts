@@ -53,6 +53,19 @@ export function queryOf(statement: string): string {
   return isCreate ? tokens.slice(tokens.findIndex((token) => token.toLowerCase() === 'as') + 1).join('') : statement;
 }
 
+/** The SQL with `replacement` wherever it names a table within a schema, with or without quotes, and in any case. */
+export function renameTable(source: string, schema: string, table: string, replacement: string): string {
+  const tokens = tokensOf(source);
+  const isNamed = (token: string | undefined, wanted: string): boolean =>
+    token?.replace(/^(["`])(.*)\1$/s, '$2').toLowerCase() === wanted.toLowerCase();
+  for (let index = 0; index < tokens.length; index++) {
+    const [first, dot, second] = tokens.slice(index, index + 3);
+    if (isNamed(first, schema) && dot === '.' && isNamed(second, table) && tokens[index - 1] !== '.')
+      tokens.splice(index, 3, replacement);
+  }
+  return tokens.join('');
+}
+
 /** The SQL with each path replaced that stands where DuckDB takes a file. */
 export function mapPaths(source: string, replace: (path: string) => string): string {
   const tokens = tokensOf(source);

@@ -79,7 +79,7 @@ export function shapeOf({ dataset, personal, delivered, held, cursorField, gates
 }
 
 /** A rule that no contract has to state, since a row that breaks it cannot land. */
-function impliedRule(dataset: Dataset, column: Column, kind: string, is: 'type' | 'required'): Rule {
+export function impliedRule(dataset: Dataset, column: Column, kind: string, is: 'type' | 'required'): Rule {
   const id = `${dataset.name}.${column.label}.${kind}`;
   return { id, kind, severity: 'blocking', columns: [column], demand: { is }, at: dataset.at };
 }

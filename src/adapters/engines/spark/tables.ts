@@ -45,7 +45,8 @@ export async function openTable(
       const read = readable(quoteName(name), type);
       return { name, storage: storageOf(type), read: read === undefined ? undefined : verbatim(read) };
     });
-    return tableSource({ relation: verbatim(view), label: spellTable(candidate), format: 'spark', columns }, declared);
+    const table = { relation: verbatim(view), label: spellTable(candidate), format: 'spark', columns };
+    return { ...tableSource(table, declared), table: candidate };
   }
   return { missing: spellTable(candidates[0]) };
 }

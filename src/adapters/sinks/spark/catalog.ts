@@ -68,6 +68,10 @@ export async function createSchemaOf(spark: Spark, table: TableName): Promise<vo
   await spark.engine.rows(sql`CREATE SCHEMA IF NOT EXISTS ${dotted(namespaceOf(spark, table))}`);
 }
 
+export async function rename(spark: Spark, from: TableName, to: TableName): Promise<void> {
+  await spark.engine.rows(sql`ALTER TABLE ${relationOf(spark, from)} RENAME TO ${relationOf(spark, to)}`);
+}
+
 export async function describe(spark: Spark, table: TableName, label: string): Promise<Described> {
   const relation = relationOf(spark, table);
   const storages = await spark.engine.describe(sql`SELECT * FROM ${relation}`);

@@ -12,6 +12,7 @@ import {
   type Place,
   propertiesOf,
   relationOf,
+  rename,
   retired,
   type Spark,
   survey,
@@ -51,18 +52,15 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
     return table;
   }
 
-  const rename = (from: TableName, to: TableName): Promise<void> =>
-    run(sql`ALTER TABLE ${own(from)} RENAME TO ${own(to)}`);
-
   /** A plain catalog has no way to replace a table, so there is a moment between the two renames. */
   async function swap(staged: TableName, { table, held }: Place): Promise<void> {
     const old = retired(table);
-    if (held && !held.isRetired) {
+    if (held) {
       await drop(old);
-      await rename(table, old);
+      await rename(spark, table, old);
     }
-    await rename(staged, table).catch(async (error: unknown) => {
-      if (held) await rename(old, table).catch(() => undefined);
+    await rename(spark, staged, table).catch(async (error: unknown) => {
+      if (held) await rename(spark, old, table).catch(() => undefined);
       throw error;
     });
     made.push(old);
@@ -84,7 +82,8 @@ export function openSparkSite(home: Extract<SiteTarget, { kind: 'spark' }>, engi
 
     return async (commit: Commit): Promise<void> => {
       const place = await survey(spark, candidates, label);
-      if (place.held?.commit?.id !== base || place.held?.isOurs !== held?.isOurs) throw writeConflict(label);
+      if (place.held?.isRetired || place.held?.commit?.id !== base || place.held?.isOurs !== held?.isOurs)
+        throw writeConflict(label);
       const properties = propertiesOf(commit, { hasRows, isOurs });
       if (overwrite) {
         for (const statement of overwrite) await run(statement);

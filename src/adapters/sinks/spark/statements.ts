@@ -1,9 +1,10 @@
 // Spark's SQL for the new rows of a table.
-import type { Replacement, SiteColumn } from '../../../api/site.js';
+import type { Replacement } from '../../../api/site.js';
 import { type Fitting, fitColumns, type TypedColumn } from '../../../api/table-change.js';
 import { FluidError, hasCode } from '../../../core/diagnostics/errors.js';
 import type { Layout } from '../../../core/model/recipe.js';
 import type { Storage } from '../../../core/model/storage.js';
+import type { SiteColumn } from '../../../core/runs/in-place.js';
 import { join, name, type Sql, sql, verbatim } from '../../../core/sql/sql.js';
 import type { Spark } from './catalog.js';
 
