@@ -1,8 +1,10 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { openS3Shelf } from '../../src/adapters/stores/s3/s3-shelf.js';
+import { sweepRetention } from '../../src/index.js';
+import { acquisition, counts, site } from '../support/landing.js';
 import { inFrontOf, needsSeaweedFs } from '../support/servers/seaweedfs.js';
 import { workspace } from '../support/workspace.js';
 
@@ -168,5 +170,27 @@ describe.each([
     });
     await expect((await shelfAt(env)).promote(draft, path, over)).rejects.toMatchObject({ code: 'unsupported-source' });
     expect(await shelf.readText(path)).toBe('old');
+  });
+});
+
+describe('retention sweep', () => {
+  it('reaches a DLQ as its expose is reached, and leaves it in mind while the contract is away', async () => {
+    const folder = newFolder();
+    const endpointUrl = store.url;
+    // The environment's own endpoint has nothing.
+    const variables = await inFrontOf(store, (_, response) => response.writeHead(404).end());
+    const binding = {
+      platform: 'aws',
+      format: 'parquet',
+      location: { path: `${folder}/out/` },
+      properties: { endpointUrl },
+    };
+    const contract = acquisition({ binding, delivery: { dlq: { sink: { location: `${folder}/dlq` } } } });
+    const here = site(contract, { 'in.csv': 'id,note\n1,a\nx,b\n' }, variables);
+    expect(counts(await here.apply({ now: new Date('2020-01-01') }))).toEqual([2, 1, 1, 0]);
+    renameSync(join(here.cwd, 'c.yaml'), join(here.cwd, 'moved.yaml'));
+    expect(await sweepRetention('p', here.context)).toMatchObject({ exitCode: 2, by_category: { dlq: 0 } });
+    expect(await sweepRetention('moved.yaml', here.context)).toMatchObject({ exitCode: 0, by_category: { dlq: 1 } });
+    expect(await (await shelfAt()).list(`${folder}/dlq`)).toEqual([]);
   });
 });

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { runsStatus } from '../../src/index.js';
 import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
+import { AT, acquisition, counts, ID, site } from '../support/landing.js';
 import { needsPostgres } from '../support/servers/postgres.js';
 import { KEY, openStore, run } from '../support/state-records.js';
 import { workspace } from '../support/workspace.js';
@@ -34,6 +36,21 @@ describe('state on PostgreSQL', () => {
     expect(await openStore(newAddress(), { creates: false })).toBeUndefined();
     expect(await (await openStore(at('tests', '/public'))).countRuns(KEY)).toBe(1);
     await expect(openStore(at('tests', '?schema=absent'))).rejects.toMatchObject({ code: 'access-denied' });
+  });
+
+  test('applies that queue on it land each row once, and every machine sees their runs', async () => {
+    const variables = { FLUID_STATE_URL: newAddress().url };
+    const concurrency = { lock: { onContended: 'queue' } };
+    const contract = acquisition({ schema: [ID, AT], mode: 'incremental_append', concurrency });
+    const here = site(contract, { 'in.csv': 'id,at\n1,2026-01-01T00:00:00Z\n' }, variables);
+    const results = await Promise.all([here.apply(), here.apply()]);
+    expect(results.map(counts).sort()).toEqual([
+      [0, 0, 0, 0],
+      [1, 1, 0, 0],
+    ]);
+    expect(await here.rows()).toHaveLength(1);
+    expect((await runsStatus('p', { cwd: workspace(), variables })).runs).toHaveLength(2);
+    expect(readdirSync(join(here.cwd, '.fluid'))).not.toContain('state.db');
   });
 
   test('a role that may only read can read, and is refused a write without its password in the message', async () => {

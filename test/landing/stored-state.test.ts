@@ -1,0 +1,50 @@
+// stored/state-1.db is what the first release left of two loads, a recorded check and a refused load of the contract
+// beside it, with its folder renamed to /srv/shop. It is never made again: every later release must open it.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { check, runsDiff, runsLogs, runsStatus, stats, sweepRetention } from '../../src/index.js';
+import { renderStatus } from '../../src/report/runs.js';
+import { counts, site } from '../support/landing.js';
+import { openStore } from '../support/state-records.js';
+
+const KEY = { environment: 'default', product: 'shop.orders', major: 1 };
+const stored = (name) => readFileSync(join(import.meta.dirname, 'stored', name));
+
+function restore() {
+  const here = site(stored('state-1.fluid.yaml'), { '.fluid/state.db': stored('state-1.db') });
+  return { here, at: { ...here.context, now: new Date('2026-12-26') } };
+}
+
+test('a store of the first version opens whole', async () => {
+  const { here, at } = restore();
+  const status = await runsStatus(KEY.product, at);
+  expect(status.runs.map(counts)).toEqual([expect.stringContaining('schema policy'), [4, 1, 0, 3], [3, 2, 1, 0]]);
+  expect(renderStatus(status, false)).toContain(status.runs[2].run_id);
+  expect(await runsDiff(KEY.product, at)).toMatchObject({ state_a: 'succeeded', state_b: 'failed' });
+  expect(await runsLogs(KEY.product, { ...at, component: 'dlq' })).toMatchObject([{ run_id: status.runs[2].run_id }]);
+  expect(await stats(KEY.product, at)).toMatchObject({
+    builds: [{ build_id: 'ingest', runs: 3, rows: 4, budget: { rows: 1000 } }],
+    chargeback: [{ labels: { team: 'shop' } }],
+  });
+
+  const store = await openStore({ folder: join(here.cwd, '.fluid') });
+  expect(await store.products()).toMatchObject([{ ...KEY, retention: { runState: 'P7D', dlq: 'P14D' } }]);
+  expect(await store.lastCommit(KEY, 'orders')).toMatchObject({
+    run: status.runs[1].run_id,
+    streams: { 'ingest/orders': { cursor: { field: 'at', value: '2026-01-02T00:00:00Z' } } },
+  });
+  expect(await store.dlqFiles(KEY)).toMatchObject([{ status: 'live', holds: 'rejected', rows: 1 }]);
+  expect(await store.checks(KEY)).toMatchObject([{ coverage: 'full', result: { status: 'passed', rows: 3 } }]);
+});
+
+test('runs, checks and sweeps go on from it', async () => {
+  const { here, at } = restore();
+  here.write('in.csv', 'id,at,total,plan\n1,2026-02-01T00:00:00Z,900,member\n');
+  const result = await here.apply(at);
+  expect(counts(result)).toEqual([1, 1, 0, 0]);
+  expect(result.rules.find(({ id }) => id === 'steady').status).toBe('failed');
+  expect(await check('c.yaml', { ...at, record: true })).toMatchObject({ status: 'passed' });
+  const swept = await sweepRetention(undefined, { ...at, now: new Date('2027-01-05') });
+  expect(swept.by_category).toEqual({ run_state: 4, run_logs: 0, lineage: 0, dlq: 0 });
+});
