@@ -13,21 +13,8 @@ const BATCH_CHARACTERS = 2 ** 18;
 /** DuckDB's own limit for a line, unless it is told a higher one. */
 const USUAL_LINE_BYTES = 2 ** 24;
 
-/** A type of DuckDB's that holds every value of its column unchanged. */
-export type Carrier =
-  | 'VARCHAR'
-  | 'BLOB'
-  | 'BOOLEAN'
-  | 'BIGINT'
-  | 'UBIGINT'
-  | 'FLOAT'
-  | 'DOUBLE'
-  | 'DATE'
-  | 'TIMESTAMP'
-  | 'TIMESTAMPTZ'
-  | 'UUID'
-  | 'JSON'
-  | `DECIMAL(${number},${number})`;
+/** A type that holds every value of its column unchanged. Decimals and times stay text, which may be `NaN` or a zero date. */
+export type Carrier = 'VARCHAR' | 'BLOB' | 'BOOLEAN' | 'BIGINT' | 'UBIGINT' | 'FLOAT' | 'DOUBLE';
 
 export interface SpooledColumn {
   readonly name: string;

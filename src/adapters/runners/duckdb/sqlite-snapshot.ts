@@ -31,6 +31,13 @@ function explain(cause: unknown, label: string): unknown {
   return code.startsWith('SQLITE_') ? new QueryError(`${label}: ${cause.message}.`, { cause }) : cause;
 }
 
+/** By SQLite's rules of affinity. Elsewhere `INT` and `REAL` have 32 bits, and `VARCHAR(5)` has a limit. */
+function typeOf(declared: string): string | null {
+  if (/int/i.test(declared)) return 'BIGINT';
+  if (/char|clob|text/i.test(declared)) return 'TEXT';
+  return /real|floa|doub/i.test(declared) ? 'DOUBLE' : declared || null;
+}
+
 /** Any column may hold any type. Text comes as its bytes, since libsql would abort on what is not UTF-8; and so bytes come in hex. */
 function selected(name: string): string {
   const cell = quoteName(name);
@@ -92,7 +99,7 @@ export async function sqliteSnapshot({ source, resolvePath, signal }: RunContext
   function tableOf(table: string): Table {
     const encoding = String([...rowsOf('PRAGMA encoding')][0]);
     const fields = [...rowsOf('SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1', table)].map(
-      ([name, type]) => ({ name: String(name), type: String(type) || null }),
+      ([name, type]) => ({ name: String(name), type: typeOf(String(type)) }),
     );
     function* cells(filter: string): Iterable<Cell[]> {
       const values = fields.map(({ name }) => selected(name));

@@ -1,11 +1,12 @@
 // What the databases share: each stream is a table, and all are read as of one moment.
 import type { RunContext, Stream } from '../../../api/runner.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
+import { parseTypeName } from '../../../core/formats/type-names.js';
 import { spellTable, type TableName } from '../../../core/model/address.js';
+import type { ColumnType } from '../../../core/model/column-type.js';
 import type { SourceField } from '../../../core/model/commit.js';
 import { matchNames } from '../../../core/model/names.js';
 import { listed } from '../../../core/model/wording.js';
-import { withNaturalTypes } from './natural-types.js';
 import { forStreams, type SourceKind } from './source.js';
 import { readSpool, type SpooledColumn } from './spool.js';
 
@@ -46,19 +47,28 @@ function boundOf(value: string, kind: Range['kind']): string {
   return kind === 'time' ? value.replace('T', ' ').replace(/(?<=\.\d{6})\d+|Z$|\+00(:00)?$/g, '') : value;
 }
 
+function placeOf(name: string, among: readonly { readonly name: string }[]): number {
+  const names = among.map((each) => each.name);
+  return matchNames([name], names)[0]?.[0] ?? -1;
+}
+
+function declaredType(name: string, { columns }: Stream): ColumnType {
+  return parseTypeName(columns[placeOf(name, columns)]?.type ?? '', 'unbounded')?.type ?? { kind: 'any' };
+}
+
+/** In a text for a column of bytes, the write path would take `\x41` for one byte. */
+function carried(column: SpooledColumn, stream: Stream): SpooledColumn {
+  return declaredType(column.name, stream).kind === 'binary' ? { ...column, carrier: 'BLOB' } : column;
+}
+
 /** What cannot be said for certain is left to the write path, which applies the window again. */
-function rangeOf({ window, columns }: Stream, fields: readonly SourceField[]): Range | undefined {
-  if (window === undefined) return undefined;
-  const { field, kind, from, to } = window;
-  const placeIn = (among: readonly SourceField[]): number =>
-    matchNames(
-      [field],
-      among.map(({ name }) => name),
-    )[0]?.[0] ?? -1;
-  const index = placeIn(fields);
+function rangeOf(stream: Stream, fields: readonly SourceField[]): Range | undefined {
+  if (stream.window === undefined) return undefined;
+  const { field, kind, from, to } = stream.window;
+  const index = placeOf(field, fields);
   // The write path compares a UUID in lower case, and a number of a floating type once it is rounded.
-  const declared = columns[placeIn(columns)]?.type ?? '';
-  if (index < 0 || /uuid|guid|uniqueidentifier|float|double|real/i.test(declared)) return undefined;
+  const type = declaredType(field, stream);
+  if (index < 0 || type.kind === 'uuid' || (type.kind === 'number' && type.floatBits)) return undefined;
   const bounds = (
     [
       ['>=', from],
@@ -110,12 +120,7 @@ export function tableSource(system: string, open: (context: RunContext) => Promi
       forTables(context, async (stream, { fields, cautions = [], spool }) => {
         for (const caution of cautions) context.log('warn', caution);
         const path = context.scratchPath();
-        const columns = await withNaturalTypes(
-          path,
-          await spool(path, rangeOf(stream, fields)),
-          fields,
-          stream.columns,
-        );
+        const columns = (await spool(path, rangeOf(stream, fields))).map((column) => carried(column, stream));
         return { stream, rows: { ...(await readSpool(path, columns)), fields } };
       }),
     fields: async (context) =>
