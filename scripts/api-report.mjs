@@ -57,7 +57,7 @@ function holds(name, { isWhole }) {
   }).succeeded;
 }
 
-const results = [holds('api', { isWhole: true })];
+const results = [holds('api', { isWhole: true }), holds('conformance', { isWhole: false })];
 rmSync(drafts, { recursive: true });
 if (results.includes(false)) {
   console.error(

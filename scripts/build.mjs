@@ -82,7 +82,7 @@ await Promise.all([
   bundleCommand('dist/validate.cjs', validateAlone),
   bundle({
     ...ours,
-    entryPoints: { index: 'src/index.ts', api: 'src/api/index.ts' },
+    entryPoints: { index: 'src/index.ts', api: 'src/api/index.ts', conformance: 'src/conformance/index.ts' },
     outdir: 'dist',
     format: 'esm',
     splitting: true,

@@ -9,7 +9,7 @@ export { type ErrorCode, FluidError } from '../core/diagnostics/errors.js';
 export type { Position } from '../core/diagnostics/position.js';
 export type { Login, StoreAddress, TableName } from '../core/model/address.js';
 export type { Digits, IntegerWidth } from '../core/model/column-type.js';
-export type { Commit, DlqFile, LandedColumn, SourceField, StreamPlace } from '../core/model/commit.js';
+export type { Commit, DlqFile, LandedColumn, SeenField, SourceField, StreamPlace } from '../core/model/commit.js';
 export type { ColumnProfile, Coverage, Profile, RecordedCheck, Series, Spread } from '../core/model/history.js';
 export type { LineageDataset, LineageEvent, LineageFacets } from '../core/model/lineage.js';
 export type { CatalogColumn, CatalogExpose, CatalogPayload } from '../core/model/publication.js';
@@ -50,6 +50,7 @@ export type {
 export type { ReadSettings } from '../core/model/server.js';
 export type { Storage, TextOrigin } from '../core/model/storage.js';
 export type { Variables } from '../core/model/variable.js';
+export type { HookColumn, HookContext, HookEffect, PreLandHook } from '../core/runs/hook.js';
 export type { Dialect, OptionalFunctions, SqlFunction, SqlFunctions, SqlType } from '../core/sql/dialect.js';
 export type { Declared, Source, SourceColumn } from '../core/sql/source.js';
 export {
@@ -113,3 +114,4 @@ export type {
 export type { ByteRange, ObjectStore, StoredObject } from './store.js';
 export { apiVersion } from './version.js';
 export type { Attachment, Tap, Workbench } from './workbench.js';
+export type { Mark } from '../core/runs/hook.js';

@@ -1,4 +1,5 @@
 import type { PreLandHook } from '../core/runs/hook.js';
+import type { CatalogRegistrar } from './catalog.js';
 import type { LineageEmitter } from './lineage.js';
 import type { Runner } from './runner.js';
 
@@ -20,10 +21,13 @@ export type ExtensionValidator = (
 /** The default export of a module that `fluid.config.yaml` names under `plugins`. */
 export interface Plugin {
   readonly name: string;
+  /** The `apiVersion` that it was written for. It is refused under another major version, or an earlier minor one. */
+  readonly apiVersion?: string | undefined;
   /** By the key of `extensions` that each claims. */
   readonly extensions?: Readonly<Record<string, ExtensionValidator>> | undefined;
   readonly runners?: readonly Runner[] | undefined;
   /** They run in every acquisition, after the hooks that it declares. */
   readonly hooks?: readonly PreLandHook[] | undefined;
   readonly lineageEmitters?: readonly LineageEmitter[] | undefined;
+  readonly catalogRegistrars?: readonly CatalogRegistrar[] | undefined;
 }

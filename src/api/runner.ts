@@ -116,7 +116,12 @@ export interface RunContext {
 
 export interface RunPlan {
   /** For each stream, what would be read, in words that hold no secret. */
-  readonly reads: readonly { readonly stream: string; readonly from: string }[];
+  readonly reads: readonly {
+    readonly stream: string;
+    readonly from: string;
+    /** Its name by OpenLineage's conventions, where `from` is not that already as a path or an address. */
+    readonly dataset?: { readonly namespace: string; readonly name: string } | undefined;
+  }[];
 }
 
 export interface RunResult {

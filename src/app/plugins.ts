@@ -1,6 +1,8 @@
+import type { CatalogRegistrar } from '../api/catalog.js';
 import type { LineageEmitter } from '../api/lineage.js';
 import type { ExtensionValidator, Plugin } from '../api/plugin.js';
 import type { Runner } from '../api/runner.js';
+import { apiVersion, supportsApi } from '../api/version.js';
 import { FluidError } from '../core/diagnostics/errors.js';
 import type { PreLandHook } from '../core/runs/hook.js';
 import type { Project } from './project.js';
@@ -14,6 +16,8 @@ export interface Registrations {
   readonly runners: ReadonlyMap<string, Runner>;
   readonly hooks: readonly PreLandHook[];
   readonly lineageEmitters: readonly LineageEmitter[];
+  /** By target. */
+  readonly registrars: ReadonlyMap<string, CatalogRegistrar>;
 }
 
 export const NO_PLUGINS: Registrations = {
@@ -22,13 +26,19 @@ export const NO_PLUGINS: Registrations = {
   runners: new Map(),
   hooks: [],
   lineageEmitters: [],
+  registrars: new Map(),
 };
 
-/** What each member of a plugin's lists must have, beside a name. */
+/** What each member of a plugin's lists must have. */
 const NEEDS = {
-  runners: { functions: ['plan', 'run', 'replay', 'fingerprint'], lists: ['declaredCapabilities', 'declaredModes'] },
-  hooks: { functions: ['prepare'], lists: [] },
-  lineageEmitters: { functions: ['emit'], lists: [] },
+  runners: {
+    text: 'name',
+    functions: ['plan', 'run', 'replay', 'fingerprint'],
+    lists: ['declaredCapabilities', 'declaredModes'],
+  },
+  hooks: { text: 'name', functions: ['prepare'], lists: [] },
+  lineageEmitters: { text: 'name', functions: ['emit'], lists: [] },
+  catalogRegistrars: { text: 'target', functions: ['unregister'], lists: [] },
 } as const;
 
 const member = (holder: unknown, key: string): unknown =>
@@ -42,9 +52,9 @@ function listIn<Key extends keyof typeof NEEDS>(
   const items = member(plugin, key) ?? [];
   if (!Array.isArray(items)) return refuse(`must have its ${key} in a list.`);
   for (const item of items) {
-    const { functions, lists } = NEEDS[key];
+    const { text, functions, lists } = NEEDS[key];
     const lacking = [
-      ...(typeof member(item, 'name') === 'string' ? [] : ['name']),
+      ...(typeof member(item, text) === 'string' ? [] : [text]),
       ...functions.filter((each) => typeof member(item, each) !== 'function'),
       ...lists.filter((each) => !Array.isArray(member(item, each))),
     ];
@@ -62,6 +72,7 @@ export async function loadPlugins(
   const runners = new Map<string, Runner>();
   const hooks: PreLandHook[] = [];
   const lineageEmitters: LineageEmitter[] = [];
+  const registrars = new Map<string, CatalogRegistrar>();
   for (const specifier of config.plugins) {
     const refuse = (problem: string, cause?: unknown): never => {
       throw new FluidError('invalid-plugin', `The plugin ${specifier} of ${files.label(file)} ${problem}`, { cause });
@@ -72,6 +83,8 @@ export async function loadPlugins(
     const exported = member(loaded, 'default');
     const plugin = member(exported, 'name');
     if (typeof plugin !== 'string') return refuse('needs a default export with a name.');
+    const wanted = String(member(exported, 'apiVersion') ?? apiVersion);
+    if (!supportsApi(wanted)) refuse(`was written for version ${wanted} of the API, and this is ${apiVersion}.`);
     for (const [key, validate] of Object.entries(member(exported, 'extensions') ?? {})) {
       if (typeof validate !== 'function') refuse(`has no function for the extension "${key}".`);
       if (extensions.has(key))
@@ -84,6 +97,12 @@ export async function loadPlugins(
     }
     hooks.push(...listIn(exported, 'hooks', refuse));
     lineageEmitters.push(...listIn(exported, 'lineageEmitters', refuse));
+    for (const registrar of listIn(exported, 'catalogRegistrars', refuse)) {
+      if (typeof (registrar.registerPayload ?? registrar.register) !== 'function')
+        refuse('has among its catalogRegistrars one without registerPayload.');
+      if (registrars.has(registrar.target)) refuse(`has a registrar for ${registrar.target}, as another plugin does.`);
+      registrars.set(registrar.target, registrar);
+    }
   }
-  return { areLoaded: true, extensions, runners, hooks, lineageEmitters };
+  return { areLoaded: true, extensions, runners, hooks, lineageEmitters, registrars };
 }

@@ -16,7 +16,19 @@ describe('a MySQL source', () => {
   const connection = () => ({ host: '127.0.0.1', port: server.port, database: 'shop', user: 'root' });
   const database = { run, source: () => ({ kind: 'mysql', connection: connection() }) };
   const reading = (streams, more = {}, contract = {}, variables = {}) =>
-    site(acquisition({ ...contract, source: { ...contract.source, kind: 'mysql', streams, connection: more.uri ? more : { ...connection(), ...more } } }), {}, variables);
+    site(
+      acquisition({
+        ...contract,
+        source: {
+          ...contract.source,
+          kind: 'mysql',
+          streams,
+          connection: more.uri ? more : { ...connection(), ...more },
+        },
+      }),
+      {},
+      variables,
+    );
   beforeAll(() => {
     server.sql?.(`CREATE DATABASE shop CHARACTER SET utf8mb4; CREATE TABLE shop.one AS SELECT 1 AS id, 'a' AS note;
       CREATE TABLE shop.many AS SELECT seq AS id, md5(seq) AS note FROM shop.seq_1_to_100000`);
@@ -26,7 +38,12 @@ describe('a MySQL source', () => {
 
   it('keeps every value exact', async () => {
     const cases = [
-      ['DECIMAL(38,10)', 'decimal(38,10)', '1234567890123456789012345678.0123456789', '1234567890123456789012345678.0123456789'],
+      [
+        'DECIMAL(38,10)',
+        'decimal(38,10)',
+        '1234567890123456789012345678.0123456789',
+        '1234567890123456789012345678.0123456789',
+      ],
       ['BIGINT UNSIGNED', 'decimal(20,0)', '18446744073709551615', '18446744073709551615'],
       ['INT(5) ZEROFILL', 'integer', '42', '42'],
       ['DOUBLE', 'double', '0.30000000000000004', '0.30000000000000004'],
@@ -40,12 +57,20 @@ describe('a MySQL source', () => {
       ['BIT(64)', 'decimal(20,0)', '18446744073709551615', '18446744073709551615'],
       ['BLOB', 'binary', "X'00ff5c'", '\\x00\\xFF\\x5C'],
       ['VARBINARY(4)', 'binary', "''", ''],
-      ['JSON', 'json', `'{"a": [1.23456789012345678901, 9007199254740993]}'`, '{"a": [1.23456789012345678901, 9007199254740993]}'],
+      [
+        'JSON',
+        'json',
+        `'{"a": [1.23456789012345678901, 9007199254740993]}'`,
+        '{"a": [1.23456789012345678901, 9007199254740993]}',
+      ],
       ["SET('a','b')", 'string', "'b,a'", 'a,b'],
       ['CHAR(5) CHARACTER SET latin1', 'string', "'€'", '€'],
       ['TEXT', 'string', "CONCAT('a', CHAR(0), 'b')", 'a\0b'],
     ];
-    const { landed } = await landValues(database, cases.map((each) => each.slice(0, 3)));
+    const { landed } = await landValues(
+      database,
+      cases.map((each) => each.slice(0, 3)),
+    );
     expect(landed).toEqual([cases.map((each) => each[3])]);
   });
 
@@ -71,7 +96,10 @@ describe('a MySQL source', () => {
 
   it('finds a table in another database, and under names that need quotes', async () => {
     run("CREATE DATABASE `o'dd`; CREATE TABLE `o'dd`.`T``;x` AS SELECT 1 AS id, 'odd' AS note");
-    for (const [stream, more] of [["o'dd.T`;x", {}], ['t`;X', { schemas: ['shop', "o'dd"] }]]) {
+    for (const [stream, more] of [
+      ["o'dd.T`;x", {}],
+      ['t`;X', { schemas: ['shop', "o'dd"] }],
+    ]) {
       const { apply, rows } = reading([stream], more);
       expect(counts(await apply())).toEqual([1, 1, 0, 0]);
       expect(await rows()).toEqual([['1', 'odd']]);
@@ -82,10 +110,10 @@ describe('a MySQL source', () => {
     run("CREATE USER reader IDENTIFIED BY 'hush/hush'; GRANT SELECT ON shop.one TO reader");
     const uri = (login) => `mysql://${login}@127.0.0.1:${server.port}/shop`;
     const results = [
-      await reading(['one'], { uri: '${URI}' }, {}, { URI: uri('reader:hush%2Fhush') }).apply(),
+      await reading(['one'], { uri: '{{ env.URI }}' }, {}, { URI: uri('reader:hush%2Fhush') }).apply(),
       await reading(['one'], { user: 'reader', secretRef: 'env://KEY' }, {}, { KEY: 'hush/hush' }).apply(),
       await reading(['one'], { host: server.socket }).apply(),
-      await reading(['one'], { uri: '${URI}' }, {}, { URI: uri('reader:hush') }).apply(),
+      await reading(['one'], { uri: '{{ env.URI }}' }, {}, { URI: uri('reader:hush') }).apply(),
     ];
     expect(results.map(({ error_code }) => error_code)).toEqual([null, null, null, 'access-denied']);
     expect(JSON.stringify(results)).not.toContain('hush');
@@ -107,7 +135,11 @@ describe('a MySQL source', () => {
     run(`CREATE TABLE moving AS SELECT 1 AS id, 'before' AS note;
       CREATE VIEW slow AS SELECT id, CONCAT(note, GET_LOCK('gate', 600)) AS note FROM one`);
     const contract = acquisition({ source: { ...database.source(), streams: ['slow', 'moving'] } });
-    contract.exposes = ['slow', 'moving'].map((id) => ({ ...contract.exposes[0], exposeId: id, binding: localAt(`${id}.csv`, 'csv') }));
+    contract.exposes = ['slow', 'moving'].map((id) => ({
+      ...contract.exposes[0],
+      exposeId: id,
+      binding: localAt(`${id}.csv`, 'csv'),
+    }));
     const holder = await mysql.createConnection({ socketPath: server.socket, user: 'root' });
     await holder.query("DO GET_LOCK('gate', 0)");
     const { apply, rows } = site(contract);

@@ -11,13 +11,25 @@ describe('a PostgreSQL source', () => {
   const connection = () => ({ host: '127.0.0.1', port: server.port, database: 'postgres', user: 'tests' });
   const database = { run, source: () => ({ kind: 'postgres', connection: connection() }) };
   const reading = (streams, more = {}, contract = {}, variables = {}) =>
-    site(acquisition({ ...contract, source: { kind: 'postgres', streams, connection: more.uri ? more : { ...connection(), ...more } } }), {}, variables);
+    site(
+      acquisition({
+        ...contract,
+        source: { kind: 'postgres', streams, connection: more.uri ? more : { ...connection(), ...more } },
+      }),
+      {},
+      variables,
+    );
 
   tableSourceSuite({ ...database, types: { time: 'TIMESTAMPTZ', foldedText: 'TEXT COLLATE "en-x-icu"' } });
 
   it('keeps every value exact', async () => {
     const cases = [
-      ['NUMERIC(38,10)', 'decimal(38,10)', "'1234567890123456789012345678.0123456789'", '1234567890123456789012345678.0123456789'],
+      [
+        'NUMERIC(38,10)',
+        'decimal(38,10)',
+        "'1234567890123456789012345678.0123456789'",
+        '1234567890123456789012345678.0123456789',
+      ],
       ['BIGINT', 'bigint', '-9223372036854775808', '-9223372036854775808'],
       ['FLOAT8', 'double', '0.30000000000000004', '0.30000000000000004'],
       ['FLOAT4', 'float32', '0.1', '0.1'],
@@ -28,7 +40,12 @@ describe('a PostgreSQL source', () => {
       ['BOOLEAN', 'boolean', 'false', 'false'],
       ['BYTEA', 'binary', "'\\x00ff5c'", '\\x00\\xFF\\x5C'],
       ['BYTEA', 'binary', "''", ''],
-      ['JSONB', 'json', `'{"a": [1.23456789012345678901, 9007199254740993, "\\n"]}'`, '{"a": [1.23456789012345678901, 9007199254740993, "\\n"]}'],
+      [
+        'JSONB',
+        'json',
+        `'{"a": [1.23456789012345678901, 9007199254740993, "\\n"]}'`,
+        '{"a": [1.23456789012345678901, 9007199254740993, "\\n"]}',
+      ],
       ['TEXT[]', 'array', "ARRAY['a,b', '', NULL]", '["a,b","",null]'],
       ['NUMERIC[]', 'array', 'ARRAY[1.23456789012345678901]', '[1.23456789012345678901]'],
       ['UUID', 'uuid', "'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'", 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'],
@@ -36,7 +53,10 @@ describe('a PostgreSQL source', () => {
       ['INET', 'string', "'127.0.0.1'", '127.0.0.1'],
       ['TEXT', 'string', "E'\\x01\\x02\\\\N\\r\\n\\\\.'", '\x01\x02\\N\r\n\\.'],
     ];
-    const { landed } = await landValues(database, cases.map((each) => each.slice(0, 3)));
+    const { landed } = await landValues(
+      database,
+      cases.map((each) => each.slice(0, 3)),
+    );
     expect(landed).toEqual([cases.map((each) => each[3])]);
   });
 
@@ -75,18 +95,27 @@ describe('a PostgreSQL source', () => {
     run(`CREATE ROLE reader LOGIN PASSWORD 'hush/hush'; CREATE TABLE kept AS SELECT 1 AS id, 'a' AS note, 'x' AS closed;
       GRANT SELECT (id, note) ON kept TO reader`);
     const uri = (login) => `postgres://${login}@127.0.0.1:${server.port}/postgres`;
-    const byUri = (login) => reading(['kept'], { uri: '${URI}' }, {}, { URI: uri(login) }).apply();
+    const byUri = (login) => reading(['kept'], { uri: '{{ env.URI }}' }, {}, { URI: uri(login) }).apply();
     const bySecret = reading(['kept'], { uri: uri('reader'), secretRef: 'env://KEY' }, {}, { KEY: 'hush/hush' });
     const results = [await byUri('reader:hush%2Fhush'), await bySecret.apply(), await byUri('reader:hush')];
     expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 3]);
     expect(JSON.stringify(results)).not.toContain('hush');
-    const closed = reading(['kept'], { uri: uri('reader'), secretRef: 'env://KEY' }, { schema: [ID, { ...NOTE, name: 'closed' }] }, { KEY: 'hush/hush' });
+    const closed = reading(
+      ['kept'],
+      { uri: uri('reader'), secretRef: 'env://KEY' },
+      { schema: [ID, { ...NOTE, name: 'closed' }] },
+      { KEY: 'hush/hush' },
+    );
     expect(await closed.apply()).toMatchObject({ error_code: 'access-denied' });
   });
 
   it('lands nothing when the connection drops midway', async () => {
-    run("CREATE TABLE long AS SELECT id, md5(id::text) AS note, now() AS at FROM generate_series(1, 100000) AS id");
-    const { apply, cwd } = reading(['long'], { port: await droppingAfter(1_000_000, server.port) }, { schema: [ID, NOTE, AT] });
+    run('CREATE TABLE long AS SELECT id, md5(id::text) AS note, now() AS at FROM generate_series(1, 100000) AS id');
+    const { apply, cwd } = reading(
+      ['long'],
+      { port: await droppingAfter(1_000_000, server.port) },
+      { schema: [ID, NOTE, AT] },
+    );
     expect(await apply()).toMatchObject({ exitCode: 3, error_code: 'connection-failed', records_total: 0 });
     expect(existsSync(join(cwd, 'out.parquet'))).toBe(false);
     expect(counts(await reading(['long'], {}, { schema: [ID, NOTE, AT] }).apply())).toEqual([100_000, 100_000, 0, 0]);

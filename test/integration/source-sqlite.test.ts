@@ -17,7 +17,8 @@ describe('a SQLite source', () => {
     connection.close();
   }
   const database = { run, source: () => ({ kind: 'sqlite', connection: { uri: `sqlite:///${file}` } }) };
-  const reading = (contract = {}) => site(acquisition({ ...contract, source: { ...database.source(), ...contract.source } }));
+  const reading = (contract = {}) =>
+    site(acquisition({ ...contract, source: { ...database.source(), ...contract.source } }));
 
   tableSourceSuite({ ...database, types: { time: 'DATETIME', foldedText: 'TEXT COLLATE NOCASE' } });
 
@@ -33,7 +34,10 @@ describe('a SQLite source', () => {
       ['', 'binary', "'\\x41'", '\\x5Cx41'],
       ['TEXT', 'string', "'a' || char(0) || 'b'", 'a\0b'],
     ];
-    const { landed } = await landValues(database, cases.map((each) => each.slice(0, 3)));
+    const { landed } = await landValues(
+      database,
+      cases.map((each) => each.slice(0, 3)),
+    );
     expect(landed).toEqual([cases.map((each) => each[3])]);
   });
 
@@ -48,15 +52,21 @@ describe('a SQLite source', () => {
   });
 
   it('follows a time cursor through offsets and spellings, and rejects what is no time', async () => {
-    run("CREATE TABLE t (id INTEGER, at TEXT); INSERT INTO t VALUES (1, '2026-01-01T00:00:00Z'), (2, '2026-01-02T10:00:00Z')");
+    run(
+      "CREATE TABLE t (id INTEGER, at TEXT); INSERT INTO t VALUES (1, '2026-01-01T00:00:00Z'), (2, '2026-01-02T10:00:00Z')",
+    );
     const { apply } = reading({ mode: 'incremental_append', schema: [ID, AT] });
     await apply();
-    run("INSERT INTO t VALUES (3, '2026-01-02 11:00:00'), (4, '2026-01-02T03:00:00-08:00'), (5, '2026-01-02T03:00:00-08'), (6, '09:00'), (7, 12)");
+    run(
+      "INSERT INTO t VALUES (3, '2026-01-02 11:00:00'), (4, '2026-01-02T03:00:00-08:00'), (5, '2026-01-02T03:00:00-08'), (6, '09:00'), (7, 12)",
+    );
     expect(counts(await apply())).toEqual([6, 3, 2, 1]);
   });
 
   it('reads a file in UTF-16, and generated columns, and changes no byte of it', async () => {
-    run("PRAGMA encoding = 'UTF-16be'; CREATE TABLE t (id INT, note AS ('é😀' || id), big INT); INSERT INTO t VALUES (1, 9007199254740993)");
+    run(
+      "PRAGMA encoding = 'UTF-16be'; CREATE TABLE t (id INT, note AS ('é😀' || id), big INT); INSERT INTO t VALUES (1, 9007199254740993)",
+    );
     const before = readFileSync(file);
     const { apply, rows } = reading({ schemaEvolution: { policy: 'evolve_safe' } });
     await apply();
@@ -66,7 +76,9 @@ describe('a SQLite source', () => {
 
   it('reads what has been committed to the log of a writer that is still at work', async () => {
     const writer = new Database(file);
-    writer.exec("PRAGMA journal_mode = WAL; CREATE TABLE t (id, note); INSERT INTO t VALUES (1, 'a'); BEGIN; INSERT INTO t VALUES (2, 'b')");
+    writer.exec(
+      "PRAGMA journal_mode = WAL; CREATE TABLE t (id, note); INSERT INTO t VALUES (1, 'a'); BEGIN; INSERT INTO t VALUES (2, 'b')",
+    );
     expect(counts(await reading({ schema: [ID, NOTE] }).apply())).toEqual([1, 1, 0, 0]);
     writer.exec('ROLLBACK');
   });
@@ -74,7 +86,9 @@ describe('a SQLite source', () => {
   it('refuses a file that is absent or cut off', async () => {
     const { apply } = reading();
     expect(await apply()).toMatchObject({ exitCode: 2, error_code: 'file-not-found' });
-    run("CREATE TABLE t AS WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n LIMIT 9999) SELECT id, 'a' AS note FROM n");
+    run(
+      "CREATE TABLE t AS WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n LIMIT 9999) SELECT id, 'a' AS note FROM n",
+    );
     truncateSync(file, 40_960);
     expect(await apply()).toMatchObject({ exitCode: 2, error_code: 'unreadable-file', records_total: 0 });
   });

@@ -5,6 +5,7 @@ import { postAlert } from '../../src/adapters/alerts/webhook.js';
 import { sendHttp } from '../../src/adapters/net/http/send-http.js';
 import { sendAlert } from '../../src/app/apply/alerts.js';
 import { createServices } from '../../src/wiring.js';
+import { acquisition, site } from '../support/landing.js';
 import { serveForTest } from '../support/servers/loopback.js';
 import { workspace } from '../support/workspace.js';
 
@@ -38,6 +39,23 @@ describe('an alert', () => {
     const { text, mrkdwn } = JSON.parse(requests[0].body);
     expect(text).toContain('Ask &lt;!channel&gt; &amp; &lt;https://a.test|*me*&gt;');
     expect(mrkdwn).toBe(false);
+  });
+
+  it("goes from a run to the expose's channels, and fails no run", async () => {
+    const { url, requests } = await serveForTest(() => [200]);
+    const channels = [
+      { kind: 'file', path: 'alerts.ndjson' },
+      { kind: 'webhook', url },
+    ];
+    const contract = acquisition({ expose: { observability: { alert: { channels } } } });
+    const { apply, cwd } = site(contract, { 'in.csv': 'id,note\n1,a\nhush,b\n' });
+    const refused = await apply();
+    expect(refused.warnings).toContainEqual(expect.stringContaining('FLUID_WEBHOOK_ALLOW'));
+    expect([refused.state, requests]).toEqual(['succeeded', []]);
+    await apply({ variables: ALLOWED });
+    const told = [readFileSync(join(cwd, 'alerts.ndjson'), 'utf8'), requests[0].body];
+    for (const text of told) expect(text).toContain('schema_violation');
+    expect(told.join()).not.toContain('hush');
   });
 
   it('is sent again after 429 and 5xx', async () => {

@@ -42,7 +42,7 @@ describe('an HTTP source', () => {
     ['404', 'HTTP/1.1 404 Gone\r\n\r\n', 2],
   ])('lands nothing after %s, and does not show the query', async (_, answer, exitCode) => {
     const { url } = await serveForTest(({ socket }) => void socket.end(answer));
-    const { apply, cwd } = from({ uri: '${FROM}/in.csv?k=hush' }, {}, { FROM: url });
+    const { apply, cwd } = from({ uri: '{{ env.FROM }}/in.csv?k=hush' }, {}, { FROM: url });
     const result = await apply();
     expect(result).toMatchObject({ state: 'failed', exitCode });
     expect(JSON.stringify(result)).not.toContain('hush');

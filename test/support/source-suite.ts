@@ -7,7 +7,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { AT, acquisition, counts, ID, KEY, localAt, NOTE, site } from './landing.js';
 
 let tables = 0;
-export const newTable = () => `t${++tables}`;
+const newTable = () => `t${++tables}`;
 
 /**
  * `run` runs SQL in the source, `source` gives its kind and connection, and `types` has its names for a time with
@@ -25,19 +25,31 @@ export function tableSourceSuite({ run, source, types }) {
   const timed = `id BIGINT, note TEXT, at ${types.time} NULL`;
 
   it('replaces the rows in a full refresh, and keeps empty text, null and rows of nulls apart', async () => {
-    const { name, apply, rows } = table('id BIGINT, note TEXT', "(1, ''), (2, NULL), (NULL, NULL), (3, ' é\n\"😀'',\t')");
+    const { name, apply, rows } = table(
+      'id BIGINT, note TEXT',
+      "(1, ''), (2, NULL), (NULL, NULL), (3, ' é\n\"😀'',\t')",
+    );
     expect(counts(await apply())).toEqual([4, 4, 0, 0]);
-    expect(await rows()).toEqual([['1', ''], ['2', null], ['3', ' é\n"😀\',\t'], [null, null]]);
+    expect(await rows()).toEqual([
+      ['1', ''],
+      ['2', null],
+      ['3', ' é\n"😀\',\t'],
+      [null, null],
+    ]);
     run(`DELETE FROM ${name} WHERE id IS NULL OR id > 1`);
     expect(counts(await apply())).toEqual([1, 1, 0, 0]);
     expect(await rows()).toEqual([['1', '']]);
   });
 
   it('appends from the cursor on, to the microsecond, and reads rows without a cursor too', async () => {
-    const { apply, rows, insert } = table(timed, "(1, 'a', '2026-01-01 00:00:00'), (2, 'b', '2026-01-02 10:00:00.000002')", {
-      mode: 'incremental_append',
-      schema: [ID, NOTE, AT],
-    });
+    const { apply, rows, insert } = table(
+      timed,
+      "(1, 'a', '2026-01-01 00:00:00'), (2, 'b', '2026-01-02 10:00:00.000002')",
+      {
+        mode: 'incremental_append',
+        schema: [ID, NOTE, AT],
+      },
+    );
     expect(counts(await apply())).toEqual([2, 2, 0, 0]);
     insert("(3, 'c', '2026-01-02 10:00:00.000002'), (4, 'd', '2026-01-02 10:00:00.000003'), (5, 'e', NULL)");
     const second = await apply();
@@ -50,15 +62,23 @@ export function tableSourceSuite({ run, source, types }) {
   });
 
   it.each(['incremental_merge', 'incremental_dedup'])('keeps the last row of each key in %s', async (mode) => {
-    const { name, apply, rows, insert } = table(timed, "(1, 'a', '2026-01-01 00:00:00'), (2, 'b', '2026-01-02 00:00:00')", {
-      mode,
-      schema: [KEY, NOTE, AT],
-    });
+    const { name, apply, rows, insert } = table(
+      timed,
+      "(1, 'a', '2026-01-01 00:00:00'), (2, 'b', '2026-01-02 00:00:00')",
+      {
+        mode,
+        schema: [KEY, NOTE, AT],
+      },
+    );
     await apply();
     run(`UPDATE ${name} SET note = 'A', at = '2026-01-03 00:00:00' WHERE id = 1`);
     insert("(3, 'old', '2026-01-03 00:00:00'), (3, 'new', '2026-01-04 00:00:00')");
     expect(counts(await apply())).toEqual([4, 2, 0, 2]);
-    expect(await rows('out.parquet', 'id, note')).toEqual([['1', 'A'], ['2', 'b'], ['3', 'new']]);
+    expect(await rows('out.parquet', 'id, note')).toEqual([
+      ['1', 'A'],
+      ['2', 'b'],
+      ['3', 'new'],
+    ]);
   });
 
   it('follows a cursor of 64 bits, and backfills a range of it', async () => {
@@ -125,8 +145,13 @@ export function tableSourceSuite({ run, source, types }) {
 export async function landValues({ run, source }, columns, select = 'COLUMNS(*)::VARCHAR') {
   const name = newTable();
   const height = Math.max(...columns.map((column) => column.length - 2));
-  const tuples = Array.from({ length: height }, (_, row) => `(${[row, ...columns.map((column) => column[row + 2] ?? 'NULL')]})`);
-  run(`CREATE TABLE ${name} (id INT, ${columns.map(([type], index) => `c${index} ${type}`)}); INSERT INTO ${name} VALUES ${tuples}`);
+  const tuples = Array.from(
+    { length: height },
+    (_, row) => `(${[row, ...columns.map((column) => column[row + 2] ?? 'NULL')]})`,
+  );
+  run(
+    `CREATE TABLE ${name} (id INT, ${columns.map(([type], index) => `c${index} ${type}`)}); INSERT INTO ${name} VALUES ${tuples}`,
+  );
   const schema = [ID, ...columns.map(([, type], index) => ({ name: `c${index}`, type }))];
   const place = site(acquisition({ schema, source: { ...source(), streams: [name] } }));
   const result = await place.apply();
@@ -145,7 +170,14 @@ export async function droppingAfter(bytes, port) {
   const relay = createServer((client) => {
     const server = connect(port, '127.0.0.1');
     let sent = 0;
-    for (const [one, other] of [[client, server], [server, client]]) one.on('error', () => {}).on('close', () => other.destroy()).pipe(other);
+    for (const [one, other] of [
+      [client, server],
+      [server, client],
+    ])
+      one
+        .on('error', () => {})
+        .on('close', () => other.destroy())
+        .pipe(other);
     server.on('data', (chunk) => {
       sent += chunk.length;
       if (sent > bytes) server.destroy();

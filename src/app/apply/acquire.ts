@@ -92,12 +92,12 @@ async function drive(
   };
 
   async function call(): Promise<RunResult> {
-    for (const { stream, from } of (await runner.plan(context)).reads) {
+    for (const { stream, from, dataset } of (await runner.plan(context)).reads) {
       const location =
         acquiring.source.type.match(/^(file|local|filesystem)$/) && !from.includes('://')
           ? await context.resolvePath(from)
           : from;
-      journal.inputs.set(stream, lineageName(location));
+      journal.inputs.set(stream, dataset ?? lineageName(location));
       journal.log('info', `Reading ${stream} from ${from}.`);
     }
     return intent.kind === 'replay' ? runner.replay(context, intent.of.run_id) : runner.run(context);

@@ -30,6 +30,7 @@ export class Journal {
   /** By expose, the figures of its last audited draft, which join its history if that is published. */
   readonly profiles = new Map<string, Profile>();
   attempts = 0;
+  catalogs: readonly string[] | undefined;
   /** What the build had used of its month before this run. */
   earlierUsage: Usage | undefined;
   readonly #job: StatefulJob;
@@ -95,6 +96,7 @@ export class Journal {
           destinations: [...this.destinations],
         },
         chargeback: acquiring?.chargeback ?? {},
+        ...(this.catalogs && { catalogs: this.catalogs }),
         ...(this.#intent.kind === 'replay' && {
           replay_of: this.#intent.of.run_id,
           range: this.#intent.of.facets.range,

@@ -20,6 +20,7 @@ import { isSameStorage, landedColumn } from '../../core/runs/landed-types.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import type { Services } from '../services.js';
 import { readState, stateAddress } from '../state.js';
+import { unservedCatalogs } from './catalogs.js';
 import { type Destination, destinationOf } from './destination.js';
 import { acquiringOf, type Job, openJob, refuseLoad } from './job.js';
 import { cursorAt, cursorColumn, windowOf } from './places.js';
@@ -255,7 +256,7 @@ export async function planOf(job: Job, steps: Steps): Promise<Plan> {
     dependency_graph: { nodes: actions.map(({ action_id }) => action_id), edges },
     actions,
     obstacles,
-    unenforced: steps.builds.flatMap(({ unenforced }) => unenforced),
+    unenforced: steps.builds.flatMap((recipe) => [...recipe.unenforced, ...unservedCatalogs(job, recipe)]),
     contract: discreetly(withoutSpellings(contract.source.document)),
   } as const;
   return { planDigest: digestOf(content, services), ...content };

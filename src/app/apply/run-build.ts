@@ -8,6 +8,7 @@ import type { Run } from '../../core/model/run.js';
 import { delayAfter } from '../../core/runs/tally.js';
 import { withState } from '../state.js';
 import { sendAlert } from './alerts.js';
+import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
 import { type Attempt, acquiringOf, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
 import { Journal } from './journal.js';
 import { emitLineage } from './lineage.js';
@@ -154,6 +155,7 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   const { state, key, options, contract } = job;
   const { recipe, intent } = errand;
   const journal = new Journal(job, recipe, intent);
+  for (const { key, reason } of unservedCatalogs(job, recipe)) journal.unenforced.set(key, reason);
   let lock: Lock | undefined;
   let failure: { readonly error: unknown } | undefined;
   try {
@@ -179,9 +181,10 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   }
   const told = journal.run.warnings.length;
   await journal.sendAlerts();
+  if (!failure && movesRows(intent)) await registerInCatalogs(job, recipe, journal);
   await tell(job, errand, journal, failure ? (hasCode(failure.error, 'interrupted') ? 'ABORT' : 'FAIL') : 'COMPLETE');
   if (movesRows(intent)) await notify(job, errand, journal);
-  if (journal.run.warnings.length > told) await journal.save();
+  if (journal.run.warnings.length > told || journal.catalogs) await journal.save();
   if (failure && !(failure.error instanceof FluidError)) throw failure.error;
   return journal.run;
 }

@@ -107,6 +107,8 @@ export interface Run {
     readonly duration_seconds: number;
     readonly landed: { readonly mode: string; readonly rows_from: string; readonly destinations: readonly string[] };
     readonly chargeback: Readonly<Record<string, string>>;
+    /** The catalogs that had the product once this run was over, whichever run told them. */
+    readonly catalogs?: readonly string[] | undefined;
     /** The run that this one replays. */
     readonly replay_of?: string | undefined;
     /** The range of a backfill, or of the backfill that it replays. */

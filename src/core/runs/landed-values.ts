@@ -29,6 +29,9 @@ export function landedValue(frame: Frame, column: Column, { storage }: LandedCol
   // In text, bytes are as DuckDB spells them, such as `\x00`. Text that is not so stands for its own UTF-8.
   if (storage.kind === 'binary' && spot.cell.storage.kind !== 'binary')
     return sql`coalesce(TRY_CAST(${value.parsed} AS BLOB), encode(${value.parsed}))`;
+  // The JSON that rules see has its long numbers in quotes, so a document that came as text lands from that text.
+  if (storage.kind === 'json' && spot.cell.storage.kind === 'text')
+    return castTo(choose([[isNotNull(value.parsed), spot.cell.sql]]), storage);
   if (value.nested && !isSameStorage(value.nested, storage))
     return castTo(isNested(value.nested) ? toJson(value.parsed, value.nested) : value.parsed, storage);
   return castTo(value.typed, storage);

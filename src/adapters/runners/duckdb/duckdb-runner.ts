@@ -6,8 +6,8 @@ import { FluidError } from '../../../core/diagnostics/errors.js';
 import type { DatabaseAddress, PostgresAddress } from '../../../core/model/address.js';
 import { fileSource } from './file-source.js';
 import { httpSource } from './http-source.js';
-import type { SourceKind } from './source.js';
-import { tableSource } from './table-source.js';
+import { forStreams, type SourceKind } from './source.js';
+import { type Database, tableSource } from './table-source.js';
 
 /** What the runner needs of other adapters. */
 export interface Outside {
@@ -17,19 +17,49 @@ export interface Outside {
   addressOf(source: RunContext['source'], kind: 'postgres' | 'mysql'): Promise<DatabaseAddress>;
 }
 
+/** As SQLAlchemy has it: three slashes before a relative path, and four before an absolute one. */
+function sqlitePath({ source: { setting }, resolvePath }: RunContext): Promise<string> {
+  const written = setting('uri') ?? setting('path') ?? setting('database');
+  if (written === undefined)
+    throw new FluidError('usage', 'A SQLite source needs connection.uri, with the path of its file.');
+  return resolvePath(written.replace(/^(jdbc:)?sqlite3?:(\/\/\/?)?/i, ''));
+}
+
 /** Reads files and databases. Their types are the contract's, so nothing is sniffed. */
 export function createDuckDbRunner({ sendHttp, openPostgres, addressOf }: Outside): Runner {
   const http = httpSource(sendHttp);
-  const postgres = tableSource('PostgreSQL', async ({ source, signal }) => {
-    const address = { ...(await addressOf(source, 'postgres')), engine: 'postgres' } as const;
-    return (await import('./postgres-snapshot.js')).postgresSnapshot(await openPostgres(address, signal), address);
+  /** As the sinks name their tables, so that one product's output is the next one's input. */
+  const nameOn =
+    (kind: 'postgres' | 'mysql', usualPort: number): Database['nameOf'] =>
+    async ({ source }, named) => {
+      const address = await addressOf({ ...source, login: async () => ({}) }, kind);
+      const { host = 'localhost', port = usualPort, database } = address;
+      const { schema = address.schema, table } = named(address.table);
+      const steps = kind === 'mysql' ? [schema ?? database, table] : [database, schema, table];
+      return { namespace: `${kind}://${host}:${port}`, name: steps.filter(Boolean).join('.') };
+    };
+  const postgres = tableSource({
+    system: 'PostgreSQL',
+    nameOf: nameOn('postgres', 5432),
+    async open({ source, signal }) {
+      const address = { ...(await addressOf(source, 'postgres')), engine: 'postgres' } as const;
+      return (await import('./postgres-snapshot.js')).postgresSnapshot(await openPostgres(address, signal), address);
+    },
   });
-  const mysql = tableSource('MySQL', async ({ source, signal }) =>
-    (await import('./mysql/snapshot.js')).mysqlSnapshot(await addressOf(source, 'mysql'), signal),
-  );
-  const sqlite = tableSource('SQLite', async (context) =>
-    (await import('./sqlite-snapshot.js')).sqliteSnapshot(context),
-  );
+  const mysql = tableSource({
+    system: 'MySQL',
+    nameOf: nameOn('mysql', 3306),
+    open: async ({ source, signal }) =>
+      (await import('./mysql/snapshot.js')).mysqlSnapshot(await addressOf(source, 'mysql'), signal),
+  });
+  const sqlite = tableSource({
+    system: 'SQLite',
+    nameOf: async (context, named) => ({
+      namespace: `sqlite://${await sqlitePath(context)}`,
+      name: named(undefined).table,
+    }),
+    open: async (context) => (await import('./sqlite-snapshot.js')).sqliteSnapshot(await sqlitePath(context), context),
+  });
   const kinds = new Map(
     Object.entries({
       ...{ filesystem: fileSource, file: fileSource, local: fileSource, s3: fileSource, http, https: http },
@@ -70,9 +100,12 @@ export function createDuckDbRunner({ sendHttp, openPostgres, addressOf }: Outsid
     declaredModes: ['embedded'],
     async plan(context) {
       const kind = kindOf(context);
-      return {
-        reads: context.streams.map((stream) => ({ stream: stream.name, from: kind.describe(context, stream) })),
-      };
+      const reads = await forStreams(context, async (stream) => ({
+        stream: stream.name,
+        from: kind.describe(context, stream),
+        dataset: await kind.dataset?.(context, stream),
+      }));
+      return { reads };
     },
     run,
     replay: run,

@@ -1,4 +1,4 @@
-import type { Rows, RunContext, SchemaFingerprint, Stream } from '../../../api/runner.js';
+import type { Rows, RunContext, RunPlan, SchemaFingerprint, Stream } from '../../../api/runner.js';
 import type { Json } from '../../../core/model/recipe.js';
 
 /** All of a stream's window. */
@@ -8,10 +8,14 @@ export interface Delivery {
   readonly checkpoint?: Json | undefined;
 }
 
+export type LineageName = NonNullable<RunPlan['reads'][number]['dataset']>;
+
 /** One kind of system that the runner reads. */
 export interface SourceKind {
   /** What a stream reads, in words that hold no secret. It contacts nothing, and throws if the contract cannot work. */
   describe(context: RunContext, stream: Stream): string;
+  /** Its name in lineage, where that is another. It contacts nothing. */
+  dataset?(context: RunContext, stream: Stream): Promise<LineageName>;
   /** Every stream, before any lands, so that a source which drops midway lands nothing. */
   read(context: RunContext): Promise<Delivery[]>;
   fields(context: RunContext): Promise<SchemaFingerprint>;

@@ -13,14 +13,6 @@ const BUSY_MILLISECONDS = 5000;
 
 const { quoteName } = duckdbDialect;
 
-/** As SQLAlchemy has it: three slashes before a relative path, and four before an absolute one. */
-function pathOf({ setting }: RunContext['source']): string {
-  const written = setting('uri') ?? setting('path') ?? setting('database');
-  if (written === undefined)
-    throw new FluidError('usage', 'A SQLite source needs connection.uri, with the path of its file.');
-  return written.replace(/^(jdbc:)?sqlite3?:(\/\/\/?)?/i, '');
-}
-
 function explain(cause: unknown, label: string): unknown {
   if (!(cause instanceof Error) || cause instanceof FluidError) return cause;
   const code = cause.message.startsWith('ConnectionFailed') ? 'SQLITE_CANTOPEN' : (systemCode(cause) ?? '');
@@ -75,8 +67,7 @@ function conditionOf(range: Range, cell: string, encoding: string): string | und
   }
 }
 
-export async function sqliteSnapshot({ source, resolvePath, signal }: RunContext): Promise<Snapshot> {
-  const path = await resolvePath(pathOf(source));
+export async function sqliteSnapshot(path: string, { source, signal }: RunContext): Promise<Snapshot> {
   const label = source.written.uri ?? source.written.path ?? source.written.database ?? path;
   await explainingFile('read', label, stat(path));
   let database: Connection.Database | undefined;

@@ -7,7 +7,7 @@ import type { ColumnType } from '../../../core/model/column-type.js';
 import type { SourceField } from '../../../core/model/commit.js';
 import { matchNames } from '../../../core/model/names.js';
 import { listed } from '../../../core/model/wording.js';
-import { forStreams, type SourceKind } from './source.js';
+import { forStreams, type LineageName, type SourceKind } from './source.js';
 import { readSpool, type SpooledColumn } from './spool.js';
 
 export type Candidates = readonly [TableName, ...TableName[]];
@@ -34,6 +34,13 @@ export interface Snapshot {
   find(candidates: Candidates, declared: readonly string[]): Promise<Table | undefined>;
   /** Never rejects. */
   close(): Promise<void>;
+}
+
+export interface Database {
+  readonly system: string;
+  open(context: RunContext): Promise<Snapshot>;
+  /** A table's name in lineage. `named` gives the stream's table, from the one that the address names. */
+  nameOf(context: RunContext, named: (inAddress: string | undefined) => TableName): Promise<LineageName>;
 }
 
 const SHAPES = {
@@ -95,7 +102,7 @@ function nameOf({ name, isNamed }: Stream, table: string | undefined): string {
   return isNamed ? name : (table ?? name);
 }
 
-export function tableSource(system: string, open: (context: RunContext) => Promise<Snapshot>): SourceKind {
+export function tableSource({ system, open, nameOf: lineageName }: Database): SourceKind {
   async function forTables<T>(context: RunContext, work: (stream: Stream, table: Table) => Promise<T>): Promise<T[]> {
     const { source } = context;
     const snapshot = await open(context);
@@ -116,6 +123,11 @@ export function tableSource(system: string, open: (context: RunContext) => Promi
 
   return {
     describe: ({ source: { written } }, stream) => `the ${system} table ${nameOf(stream, written.table)}`,
+    dataset: (context, stream) =>
+      lineageName(
+        context,
+        (table) => candidatesOf(nameOf(stream, context.source.setting('table') ?? table), context.source.schemas)[0],
+      ),
     read: (context) =>
       forTables(context, async (stream, { fields, cautions = [], spool }) => {
         for (const caution of cautions) context.log('warn', caution);

@@ -5,7 +5,7 @@ import type { Hit, LintRule } from '../rule.js';
 
 const ADVICE = 'Use a secretRef or a variable, and change the secret if it was ever committed.';
 
-export const inlineSecret: LintRule = {
+export const inlineSecret = {
   id: 'inline-secret',
   severity: 'error',
   summary: 'No password, token or key is written out, under a key, in a URI or as the default of a variable.',
@@ -33,4 +33,4 @@ export const inlineSecret: LintRule = {
     visit(source.document, undefined, '');
     return hits;
   },
-};
+} satisfies LintRule;

@@ -1,0 +1,2 @@
+plugins:
+  - ./plugin.mjs
