@@ -50,7 +50,7 @@ export type {
 export type { ReadSettings } from '../core/model/server.js';
 export type { Storage, TextOrigin } from '../core/model/storage.js';
 export type { Variables } from '../core/model/variable.js';
-export type { HookColumn, HookContext, HookEffect, PreLandHook } from '../core/runs/hook.js';
+export type { HookColumn, HookContext, HookEffect, Mark, PreLandHook } from '../core/runs/hook.js';
 export type { Dialect, OptionalFunctions, SqlFunction, SqlFunctions, SqlType } from '../core/sql/dialect.js';
 export type { Declared, Source, SourceColumn } from '../core/sql/source.js';
 export {
@@ -114,4 +114,3 @@ export type {
 export type { ByteRange, ObjectStore, StoredObject } from './store.js';
 export { apiVersion } from './version.js';
 export type { Attachment, Tap, Workbench } from './workbench.js';
-export type { Mark } from '../core/runs/hook.js';
