@@ -20,7 +20,9 @@ export function inPlaceSuite(fresh) {
     const contract = (tag) => transformation(query, { schema: schemaOf, parameters: { tag }, binding: bindingOf('t') });
     const { apply, write, context } = site(contract('fine'), {}, variables);
     const landed = () =>
-      run(`SELECT id + 1, total, extract(hour FROM at) FROM ${schema}.t WHERE absent IS NULL ORDER BY 1`);
+      run(
+        `SELECT id + 1, CAST(total AS VARCHAR(30)), extract(hour FROM at) FROM ${schema}.t WHERE absent IS NULL ORDER BY 1`,
+      );
     const withTag = (tag) => {
       write('c.yaml', contract(tag));
       return apply();

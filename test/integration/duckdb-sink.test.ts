@@ -5,7 +5,7 @@ import { sql } from '../../src/core/sql/sql.js';
 import { sinkSuite } from '../conformance/sink-suite.js';
 import { openTable, tableSuite } from '../conformance/table-suite.js';
 import { inDuckDb } from '../support/duckdb-file.js';
-import { acquisition, counts, site } from '../support/landing.js';
+import { acquisition, counts, site, transformation } from '../support/landing.js';
 import { largeMerge } from '../support/large-merge.js';
 import { workspace } from '../support/workspace.js';
 
@@ -81,4 +81,9 @@ test('exposes share a file, and a build reads one of them and writes another', a
   const { apply, cwd } = site(acquisition({ top }), { 'in.csv': 'id,note\n1,a\n2,b\n' });
   expect([counts(await apply()), counts(await apply())]).toEqual(Array(2).fill([4, 4, 0, 0]));
   expect(await inDuckDb(join(cwd, 'shop.duckdb'), 'FROM doubled ORDER BY 1')).toBe('2|a\n4|b');
+});
+
+test('a build that asks for Spark and runs on DuckDB says so', async () => {
+  const contract = transformation('SELECT 1 AS id', { binding: inFile('t'), build: { engine: 'spark' } });
+  expect((await site(contract).apply()).unenforced).toMatchObject([{ key: 'builds[0].engine' }]);
 });

@@ -174,7 +174,7 @@ async function relayUntil(mark, cut) {
     upstream.pipe(client);
     client.on('data', (bytes) => {
       upstream.write(bytes);
-      if (!isArmed || !bytes.includes(mark)) return;
+      if (!isArmed || !bytes.includes(mark === 'COMMIT' ? 'COMMIT\0' : mark)) return;
       isArmed = false;
       upstream.unpipe(client).resume();
       cut(client);

@@ -14,6 +14,7 @@ import { Channel } from '../../src/adapters/engines/spark/channel.js';
 import { readEndpoint } from '../../src/adapters/engines/spark/connection-string.js';
 import { Session, sqlRelation } from '../../src/adapters/engines/spark/session.js';
 import { check } from '../../src/index.js';
+import { sparkBuilds } from '../conformance/spark-builds.js';
 import { conformance } from '../conformance/suite.js';
 import { duckdbQuery } from '../conformance/tables.js';
 import { outcomes, ruleOf } from '../support/checking.js';
@@ -453,4 +454,14 @@ describe('the command', () => {
     expect([status, output]).toEqual([3, expect.stringContaining('ECONNREFUSED')]);
     expect(output).not.toContain(spark.token);
   });
+});
+
+describe('builds in place', () => {
+  sparkBuilds(
+    () => spark.url,
+    async (statement) => {
+      const session = await Session.open(endpoint(), {}, {});
+      return session.rows(statement).finally(() => session.close());
+    },
+  );
 });

@@ -25,6 +25,12 @@ export function runsInPlace({ recipe }: Attempt, { stages }: Transforming, upstr
   );
 }
 
+/** For a build that asks for Spark and runs elsewhere. */
+export function reportEngine({ recipe, cookbook, journal }: Attempt, used: string): void {
+  const reason = `The SQL ran on ${used}. It runs on Spark if all that it reads and writes are tables of one catalog there.`;
+  journal.unenforced.set(`builds[${cookbook.recipes.indexOf(recipe)}].engine`, reason);
+}
+
 async function locate({ services, signal }: Attempt, { contract, dataset, env }: Upstream) {
   const { address, request } = await locateOnServer(contract, dataset, { env, signal }, services);
   if (request.kind === 'table') {
@@ -109,6 +115,7 @@ export async function buildInPlace(
     outputs.push({ landing, ...(await locate(attempt, { contract, dataset, env: options.env })) });
   const [first] = outputs;
   if (first === undefined) return;
+  if (attempt.recipe.engine === 'spark' && first.target.kind !== 'spark') reportEngine(attempt, 'PostgreSQL');
   const site = await services.openSite(first.target, { signal, onProgress: options.onProgress });
   try {
     const rename = await reach(attempt, site, work, upstreams, first.landing.destination.namespace);

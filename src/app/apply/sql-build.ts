@@ -5,7 +5,7 @@ import { isOnS3, isRemoteUrl } from '../../core/model/address.js';
 import type { SqlStage, Transforming } from '../../core/model/recipe.js';
 import { bindParameters, mapPaths, pathsIn, queryOf, statementsOf } from '../../core/runs/build-sql.js';
 import { name, type Sql, sql, verbatim } from '../../core/sql/sql.js';
-import { buildInPlace, runsInPlace } from './build-in-place.js';
+import { buildInPlace, reportEngine, runsInPlace } from './build-in-place.js';
 import { findUpstreams, type Upstream } from './consumes.js';
 import { partOfSource } from './delivery.js';
 import { lineageName } from './destination.js';
@@ -74,6 +74,7 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
   await withLandings(attempt, streamsOf(recipe), async (landings) => {
     const upstreams = await reachableBy(attempt, work);
     if (runsInPlace(attempt, work, upstreams)) return buildInPlace(attempt, work, upstreams, landings);
+    if (recipe.engine === 'spark') reportEngine(attempt, 'DuckDB');
     for (const upstream of upstreams) {
       const { contract, dataset } = upstream;
       const rows = await openUpstream(attempt, upstream);
