@@ -1,10 +1,13 @@
-import { execFileSync } from 'node:child_process';
+import { type ChildProcess, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { sql, verbatim } from '../../src/core/sql/sql.js';
+import { check } from '../../src/index.js';
 import { createServices } from '../../src/wiring.js';
+import { confinedCli } from '../support/confined.js';
+import { AT, acquisition, counts, KEY, NOTE, site } from '../support/landing.js';
 import { needsEmptyCatalog } from '../support/servers/iceberg.js';
 import { forward, serveForTest } from '../support/servers/loopback.js';
 import { needsSeaweedFs } from '../support/servers/seaweedfs.js';
@@ -356,5 +359,62 @@ describe.each([
       operations: ['append', 'append', 'overwrite', 'overwrite'],
       summary: { 'total-records': '1', 'total-data-files': '1', 'deleted-records': '3' },
     });
+  });
+});
+
+describe('fluid apply', () => {
+  function siteOf(name, uri = catalog.url) {
+    const [database, table] = name.split('.');
+    const icebergConfig = { partitionSpec: [{ sourceColumn: 'at', transform: 'day' }], sortOrder: [{ column: 'id' }] };
+    const binding = { platform: 'other', format: 'iceberg', location: { uri, database, table }, icebergConfig };
+    const schema = [KEY, NOTE, AT, { name: 'size', type: 'smallint' }];
+    const shop = site(acquisition({ schema, mode: 'incremental_merge', binding }), {}, { ...QUIET, ...catalog.env });
+    const deliver = (...lines) => shop.write('in.csv', ['id,note,at,size', ...lines, ''].join('\n'));
+    const notes = async () => (await catalog.other('rows', name)).map(({ id, note }) => `${id}${note}`);
+    return { ...shop, deliver, notes };
+  }
+  const FIRST = ['1,a,2026-01-01 10:00:00,1', '2,b,2026-01-02 10:00:00,1'];
+  const SECOND = [...FIRST, '1,c,2026-01-03 10:00:00,1'];
+
+  it('merges into a table on S3 that then keeps its contract, and takes its cursor from the table', async () => {
+    const name = newName('s3');
+    const shop = siteOf(name);
+    shop.deliver(...FIRST);
+    expect(await shop.apply()).toMatchObject({ state: 'succeeded', records_total: 2 });
+    shop.deliver(...SECOND);
+    expect(await shop.apply()).toMatchObject({ state: 'succeeded', records_total: 1 });
+    expect([await shop.notes(), (await catalog.other('describe', name)).spec]).toEqual([
+      ['1c', '2b'],
+      ['at_day day at'],
+    ]);
+    expect(await check('c.yaml', shop.context)).toMatchObject({ status: 'passed', rows: 2 });
+
+    const elsewhere = siteOf(name);
+    elsewhere.deliver(...SECOND);
+    expect(counts(await elsewhere.apply()).slice(1, 3)).toEqual([0, 0]);
+  });
+
+  it.each([
+    ['before', []],
+    ['after', ['1c']],
+  ])('lands each row once after a run that is killed just %s its commit', async (moment, already) => {
+    const name = newName();
+    let child: ChildProcess | undefined;
+    const proxy = await serveForTest(async (request) => {
+      const isFatal = child && request.body.includes('add-snapshot');
+      const reply = isFatal && moment === 'before' ? undefined : await forward(request, catalog.url);
+      return isFatal ? void child.kill('SIGKILL') : reply;
+    });
+    const shop = siteOf(name, proxy.url);
+    shop.deliver(...FIRST);
+    await shop.apply();
+    shop.deliver(...SECOND);
+    const killed = await confinedCli(shop.cwd, ['apply', 'c.yaml'], catalog.env, (started) => (child = started));
+    child = undefined;
+    expect([killed.status, (await shop.notes()).filter((note) => note === '1c')]).toEqual([null, already]);
+    expect(await shop.apply()).toMatchObject({ state: 'succeeded', records_total: 1 - already.length });
+    expect(await shop.notes()).toEqual(['1c', '2b']);
+    const kept = filesOnDisk(name).filter((file) => /\.(parquet|json)$/.test(file));
+    expect(kept).toHaveLength(3);
   });
 });

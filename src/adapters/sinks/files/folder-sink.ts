@@ -67,9 +67,9 @@ export function openFolderSink(place: Place, context: SinkContext): Sink {
   /** Deletes the files that are replaced, and those of runs that died or lost. A rival's work on the next commit stays. */
   async function tidy(replaced: readonly Listed[]): Promise<void> {
     const inForce = new Set(files.map(({ path }) => path));
-    const strays = (await shelf.list(location)).filter(
-      (path) => Number(OWN_FILE.exec(path)?.[1]) < records.next && !inForce.has(path),
-    );
+    const isStray = (path: string): boolean => Number(OWN_FILE.exec(path)?.[1]) < records.next && !inForce.has(path);
+    const strays = (await shelf.list(location)).filter(isStray);
+    await shelf.abandon?.(location, isStray);
     await shelf.remove([...replaced.map(pathOf), ...strays.map((path) => pathOf({ path }))]);
     await records.tidy();
   }

@@ -62,6 +62,7 @@ export class Records<Record> {
       if (sequence !== undefined) return sequence <= this.#sequence - RECORDS_KEPT;
       return Number(/^(?:draft|commit)-(\d+)/.exec(name)?.[1]) <= this.#sequence;
     };
+    await this.#shelf.abandon?.(this.#folder, isSpent);
     await this.#shelf.remove([...names].filter(isSpent).map((name) => this.pathOf(name)));
   }
 }

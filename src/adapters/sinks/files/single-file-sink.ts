@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { RECORD_FORMAT } from '../../../api/file-records.js';
 import type { Change, Draft, Holding, Sink, SinkContext } from '../../../api/sink.js';
+import { writeConflict } from '../../../api/stored-commit.js';
 import type { Commit } from '../../../core/model/commit.js';
 import { Records } from './records.js';
 import { openFiles, type Place, withHeld, writeRows } from './writing.js';
@@ -50,6 +51,15 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
     return { exists: found !== undefined, hasRows: (last?.file.rows ?? found?.size ?? 0) > 0, commit: last?.commit };
   }
 
+  /** False if others have written the file since it was seen. The draft then goes, or it would pass for the file. */
+  async function promote({ draft, over }: FileRecord['file']): Promise<boolean> {
+    const path = records.pathOf(draft);
+    await shelf.promote(path, location, over);
+    if ((await shelf.stat(path)) === undefined) return true;
+    await shelf.remove([path]);
+    return false;
+  }
+
   const held = async () => (current && last?.file.rows !== 0 ? openFiles([current.path], place, context) : undefined);
 
   async function stage(change: Change): Promise<Draft> {
@@ -91,7 +101,7 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
         const record = { format: RECORD_FORMAT, commit, file: await prepared() } as const;
         outcome = 'unknown';
         await records.commit(record);
-        if (written) await shelf.promote(records.pathOf(draft), location, current?.version);
+        if (written && !(await promote(record.file))) throw writeConflict(label);
         const found = await shelf.stat(location);
         [last, current, outcome] = [record, found && { path: location, version: found.version }, 'published'];
       },
@@ -107,8 +117,7 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
     readsOnce: true,
     async recover() {
       const { file } = (await records.read()) ?? {};
-      if (file && (await shelf.stat(records.pathOf(file.draft))))
-        await shelf.promote(records.pathOf(file.draft), location, file.over);
+      if (file && (await shelf.stat(records.pathOf(file.draft)))) await promote(file);
     },
     inspect,
     held,

@@ -64,8 +64,9 @@ export async function stageDraft(change: Change, drafting: Drafting, context: Si
   const id = newSnapshotId();
   const files = new DraftFiles({ ...base, table }, change.id, id, context);
   let isOfNoUse = true;
+  let committed: Metadata | undefined;
   async function discard(): Promise<void> {
-    await Promise.allSettled([files.clearScratch(), isOfNoUse && files.remove()]);
+    await Promise.allSettled([files.clearScratch(), committed ? files.settle(committed) : isOfNoUse && files.remove()]);
   }
 
   const { rows, carried, removed } = await newRows(change, schemaOf(table).fields, base, context);
@@ -89,11 +90,10 @@ export async function stageDraft(change: Change, drafting: Drafting, context: Si
         const updates = [...alteration.updates, ...publication(snapshot, record, table.refs?.main)];
         const request = printExactly({ requirements: alteration.requirements, updates });
         isOfNoUse = false;
-        const committed = await commit(drafting, request, id, context.label, () => {
+        committed = await commit(drafting, request, id, context.label, () => {
           isOfNoUse = true;
         });
         drafting.onPublished(committed);
-        await files.settle(committed).catch(() => undefined);
       },
       discard,
     };
