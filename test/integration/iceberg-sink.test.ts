@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { sql, verbatim } from '../../src/core/sql/sql.js';
 import { check } from '../../src/index.js';
 import { createServices } from '../../src/wiring.js';
+import { sinkSuite } from '../conformance/sink-suite.js';
 import { confinedCli } from '../support/confined.js';
 import { AT, acquisition, counts, KEY, NOTE, site } from '../support/landing.js';
 import { needsEmptyCatalog } from '../support/servers/iceberg.js';
@@ -363,6 +364,19 @@ describe.each([
 });
 
 describe('fluid apply', () => {
+  sinkSuite(() => {
+    const name = newName('s3');
+    const [database, table] = name.split('.');
+    return {
+      binding: { platform: 'other', format: 'iceberg', location: { uri: catalog.url, database, table } },
+      variables: { ...QUIET, ...catalog.env },
+      async relation(cwd) {
+        await catalog.other('export', name, join(cwd, 'seen.parquet'));
+        return `'${join(cwd, 'seen.parquet')}'`;
+      },
+    };
+  });
+
   function siteOf(name, uri = catalog.url) {
     const [database, table] = name.split('.');
     const icebergConfig = { partitionSpec: [{ sourceColumn: 'at', transform: 'day' }], sortOrder: [{ column: 'id' }] };

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { openS3Shelf } from '../../src/adapters/stores/s3/s3-shelf.js';
 import { check } from '../../src/index.js';
+import { sinkSuite } from '../conformance/sink-suite.js';
 import { confinedCli } from '../support/confined.js';
 import { AT, acquisition, counts, ID, KEY, NOTE, site, transformation } from '../support/landing.js';
 import { inFrontOf, needsSeaweedFs } from '../support/servers/seaweedfs.js';
@@ -39,16 +40,17 @@ function lake({
   const keys = async () =>
     (await (await shelf).list(`s3://lake/${prefix}`)).filter((key) => !/[._]fluid\/commit-\d+$/.test(key));
 
-  /** As a reader sees them that takes every object of the format. */
-  async function ids() {
+  /** The objects as a reader that takes every one of the format sees them. */
+  async function relation() {
     const files = {};
     for (const [index, key] of (await keys()).filter((each) => /^t\b/.test(each)).entries()) {
       const { bytes } = await (await shelf).store.read(`s3://lake/${prefix}/${key}`);
       files[`${index}.${format}`] = await buffer(bytes);
     }
-    return (await duckdb(`SELECT id::INT FROM '${workspace(files)}/*.${format}' ORDER BY 1`)).flatMap(Object.values);
+    return `read_${format}('${workspace(files)}/*', union_by_name = true)`;
   }
-  return { ...shop, prefix, path, keys, ids, check: () => check('c.yaml', shop.context) };
+  const ids = async () => (await duckdb(`SELECT id::INT FROM ${await relation()} ORDER BY 1`)).flat();
+  return { ...shop, prefix, path, binding, relation, keys, ids, check: () => check('c.yaml', shop.context) };
 }
 
 /** Runs the command, and kills it at the first request that `isFatal` picks: before the store has it, or just after. */
@@ -66,6 +68,11 @@ describe.each([
   ['an object', false],
   ['a partitioned folder', true],
 ])('%s on S3', (_, isFolder) => {
+  sinkSuite(() => {
+    const { binding, relation } = lake({ isFolder });
+    return { binding, relation, variables: store.env };
+  });
+
   it.each(['parquet', 'csv', 'json'])(
     'takes merges as %s from a source on S3, and then keeps its contract',
     async (format) => {

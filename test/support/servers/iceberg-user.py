@@ -20,6 +20,10 @@ def rows(name, where="true"):
     return sorted(found, key=lambda row: row["id"])
 
 
+def export(name, path):
+    pq.write_table(catalog.load_table(name).scan().to_arrow(), path)
+
+
 def describe(name):
     table = catalog.load_table(name)
     column = table.schema().find_column_name

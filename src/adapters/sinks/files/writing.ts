@@ -81,7 +81,9 @@ function partitionValue({ column, transform, size = 1 }: Partition, columns: rea
 function formatOptions({ format, settings, location }: Place): Sql {
   const compression = text(location.endsWith('.gz') ? 'gzip' : 'none');
   if (format === 'parquet') return sql`FORMAT parquet`;
-  if (format === 'json') return sql`FORMAT json, COMPRESSION ${compression}`;
+  // DuckDB's own JSON writer takes no partitions, so each row is made a line of JSON, which goes out as it is.
+  if (format === 'json')
+    return sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER ${text('\n')}, COMPRESSION ${compression}`;
   const delimiter = settings.delimiter ?? (/\.tsv(\.gz)?$/.test(location) ? '\t' : ',');
   return sql`FORMAT csv, HEADER true, DELIMITER ${text(delimiter)}, COMPRESSION ${compression}`;
 }
@@ -103,8 +105,11 @@ export async function writeRows(
   { bench, label, layout }: SinkContext,
 ): Promise<Written> {
   const keys = layout.partitions.map((_, index) => `${PARTITION}${index}`);
+  const cells = columns.map((column) => ({ own: name(column.name), value: asWritten(column, place.format) }));
   const selected = [
-    ...columns.map((column) => sql`${asWritten(column, place.format)} AS ${name(column.name)}`),
+    ...(place.format === 'json'
+      ? [sql`to_json(struct_pack(${join(cells.map(({ own, value }) => sql`${own} := ${value}`))})) AS _fluid_line`]
+      : cells.map(({ own, value }) => sql`${value} AS ${own}`)),
     ...layout.partitions.map(
       (partition, index) => sql`${partitionValue(partition, columns)} AS ${name(`${PARTITION}${index}`)}`,
     ),
