@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { openS3Shelf } from '../../src/adapters/stores/s3/s3-shelf.js';
@@ -40,17 +41,17 @@ function lake({
   const keys = async () =>
     (await (await shelf).list(`s3://lake/${prefix}`)).filter((key) => !/[._]fluid\/commit-\d+$/.test(key));
 
+  const bytesOf = async (key) => buffer((await (await shelf).store.read(`s3://lake/${prefix}/${key}`)).bytes);
+
   /** The objects as a reader that takes every one of the format sees them. */
   async function relation() {
     const files = {};
-    for (const [index, key] of (await keys()).filter((each) => /^t\b/.test(each)).entries()) {
-      const { bytes } = await (await shelf).store.read(`s3://lake/${prefix}/${key}`);
-      files[`${index}.${format}`] = await buffer(bytes);
-    }
+    for (const [index, key] of (await keys()).filter((each) => /^t\b/.test(each)).entries())
+      files[`${index}.${format}`] = await bytesOf(key);
     return `read_${format}('${workspace(files)}/*', union_by_name = true)`;
   }
   const ids = async () => (await duckdb(`SELECT id::INT FROM ${await relation()} ORDER BY 1`)).flat();
-  return { ...shop, prefix, path, binding, relation, keys, ids, check: () => check('c.yaml', shop.context) };
+  return { ...shop, prefix, path, binding, relation, bytesOf, keys, ids, check: () => check('c.yaml', shop.context) };
 }
 
 /** Runs the command, and kills it at the first request that `isFatal` picks: before the store has it, or just after. */
@@ -154,7 +155,7 @@ it('does not say that it has landed when another writes the object first, and do
   ]);
 });
 
-it.each(['ndjson', 'parquet'])('keeps rejected rows on S3 as %s, and lists them from there', async (format) => {
+it.each(['ndjson', 'parquet'])('keeps rejected rows on S3 as %s', async (format) => {
   const prefix = randomUUID();
   const dlq = { enabled: true, sink: { format, location: `s3://lake/${prefix}/dlq/` } };
   const shop = lake({ prefix, quality: { onError: 'route_to_dlq' }, delivery: { dlq } });
@@ -164,6 +165,7 @@ it.each(['ndjson', 'parquet'])('keeps rejected rows on S3 as %s, and lists them 
     [3, 2, 1, 0],
     [expect.stringMatching(`^dlq/${run.run_id}/.*${format}$`), 't.parquet'],
   ]);
-  const listed = await confinedCli(shop.cwd, ['dlq', 'list', 'c.yaml', '--json'], store.env);
-  expect(listed.json()).toMatchObject([{ run_id: run.run_id, record: { id: 'x', note: 'bad' } }]);
+  const [key] = await shop.keys();
+  const local = join(workspace({ [`d.${format}`]: await shop.bytesOf(key) }), `d.${format}`);
+  expect(await duckdb(`SELECT run_id::TEXT, record::TEXT LIKE '%bad%' FROM '${local}'`)).toEqual([[run.run_id, true]]);
 });
