@@ -1,12 +1,21 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --only validate|check|postgres|spark, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
+// Flags: --runs N, --only validate|check|land|postgres|spark, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { loadOrders, withServer } from './servers.mjs';
-import { contractTree, orders, PEER_VERSION, peer, REFERENCE_VERSION, reference } from './setup.mjs';
+import {
+  contractTree,
+  forgetLanded,
+  growingOrders,
+  orders,
+  PEER_VERSION,
+  peer,
+  REFERENCE_VERSION,
+  reference,
+} from './setup.mjs';
 
 const { values: flags } = parseArgs({
   options: {
@@ -32,7 +41,8 @@ await import('../scripts/build.mjs');
 const peerProgram = flags['no-peer'] ? undefined : peer();
 
 /** A run that gives the wrong answer is not timed: it stops the benchmark. */
-function runOnce({ cwd, command, exit = 0, prints = '' }) {
+function runOnce({ cwd, command, exit = 0, prints = '', before }) {
+  before?.();
   const [program, ...args] = [...timer, ...command];
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: 'utf8' });
@@ -75,6 +85,9 @@ function report(work, ours, baselineName, baseline, target, theirs, key = 'secon
   const versus = theirs ? `${cell(theirs)} (${(theirs[key] / ours[key]).toFixed(1)}× ours)` : '';
   lines.push(`| ${work} | ${cell(ours)} | ${baselineName}: ${cell(baseline)} | ${verdict} | ${versus} |`);
 }
+
+/** Of the faulty rows, those that break one of the gates. */
+const FAULTY_AT_GATES = 4;
 
 const runs = Number(flags.runs);
 const node = { command: [process.execPath, '-e', '0'] };
@@ -174,7 +187,50 @@ async function timeSpark() {
   });
 }
 
-const parts = { validate: timeValidate, check: timeCheck, postgres: timePostgres, spark: timeSpark };
+async function timeLanding() {
+  const [clean, faulty] = [await orders(5e6), await orders(5e6, { faulty: true })];
+  const apply = (cwd, contract, prints, ...options) => ({
+    cwd,
+    command: [process.execPath, path('../dist/fluid.cjs'), 'apply', contract, ...options],
+    prints,
+  });
+  const gated = (cwd, rows, rejected, ...options) =>
+    apply(cwd, 'ingest-gated.fluid.yaml', `${rows} read, ${rows - rejected} landed, ${rejected} rejected`, ...options);
+  const referenceProgram = flags['no-peer'] ? undefined : reference();
+  const theirs = referenceProgram && {
+    cwd: clean,
+    command: [referenceProgram, 'apply', 'ingest-gated.fluid.yaml', '--yes', '--mode', 'amend-and-build'],
+  };
+  const plain = { cwd: clean, command: [process.execPath, path('plain-copy.mjs')], prints: '5000000 rows' };
+  // Each starts with no output, so that none pays for a file that another wrote.
+  const afresh = (job) => job && { ...job, before: () => forgetLanded(job.cwd) };
+  const jobs = { plain, ours: gated(clean, 5e6, 0), bad: gated(faulty, 5e6, FAULTY_AT_GATES), theirs };
+  const found = measure(Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, afresh(job)])), runs);
+  report('Land 5M CSV rows through the gates', found.ours, 'plain `COPY`', found.plain, 1.6, found.theirs);
+  report(`The same, ${FAULTY_AT_GATES} rows rejected`, found.bad, 'clean', found.ours, undefined);
+
+  const growing = await growingOrders(clean);
+  const load = (rows, before) => ({
+    ...apply(growing.folder, 'append.fluid.yaml', `${rows} read, ${rows} landed`),
+    before,
+  });
+  const appended = measure({ full: load(5e6, growing.reset), more: load(5e4, growing.grow) }, runs);
+  report('Append 1% to a keyless folder', appended.more, 'its full load', appended.full, 0.15);
+
+  const large = flags['no-large'] ? undefined : await orders(5e7);
+  if (large) {
+    const scaled = measure(
+      { ours: afresh(jobs.ours), large: afresh(gated(large, 5e7, 0, '--memory-limit', '1GB')) },
+      3,
+    );
+    report('Land 50M CSV rows, `--memory-limit 1GB`', scaled.large, '5M', scaled.ours, 12);
+  }
+  for (const folder of [clean, faulty, growing.folder, large ?? clean]) forgetLanded(folder);
+}
+
+const parts = { validate: timeValidate, check: timeCheck, land: timeLanding, postgres: timePostgres, spark: timeSpark };
+if (flags.only !== undefined && !Object.hasOwn(parts, flags.only))
+  throw new Error(`--only takes one of ${Object.keys(parts).join(', ')}.`);
 for (const [name, time] of Object.entries(parts)) if ((flags.only ?? name) === name) await time();
 
 console.log(

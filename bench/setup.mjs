@@ -1,6 +1,6 @@
 // The benchmark's data and its peer. Both are made once and kept outside the checkout.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
@@ -15,8 +15,8 @@ export const REFERENCE_VERSION = '0.23.0';
 export async function orders(rows, { faulty = false } = {}) {
   const folder = join(CACHE, `orders-${rows}${faulty ? '-faulty' : ''}`);
   mkdirSync(join(folder, 'data'), { recursive: true });
-  for (const format of ['csv', 'parquet'])
-    copyFileSync(here(`orders.${format}.odcs.yaml`), join(folder, `orders.${format}.odcs.yaml`));
+  for (const contract of ['orders.csv.odcs.yaml', 'orders.parquet.odcs.yaml', 'ingest-gated.fluid.yaml'])
+    copyFileSync(here(contract), join(folder, contract));
   if (existsSync(join(folder, 'complete'))) return folder;
 
   console.error(`Writing ${rows} orders to ${folder}`);
@@ -28,6 +28,43 @@ export async function orders(rows, { faulty = false } = {}) {
   instance.closeSync();
   writeFileSync(join(folder, 'complete'), '');
   return folder;
+}
+
+export function forgetLanded(folder) {
+  for (const name of ['out', '.fluid', 'runtime']) rmSync(join(folder, name), { recursive: true, force: true });
+}
+
+/** A source that starts with the orders of a folder, and to which `grow` adds a file with 1% more. */
+export async function growingOrders(from) {
+  const folder = join(CACHE, 'orders-growing');
+  const [all, more] = [join(from, 'data/orders.csv'), join(folder, 'more.csv')];
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(join(folder, 'data'), { recursive: true });
+  linkSync(all, join(folder, 'data/first.csv'));
+  const contract = readFileSync(here('ingest-gated.fluid.yaml'), 'utf8')
+    .replace('out/orders_gated.parquet', 'out/orders/')
+    .replace('data/orders.csv', 'data/*.csv')
+    .replace('mode: full_refresh', 'mode: incremental_append\n      cursor_field: order_id')
+    .replace('- full_refresh', '- incremental_append');
+  writeFileSync(join(folder, 'append.fluid.yaml'), contract);
+
+  const instance = await DuckDBInstance.create(':memory:');
+  const connection = await instance.connect();
+  const quoted = (path) => `'${path.replaceAll("'", "''")}'`;
+  await connection.run(
+    `COPY (SELECT * REPLACE (order_id + 10000000 AS order_id) FROM ${quoted(all)} LIMIT 50000) TO ${quoted(more)}`,
+  );
+  connection.closeSync();
+  instance.closeSync();
+  const added = join(folder, 'data/more.csv');
+  return {
+    folder,
+    grow: () => copyFileSync(more, added),
+    reset() {
+      rmSync(added, { force: true });
+      forgetLanded(folder);
+    },
+  };
 }
 
 /** A folder of `count` contracts in 50 domains, each of which consumes the one before. */

@@ -55,7 +55,7 @@ test('a plan that is edited, of another mode, of an older contract or of older d
 
 test("a plan runs none of the contract's SQL or plugins, holds no secret, and names what would stop apply", async () => {
   const files = { 'fluid.config.yaml': 'plugins: [./p.mjs]', 'p.mjs': 'throw new Error("loaded")' };
-  const sql = "COPY (SELECT '${TOKEN}') TO 'leak.csv'; SELECT 1 AS id";
+  const sql = `COPY (SELECT '\${TOKEN}') TO 'leak.csv'; SELECT 1 AS id`;
   const binding = {
     platform: 'postgres',
     format: 'postgres_table',

@@ -16,8 +16,7 @@ const states = ({ runs }) => runs.map(({ build_id, state }) => `${build_id} ${st
 describe('one build', () => {
   test('parameters are bound as values in each spelling, and never as SQL', async () => {
     const parameters = { n: -2, who: "o'); DROP TABLE x; --", some: [1, 2] };
-    const sql =
-      "SELECT 1-$n + :n * {{ n }} AS id, {{ params.who }} || '${who}' || ':n' AS note WHERE 1::INT IN {{ some }};";
+    const sql = `SELECT 1-$n + :n * {{ n }} AS id, {{ params.who }} || '\${who}' || ':n' AS note WHERE 1::INT IN {{ some }};`;
     const here = site(transformation(sql, { schema: [ID, NOTE], parameters }));
     await here.apply();
     expect(await here.rows()).toEqual([['7', `${parameters.who}${parameters.who}:n`]]);
@@ -168,7 +167,7 @@ describe('consumes', () => {
 
   test("strict sovereignty, the product's own or an upstream's, refuses a place that a variable or the machine gives", async () => {
     const sovereignty = { jurisdiction: 'EU', enforcementMode: 'strict' };
-    const binding = { ...localAt('out.parquet'), location: { path: 'out.parquet', region: '${REGION}' } };
+    const binding = { ...localAt('out.parquet'), location: { path: 'out.parquet', region: `\${REGION}` } };
     const here = site(transformation('SELECT 1 AS id', { binding, top: { sovereignty } }), {
       'up/c.yaml': upstream({ sovereignty }),
       'up/in.csv': 'id,note\n1,a\n',

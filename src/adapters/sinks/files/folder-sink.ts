@@ -1,5 +1,6 @@
 // A folder of files that never change, and of records that list those in force.
-import { rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { dataIn, NOT_DATA, refuseTableLog } from '../../../api/data-files.js';
 import { type FolderRecord, RECORD_FORMAT, RECORDS_FOLDER } from '../../../api/file-records.js';
 import type { Change, Draft, Sink, SinkContext, Wanted } from '../../../api/sink.js';
@@ -65,13 +66,13 @@ export function openFolderSink(place: Place, context: SinkContext): Sink {
   }
 
   /** Deletes the files that are replaced, and those of runs that died or lost. A rival's work on the next commit stays. */
-  async function tidy(replaced: readonly Listed[]): Promise<void> {
+  async function tidy(replaced: readonly Listed[], draft: string): Promise<void> {
     const inForce = new Set(files.map(({ path }) => path));
     const isStray = (path: string): boolean => Number(OWN_FILE.exec(path)?.[1]) < records.next && !inForce.has(path);
     const strays = (await shelf.list(location)).filter(isStray);
     await shelf.abandon?.(location, isStray);
     await shelf.remove([...replaced.map(pathOf), ...strays.map((path) => pathOf({ path }))]);
-    await records.tidy();
+    await records.tidy(await readdir(dirname(draft)));
   }
 
   async function stage(change: Change): Promise<Draft> {
@@ -131,7 +132,7 @@ export function openFolderSink(place: Place, context: SinkContext): Sink {
       },
       async discard() {
         await removeDrafts();
-        if (replaced) await tidy(replaced).catch(() => {});
+        if (replaced) await tidy(replaced, draft).catch(() => {});
         else if (placing && !mayHaveCommitted) await shelf.remove(added.map(pathOf)).catch(() => {});
       },
     };

@@ -54,9 +54,9 @@ export class Records<Record> {
     this.#sequence = own;
   }
 
-  /** Takes away old records, and the drafts of runs that died or lost. */
-  async tidy(): Promise<void> {
-    const names = new Set((await this.#shelf.list(this.#folder)).flatMap((path) => [path, path.split('/')[0] ?? '']));
+  /** Takes away old records, and the drafts of runs that died or lost. `unlisted` are the names of folders among them. */
+  async tidy(unlisted: readonly string[] = []): Promise<void> {
+    const names = new Set([...(await this.#shelf.list(this.#folder)), ...unlisted]);
     const isSpent = (name: string): boolean => {
       const sequence = sequenceOf(name);
       if (sequence !== undefined) return sequence <= this.#sequence - RECORDS_KEPT;
