@@ -1,7 +1,6 @@
 // One file, which is replaced whole. Its record comes first, as an intent, and the rename after it can be done by anyone.
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { RECORD_FORMAT } from '../../../api/file-records.js';
 import type { Change, Draft, Holding, Sink, SinkContext } from '../../../api/sink.js';
 import { writeConflict } from '../../../api/stored-commit.js';
@@ -23,9 +22,9 @@ interface FileRecord {
   };
 }
 
-async function digestOf(path: string): Promise<string> {
+async function digestOf(file: FileHandle): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  for await (const chunk of file.createReadStream({ highWaterMark: 2 ** 22 })) hash.update(chunk);
   return hash.digest('hex');
 }
 
@@ -79,8 +78,8 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
 
     async function describe(): Promise<FileRecord['file']> {
       if (unchanged) return unchanged;
-      const sha256 = await digestOf(local);
-      await shelf.put(local, records.pathOf(draft));
+      // The file is read through its handle while it is flushed and moved.
+      const [sha256] = await Promise.all([digestOf(await open(local)), shelf.put(local, records.pathOf(draft))]);
       const { version } = (await shelf.stat(records.pathOf(draft))) ?? {};
       return { rows: written?.rows ?? 0, size, version, sha256, draft, over: current?.version };
     }

@@ -152,8 +152,12 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
       typed: cast(orOutgrown(parsed, parseQuickDecimal(spelled, GUESSED_SIZE, share)), wide),
       isUnsized: true,
     };
-  const sized = size.precision <= QUICK_PRECISION ? parseQuickDecimal(spelled, size, share) : value.canonical;
-  return { ...value, typed: when(isNotNull(parsed), cast(sized, wide)) };
+  const isQuick = size.precision <= QUICK_PRECISION;
+  const quick = cast(parseQuickDecimal(spelled, isQuick ? size : GUESSED_SIZE, share), wide);
+  return {
+    ...value,
+    typed: when(isNotNull(parsed), isQuick ? quick : sql`coalesce(${quick}, ${cast(value.canonical, wide)})`),
+  };
 }
 
 function fitsFloat(value: Sql, { floatBits }: NumberType): Sql {

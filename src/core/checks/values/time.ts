@@ -49,12 +49,23 @@ function isoClock(iso: Sql, { share }: ReadContext): Clock {
   const respelled = sql`replace(upper(${call('firstGroup', iso, text(`^(${DATE}.[0-9:.,]+)`))}), ',', '.')`;
   // A failing cast is ten times slower than a good one, and the pattern is slower than printing the time back.
   const guess = share(when(sql`${iso} LIKE '____-%'`, call('wallClock', iso)));
+  const isUsual = share(and(sql`${call('textBytes', iso)} = 19`, sql`${call('timestampText', guess)} = ${iso}`));
   const wall = choose([
-    [and(sql`${call('textBytes', iso)} = 19`, sql`${call('timestampText', guess)} = ${iso}`), guess],
+    [isUsual, guess],
     [matches(iso, COMMON_ISO), guess],
     [matches(iso, OTHER_ISO), call('wallClock', respelled)],
   ]);
-  const zone = share(sql`replace(${trimmed(sql`substr(${iso}, 17)`, '0123456789:.,', 'LEADING')}, ':', '')`);
+  // Trimming takes four times as long as all the rest, so the commonest spellings are told without it.
+  const ending = sql`replace(${trimmed(sql`substr(${iso}, 17)`, '0123456789:.,', 'LEADING')}, ':', '')`;
+  const zone = share(
+    choose(
+      [
+        [or(isUsual, sql`${call('textBytes', iso)} = 10`), text('')],
+        [sql`${iso} LIKE '%Z'`, text('Z')],
+      ],
+      ending,
+    ),
+  );
   const minutes = sql`(${tryCast(sql`substr(${zone}, 2, 2)`, 'bigint')} * 60 + ${tryCast(sql`rpad(substr(${zone}, 4, 2), 2, '0')`, 'bigint')})`;
   const lastDigits = tryCast(sql`rpad(${call('firstGroup', iso, text('[.,][0-9]{6}([0-9]+)'))}, 3, '0')`, 'bigint');
   return {
