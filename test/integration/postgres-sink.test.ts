@@ -4,10 +4,11 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLink } from '../../src/adapters/engines/postgres/link.js';
+import { plan } from '../../src/index.js';
 import { inPlaceSuite } from '../conformance/in-place-suite.js';
 import { sinkSuite } from '../conformance/sink-suite.js';
 import { openTable, tableSuite } from '../conformance/table-suite.js';
-import { counts, site, transformation } from '../support/landing.js';
+import { AT, acquisition, counts, ID, KEY, NOTE, site, transformation } from '../support/landing.js';
 import { largeMerge } from '../support/large-merge.js';
 import { needsPostgres } from '../support/servers/postgres.js';
 import { eventually } from '../support/servers/server.js';
@@ -165,6 +166,9 @@ test('with engine: duckdb, a build reads and writes the tables from this machine
   expect(await run('TABLE t ORDER BY 1')).toBe('1\n2');
 });
 
+const untilAlone = () =>
+  eventually(() => postgres.psql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'fluid'") === '0');
+
 /** Passes a connection on until its client has sent `mark`, which the server still gets, and then calls `cut`. */
 async function relayUntil(mark, cut) {
   let isArmed = false;
@@ -199,10 +203,38 @@ test.each([
   const merge = await largeMerge(bindingOf(schema, 't', relay.port));
   relay.arm();
   expect((await merge.start((child) => children.push(child))).status).toBe(fault === 'a SIGKILL' ? null : 3);
-  await eventually(
-    () => postgres.psql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'fluid'") === '0',
-  );
+  await untilAlone();
   expect(await run(merge.summary('t'))).toBe(merge[outcome]);
   expect((await merge.apply()).state).toBe('succeeded');
   expect(await run(merge.summary('t'))).toBe(merge.after);
+});
+
+test('a table that others made and filled is planned and loaded in its own types', async () => {
+  const { schema, run } = fresh();
+  await run(`CREATE TABLE t (own serial, id int, at timestamptz, total numeric);
+    INSERT INTO t (id, at, total) VALUES (1, '2026-01-01Z', 1.5)`);
+  const columns = [ID, AT, { name: 'total', type: 'decimal(10,2)' }];
+  const contract = acquisition({ mode: 'incremental_append', schema: columns, binding: bindingOf(schema) });
+  const rows = 'id,at,total\n1,2026-01-01T00:00:00Z,1.5\n2,2026-01-02T00:00:00Z,2\n';
+  const { apply, context } = site(contract, { 'in.csv': rows });
+  const { obstacles, actions } = await plan('c.yaml', { ...context, live: true });
+  expect([obstacles, actions[0].params.effect]).toEqual([[], 'keep']);
+  expect(counts(await apply())).toEqual([2, 1, 0, 1]);
+  expect(await run('SELECT own, id, total FROM t ORDER BY 1')).toBe('1|1|1.5\n2|2|2.00');
+});
+
+test.each(['incremental_append', 'incremental_merge'])('%s of a few rows does not scan the table', async (mode) => {
+  const { schema, run } = fresh();
+  const lines = (from, to) =>
+    Array.from({ length: to - from }, (_, n) => `${from + n},x,${new Date((from + n) * 1000).toISOString()}\n`);
+  const { apply, write } = site(acquisition({ mode, schema: [KEY, NOTE, AT], binding: bindingOf(schema) }));
+  // A session hands in its counts as it ends.
+  async function scannedAfter(from, to) {
+    write('in.csv', `id,note,at\n${lines(from, to).join('')}`);
+    expect((await apply()).state).toBe('succeeded');
+    await untilAlone();
+    return Number(await run("SELECT seq_tup_read FROM pg_stat_user_tables WHERE relid = 't'::regclass"));
+  }
+  const before = await scannedAfter(0, 30_000);
+  expect((await scannedAfter(29_999, 30_005)) - before).toBeLessThan(1000);
 });

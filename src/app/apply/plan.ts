@@ -88,7 +88,9 @@ async function provision(
   survey.holdings.set(dataset, holding);
   const held = holding?.commit?.columns ?? holding?.columns;
   const isRebuilt = recipe !== undefined && steps.builds.includes(recipe);
-  const stays = holding?.hasRows === true && isRebuilt && !replaces(steps, recipe);
+  // In a table that others made, a column keeps its type until a value does not fit, which only a run can tell.
+  const isOurs = holding?.commit !== undefined;
+  const stays = isOurs && holding.hasRows && isRebuilt && !replaces(steps, recipe);
   const heldAs = (name: string) => held?.find((column) => column.name.toLowerCase() === name.toLowerCase())?.storage;
   const columns =
     (await survey.unless(action_id, async () =>
@@ -99,7 +101,7 @@ async function provision(
   const alterations = (held && isRebuilt ? columns : []).flatMap(({ name, storage }) => {
     const earlier = heldAs(name);
     if (earlier === undefined) return [`add ${name} ${duckdbType(storage)}`];
-    return isSameStorage(earlier, storage)
+    return !isOurs || isSameStorage(earlier, storage)
       ? []
       : [`change ${name} from ${duckdbType(earlier)} to ${duckdbType(storage)}`];
   });

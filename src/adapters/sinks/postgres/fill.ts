@@ -111,4 +111,5 @@ export async function addIndexes(
   const cursor = high && findColumn(await columnsOf(link, table), high.column);
   if (cursor && (high.column !== key[0] || cursor.storage.kind === 'text'))
     await link.run(sql`CREATE INDEX ON ${table} (${inCursorOrder(cursor)})`);
+  await link.run(sql`ANALYZE ${table}`);
 }
