@@ -8,7 +8,7 @@ import { column, odcs, workspace } from '../support/workspace.js';
 
 test('the packed package works outside the checkout, as a command and as a typed library, with no cloud SDK', async () => {
   const program =
-    "import { type CheckResult, check } from 'fluid-contracts';\nconst result: CheckResult = await check('c.yaml', { data: ['d.xlsx'] });\nconsole.log(result.status);";
+    "import { type CheckResult, check } from 'fluid-contracts';\nimport { apiVersion, type Runner } from 'fluid-contracts/api';\nimport { runnerConformance } from 'fluid-contracts/api/conformance';\nif (!apiVersion || runnerConformance({ name: 'own' } as Runner).length === 0) throw new Error('No API.');\nconst result: CheckResult = await check('c.yaml', { data: ['d.xlsx'] });\nconsole.log(result.status);";
   const cwd = workspace({
     'package.json': { type: 'module' },
     'c.yaml': odcs([column('id', 'integer')]),

@@ -168,6 +168,18 @@ describe('a plugin', () => {
     expect(JSON.stringify(payload)).not.toContain('hush');
   });
 
+  it('does not hand a catalog a contract that holds a secret', () => {
+    const { apply, notes } = withPlugin(
+      "catalogRegistrars: [{ target: 'glue', unregister() {}, registerPayload: note }]",
+      {
+        catalog: { register: ['glue'] },
+        source: { connection: { uri: 'in.csv', password: 'written-out' } },
+      },
+    );
+    expect(apply()).toMatchObject({ state: 'succeeded', warnings: [expect.stringContaining('holds a secret')] });
+    expect(notes()).toEqual([]);
+  });
+
   it.each(["apiVersion: '2.0'", "apiVersion: '1.99'", "catalogRegistrars: [{ target: 'glue', unregister() {} }]"])(
     'is refused with %s',
     (members) => {

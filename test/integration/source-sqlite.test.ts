@@ -83,6 +83,16 @@ describe('a SQLite source', () => {
     writer.exec('ROLLBACK');
   });
 
+  it('lets writers in again once it has read, and gives up on one that keeps it out', async () => {
+    run('CREATE TABLE t (id, note)');
+    const { apply } = reading();
+    await apply();
+    const writer = new Database(file);
+    writer.exec('BEGIN EXCLUSIVE');
+    expect(await apply()).toMatchObject({ exitCode: 3, error_code: 'connection-failed' });
+    writer.exec('ROLLBACK');
+  });
+
   it('refuses a file that is absent or cut off', async () => {
     const { apply } = reading();
     expect(await apply()).toMatchObject({ exitCode: 2, error_code: 'file-not-found' });

@@ -54,10 +54,9 @@ export function tableSourceSuite({ run, source, types }) {
     insert("(3, 'c', '2026-01-02 10:00:00.000002'), (4, 'd', '2026-01-02 10:00:00.000003'), (5, 'e', NULL)");
     const second = await apply();
     // The first row is left in the database.
-    expect(second).toMatchObject({ state: 'succeeded', records_read: 4 });
+    expect(counts(second)).toEqual([4, 2, 1, 1]);
     expect(second.streams[0].cursor_after).toBe('2026-01-02T10:00:00.000003Z');
-    expect(second.records_total + second.records_rejected).toBe(3);
-    expect((await rows('out.parquet', 'id')).flat().slice(0, 4)).toEqual(['1', '2', '3', '4']);
+    expect((await rows('out.parquet', 'id')).flat()).toEqual(['1', '2', '3', '4']);
     expect(await apply()).toMatchObject({ state: 'succeeded', records_total: 0 });
   });
 
