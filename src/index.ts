@@ -12,7 +12,8 @@ import { type ExportOptions, exportContract as exportAs } from './app/export.js'
 import { type ImportOptions, importContract as importFrom } from './app/import.js';
 import { loadContract as load } from './app/load-contract.js';
 import { setCursor as putCursor, showCursors } from './app/operate/cursors.js';
-import { type DlqListOptions, type DlqReplayOptions, listDlq, replayDlq } from './app/operate/dlq.js';
+import { type DlqListOptions, listDlq } from './app/operate/dlq.js';
+import { type DlqReplayOptions, replayDlq } from './app/operate/dlq-replay.js';
 import type { StreamOptions } from './app/operate/open-product.js';
 import { replayRun } from './app/operate/replay-run.js';
 import {
@@ -52,7 +53,8 @@ export type { DoctorOptions } from './app/doctor/doctor.js';
 export type { ExportOptions } from './app/export.js';
 export { FINDING_KINDS } from './app/finding-kinds.js';
 export type { ImportOptions } from './app/import.js';
-export type { DlqListOptions, DlqReplayOptions } from './app/operate/dlq.js';
+export type { DlqListOptions } from './app/operate/dlq.js';
+export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
 export type { StreamOptions } from './app/operate/open-product.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';

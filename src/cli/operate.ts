@@ -1,7 +1,8 @@
 // `cursor`, `dlq` and `runs replay`.
 import type { RunOptions } from '../app/apply/job.js';
 import { setCursor, showCursors } from '../app/operate/cursors.js';
-import { type DlqListOptions, type DlqReplayOptions, listDlq, replayDlq } from '../app/operate/dlq.js';
+import { type DlqListOptions, listDlq } from '../app/operate/dlq.js';
+import { type DlqReplayOptions, replayDlq } from '../app/operate/dlq-replay.js';
 import type { StreamOptions } from '../app/operate/open-product.js';
 import { replayRun } from '../app/operate/replay-run.js';
 import { FluidError } from '../core/diagnostics/errors.js';

@@ -62,6 +62,18 @@ describe('a full refresh', () => {
     expect((await check('c.yaml', here.context)).exitCode).toBe(0);
   });
 
+  test('long numbers within JSON stay numbers with all their digits, and texts of digits stay texts', async () => {
+    const more = '{"lat":59.913868800000014,"n":[0.12345678901234567890123],"code":"12345678901234567890"}';
+    const contract = acquisition({
+      schema: [ID, { name: 'more', type: 'json' }],
+      source: { connection: { uri: 'in.jsonl' } },
+      contract: { schemaPolicy: 'evolve_safe' },
+    });
+    const here = site(contract, { 'in.jsonl': `{"id":1,"more":${more},"other":${more}}\n` });
+    await here.apply();
+    expect(await here.rows()).toEqual([['1', more, more]]);
+  });
+
   test('a value that its landed type cannot hold is rejected, and never rounded', async () => {
     const schema = [
       { name: 'n', type: 'integer' },

@@ -12,7 +12,8 @@ import type { Dataset } from '../../core/model/contract.js';
 import type { Json } from '../../core/model/recipe.js';
 import type { ReadSettings } from '../../core/model/server.js';
 import type { Storage } from '../../core/model/storage.js';
-import { storageFor, widens } from '../../core/runs/landed-types.js';
+import { holdsAll } from '../../core/model/widening.js';
+import { storageFor } from '../../core/runs/landed-types.js';
 import type { Controls } from '../../core/runs/staging.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import type { Source } from '../../core/sql/source.js';
@@ -223,5 +224,5 @@ export function isWiderType(before: string, after: string): boolean {
   if (from === undefined || to === undefined) return false;
   if (from.kind === 'string' && to.kind === 'string') return (to.maxLength ?? Infinity) >= (from.maxLength ?? Infinity);
   if (from.kind === 'number' && to.kind === 'number' && !to.digits && !to.floatBits) return !from.floatBits;
-  return widens(storageFor(from, before), storageFor(to, after));
+  return holdsAll(storageFor(to, after), storageFor(from, before));
 }

@@ -7,11 +7,11 @@ import { NO_COUNTS, withCounts } from '../../core/runs/tally.js';
 import type { Source } from '../../core/sql/source.js';
 import { join, NULL, name, sql } from '../../core/sql/sql.js';
 import { audit, requireKept } from './audit.js';
-import { alertOnWriteFailure, publish } from './commit.js';
 import { partOfSource } from './delivery.js';
 import { refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
 import { evolve, seenFields } from './places.js';
+import { alertOnWriteFailure, publish } from './publish.js';
 
 /** The results of all the stages that feed one output, as one. */
 async function united(

@@ -5,9 +5,9 @@ import type { Recipe } from '../../core/model/recipe.js';
 import { landedColumn } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import { noRows } from '../../core/sql/duckdb/types.js';
-import { publish } from './commit.js';
 import { type Attempt, refuseLoad } from './job.js';
 import { type Landing, withLandings } from './landing.js';
+import { publish } from './publish.js';
 
 /** Stands for a build where an expose has none. */
 export function provisioning(dataset: Dataset): Recipe {

@@ -16,7 +16,7 @@ import { resolvePath } from './run-context.js';
 import { openInput, openUpstream } from './sql-inputs.js';
 
 /** What the SQL may name besides its inputs and stages: what the product consumes, and what its other builds write. */
-export async function reachableBy(attempt: Attempt, { stages }: Transforming): Promise<Upstream[]> {
+async function reachableBy(attempt: Attempt, { stages }: Transforming): Promise<Upstream[]> {
   const { contract, recipe, options } = attempt;
   const words = wordsOf(stages.map((stage) => stage.sql).join('\n'));
   const own = new Set(

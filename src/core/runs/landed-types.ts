@@ -1,12 +1,13 @@
 // The type in which each column lands: the contract's, made definite where the contract leaves room.
 import { FluidError } from '../diagnostics/errors.js';
-import { type ColumnType, type Digits, type IntegerWidth, integerRange } from '../model/column-type.js';
+import type { ColumnType, Digits, IntegerWidth } from '../model/column-type.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column } from '../model/contract.js';
 import { isNested, type Storage } from '../model/storage.js';
+import { holdsAll } from '../model/widening.js';
 import { duckdbType } from '../sql/duckdb/types.js';
 
-export const TEXT: Storage = { kind: 'text', origin: 'string' };
+const TEXT: Storage = { kind: 'text', origin: 'string' };
 
 const MAX_PRECISION = 38;
 const I64: IntegerWidth = { signed: true, bits: 64 };
@@ -19,19 +20,6 @@ const decimal = (digits: Digits): Storage => ({ kind: 'decimal', digits });
 
 export function isSameStorage(a: Storage, b: Storage): boolean {
   return duckdbType(a) === duckdbType(b);
-}
-
-/** Whether every value that `from` holds is the same value in `to`. */
-export function widens(from: Storage, to: Storage): boolean {
-  if (isSameStorage(from, to)) return true;
-  if (from.kind === 'float' && to.kind === 'float') return from.bits < to.bits;
-  if (from.kind === 'integer' && to.kind === 'integer') {
-    const [a, b] = [integerRange(from.width), integerRange(to.width)];
-    return b.min <= a.min && b.max >= a.max;
-  }
-  if (from.kind !== 'decimal' || to.kind !== 'decimal') return false;
-  const whole = ({ precision, scale }: Digits): number => precision - scale;
-  return to.digits.scale >= from.digits.scale && whole(to.digits) >= whole(from.digits);
 }
 
 /** Parquet has no integers of 128 bits, and DuckDB would write them as doubles. */
@@ -119,8 +107,8 @@ function isOpen(type: ColumnType, held: Storage): boolean {
 export function landedColumn(column: Column, delivered: Storage | undefined, held: Storage | undefined): LandedColumn {
   const { type, physicalName: name } = column;
   const own = storageFor(type, column.typeName, delivered);
-  const storage = held && !widens(held, own) && isOpen(type, held) ? held : own;
-  if (held && !widens(held, storage)) {
+  const storage = held && !holdsAll(own, held) && isOpen(type, held) ? held : own;
+  if (held && !holdsAll(storage, held)) {
     throw new FluidError(
       'load-refused',
       `${name} has landed as ${duckdbType(held)}, and ${duckdbType(own)} cannot hold all of that. Change the type back, or load it again with --full-refresh.`,

@@ -2,6 +2,7 @@
 import { createFrame, type Delivery, type Frame } from '../checks/frame.js';
 import { readsWrongType } from '../checks/measure.js';
 import { anySpot } from '../checks/reach.js';
+import { startsWith } from '../checks/values/nested.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column, Dataset } from '../model/contract.js';
 import { isNested } from '../model/storage.js';
@@ -19,10 +20,23 @@ export function landingFrame(delivery: Omit<Delivery, 'dialect'>): Frame {
   return createFrame({ ...delivery, dialect: duckdbDialect }, new Map(sizes));
 }
 
+/** JSON as text, without the quotes that its long numbers did not have in the delivered document. */
+function withBareNumbers(json: Sql, document: Sql): Sql {
+  const spelled = cast(json, 'text');
+  return sql`list_reduce(regexp_extract_all(${spelled}, '"[-0-9][-+0-9.eE]{16,}"'),
+    lambda _t, _q: CASE WHEN contains(${document}, _q) IS FALSE THEN replace(_t, _q, _q[2:-2]) ELSE _t END, ${spelled})`;
+}
+
 /** Null where the cell is null or of the wrong type. */
 export function landedValue(frame: Frame, column: Column, { storage }: LandedColumn): Sql {
   const spot = anySpot(frame.reach(column));
   const value = spot.value();
+  const { document } = frame.source;
+  if (document && spot.cell.storage.kind === 'json') {
+    if (storage.kind === 'json') return castTo(withBareNumbers(value.parsed, document), storage);
+    if (column.type.kind === 'any')
+      return choose([[startsWith(spot.cell.sql, '{', '['), withBareNumbers(spot.cell.sql, document)]], value.canonical);
+  }
   if (storage.kind === 'text') return column.type.kind === 'string' ? value.parsed : value.canonical;
   if (storage.kind === 'timestamp' && storage.nanoseconds && value.nanos)
     return sql`make_timestamp_ns(${cast(value.nanos, 'bigint')})`;

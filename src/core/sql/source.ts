@@ -24,6 +24,8 @@ export interface Source {
   readonly path?: { readonly sql: Sql; label(path: string): string };
   /** For a row that could not be read, a `MalformedRow` as JSON; null for any other. */
   readonly malformed?: Sql | undefined;
+  /** A JSON record's own text. In its cells, numbers that a double could change have been put in quotes. */
+  readonly document?: Sql | undefined;
   /** Whether the columns are known without a row. In JSON, no rows means no columns to miss. */
   readonly hasHeader: boolean;
   /** The delimiter and the sheet that were read, where all files that have one agree on it. */

@@ -69,6 +69,7 @@ export async function openFileSource(request: FilesRequest, view: string, contex
     file: name('_fluid_file'),
     row: hasRowNumbers ? name('_fluid_row') : undefined,
     malformed: parts.some((part) => part.malformed !== undefined) ? name('_fluid_malformed') : undefined,
+    document: parts.some((part) => part.document !== undefined) ? name('_fluid_document') : undefined,
     hasHeader: parts.some((part) => part.hasHeader),
     layout: {
       delimiter: agreed(parts.map((part) => part.delimiter)),
@@ -133,6 +134,7 @@ function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers
     )} AS _fluid_file`,
     `${hasRowNumbers ? part.row : 'NULL'} AS _fluid_row`,
     `CAST(${part.malformed ?? 'NULL'} AS VARCHAR) AS _fluid_malformed`,
+    `CAST(${part.document ?? 'NULL'} AS VARCHAR) AS _fluid_document`,
     ...values,
   ].join(', ')} FROM ${part.from}`;
 }

@@ -142,6 +142,7 @@ function toPart(files: readonly StagedFile[], records: string, survey: Survey, r
     from: `(SELECT *, ${values} AS vals FROM ${records})`,
     fileIndex: 'file_index',
     malformed: `CASE WHEN cause IS NOT NULL THEN json_object('line', line, 'cause', cause, 'text', text) END`,
+    document: 'text',
     columns: [...spellings(keys, survey.hasTwins, declared)].map(([name, spelled]) => ({
       name,
       sql: `nullif(coalesce(${spelled.map((key) => `vals[${places.get(key)}]`).join(', ')}), 'null')`,

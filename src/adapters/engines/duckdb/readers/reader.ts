@@ -46,6 +46,8 @@ export interface Part {
   readonly fileIndex: string;
   readonly row?: string | undefined;
   readonly malformed?: string;
+  /** A JSON record as it was delivered. */
+  readonly document?: string;
   readonly columns: readonly PartColumn[];
   readonly hasHeader: boolean;
   readonly delimiter?: string | undefined;

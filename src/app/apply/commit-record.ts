@@ -1,0 +1,71 @@
+import type { Commit, StreamPlace } from '../../core/model/commit.js';
+import { compareCursors } from '../../core/model/cursor.js';
+import type { SchemaChange, StreamRun } from '../../core/model/run.js';
+import { FATES, STAGED } from '../../core/runs/staging.js';
+import { NO_COUNTS, withCounts } from '../../core/runs/tally.js';
+import { sql } from '../../core/sql/sql.js';
+import type { Drafted } from './draft.js';
+import { acquiringOf } from './job.js';
+import type { Landing } from './landing.js';
+import { cursorAt, seenFields } from './places.js';
+import { rangeOf } from './sift.js';
+
+/** Only a load moves a stream on, and only forward. Rejected rows do not, since a wrong time could lie far ahead. */
+export async function placesAfter(
+  landing: Landing,
+  { batch: { shape, parts }, staged }: Drafted,
+): Promise<Record<string, StreamPlace>> {
+  const { attempt, dataset, replaces, holding } = landing;
+  const { kind } = attempt.intent;
+  const places = replaces ? {} : { ...holding.commit?.streams };
+  for (const [index, part] of parts.entries()) {
+    const key = landing.placeKey(part.stream);
+    const place = places[key];
+    const known = kind === 'full_refresh' ? place : (place ?? landing.placeOf(part.stream));
+    const fields = kind === 'dlq_replay' ? place?.fields : seenFields(dataset, part, known);
+    const moves = kind === 'load' || kind === 'full_refresh';
+    // A row that is skipped as being in the DLQ already has an entry, and is no sounder for that.
+    const isSound = sql`${STAGED.part} = ${index} AND (${STAGED.fate} = ${FATES.lands} OR ${STAGED.entry} IS NULL)`;
+    const [, highest] = shape.cursor && moves ? await rangeOf(attempt.bench, staged.table, shape.cursor, isSound) : [];
+    const earlier = cursorAt(place, landing.cursor);
+    const isAhead =
+      shape.cursor &&
+      highest !== undefined &&
+      (earlier === undefined || compareCursors(shape.cursor.kind, highest, earlier) > 0);
+    places[key] = {
+      cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
+      checkpoint: moves && part.checkpoint !== undefined ? part.checkpoint : place?.checkpoint,
+      fields,
+    };
+  }
+  return places;
+}
+
+export function tallyAfter(
+  landing: Landing,
+  { batch, verdict, draft }: Drafted,
+  places: Commit['streams'],
+  changes: readonly SchemaChange[][],
+  isFinal: boolean,
+): StreamRun[] {
+  const { journal, services, recipe } = landing.attempt;
+  const hasFingerprint = acquiringOf(recipe)?.evolution.fingerprint !== 'disabled';
+  return journal.streamsOf(landing.dataset.name).map((earlier) =>
+    batch.parts.reduce((stream, { stream: name, bytes, fields }, index): StreamRun => {
+      if (name !== stream.name) return stream;
+      const outline = JSON.stringify(fields.map((field) => [field.name, field.type]).sort());
+      const found = (changes[index] ?? []).filter(
+        ({ column, change }) => !stream.schema_changes.some((each) => each.column === column && each.change === change),
+      );
+      return {
+        ...withCounts(stream, verdict.counts[index] ?? NO_COUNTS),
+        state: isFinal ? 'succeeded' : 'running',
+        bytes: stream.bytes + (bytes ?? Math.round(draft.bytes / batch.parts.length)),
+        duration_seconds: journal.seconds,
+        cursor_after: cursorAt(places[landing.placeKey(name)], landing.cursor) ?? null,
+        fingerprint: hasFingerprint && fields.length > 0 ? `sha256:${services.sha256(outline)}` : stream.fingerprint,
+        schema_changes: [...stream.schema_changes, ...found],
+      };
+    }, earlier),
+  );
+}

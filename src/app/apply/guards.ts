@@ -1,0 +1,46 @@
+import type { Commit } from '../../core/model/commit.js';
+import { sum } from '../../core/runs/tally.js';
+import type { Drafted } from './draft.js';
+import { tokenizedColumns } from './hooks.js';
+import { refuseLoad } from './job.js';
+import type { Landing } from './landing.js';
+
+type Rewriting = Pick<Commit, 'tokenized' | 'hookVersions'>;
+
+/** Rows that are rewritten in another way than the held ones would not match them, or would leave those in clear. */
+export function rewritingOf({ attempt, dataset, hooks, holding, replaces, destination }: Landing): Rewriting {
+  const tokenized = tokenizedColumns(attempt, attempt.recipe, dataset);
+  const hookVersions = Object.fromEntries(
+    hooks.flatMap(({ name, effect }) => (effect.version === undefined ? [] : [[name, effect.version]])),
+  );
+  const { commit } = holding;
+  if (commit && holding.hasRows && !replaces) {
+    const again = 'Put it back, or load it all again with --full-refresh.';
+    const turned = commit.columns.find(
+      ({ name }) =>
+        commit.tokenized.includes(name) !== tokenized.includes(name) &&
+        dataset.columns.some(({ physicalName }) => physicalName === name),
+    );
+    if (turned)
+      refuseLoad(
+        `${turned.name} is ${tokenized.includes(turned.name) ? 'in clear' : 'tokenized'} in ${destination.label}, and the contract now says otherwise. ${again}`,
+      );
+    const changed = Object.keys(hookVersions).find(
+      (name) => (commit.hookVersions?.[name] ?? hookVersions[name]) !== hookVersions[name],
+    );
+    if (changed)
+      refuseLoad(`The key of ${changed} is not the one with which ${destination.label} was written. ${again}`);
+  }
+  return { tokenized, hookVersions };
+}
+
+export function guardAgainstLoss({ attempt, replaces, holding, destination }: Landing, { verdict }: Drafted): void {
+  if (!replaces || attempt.options.allowDataLoss) return;
+  const lands = sum(verdict.counts.map((counts) => counts.lands));
+  const rejected = sum(verdict.counts.map((counts) => counts.rejected));
+  const advice = 'If that is meant, add --allow-data-loss.';
+  if (lands === 0 && rejected > 0)
+    refuseLoad(`No row keeps the rules, so ${destination.label} would be empty. ${advice}`);
+  if (lands === 0 && holding.hasRows)
+    refuseLoad(`The source has no rows, so ${destination.label} would be emptied. ${advice}`);
+}
