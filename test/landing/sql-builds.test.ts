@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply } from '../../src/index.js';
+import { apply, check } from '../../src/index.js';
 import { acquisition, counts, ID, KEY, localAt, NOTE, site, transformation } from '../support/landing.js';
 
 const exposeAt = (exposeId, schema = [ID]) => ({
@@ -163,6 +163,25 @@ describe('consumes', () => {
       requiredPolicies: ['Audited'],
     };
     expect([await run(met), await here.rows()]).toEqual([[1, 1, 0, 0], [['3']]]);
+  });
+
+  test('numbers that landed with no stated scale can be multiplied, by a build and by a rule', async () => {
+    const schema = ['price', 'amount'].map((name) => ({ name, type: 'number' }));
+    const quality = ['sum(price * amount)', 'price * amount'].map((rule) => ({
+      rule,
+      expression: `${rule} = 1250.625`,
+      severity: 'error',
+    }));
+    const raw = acquisition({ schema, contract: { quality }, expose: { exposeId: 'raw' }, top: { id: 'bronze.raw' } });
+    const consumes = [{ productId: 'bronze.raw', exposeId: 'raw' }];
+    const contract = transformation('SELECT price * amount AS price FROM raw', {
+      schema: [schema[0]],
+      top: { consumes },
+    });
+    const here = site(contract, { 'up/c.yaml': raw, 'up/in.csv': 'price,amount\n500.25,2.5\n' });
+    expect((await apply('up/c.yaml', here.context)).error).toBeNull();
+    expect((await check('up/c.yaml', here.context)).exitCode).toBe(0);
+    expect([(await here.apply()).error, await here.rows()]).toEqual([null, [['1250.625']]]);
   });
 
   test("strict sovereignty, the product's own or an upstream's, refuses a place that a variable or the machine gives", async () => {

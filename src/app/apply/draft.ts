@@ -1,5 +1,6 @@
 // From deliveries to a change that the sink has written and not yet published.
 import type { Change, Draft } from '../../api/sink.js';
+import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { LandedColumn } from '../../core/model/commit.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
@@ -10,6 +11,7 @@ import { asLanded, IS_REJECTED, LANDS, skipRejectedBefore } from '../../core/run
 import { STAGED } from '../../core/runs/staging.js';
 import { sum, totalsOf } from '../../core/runs/tally.js';
 import { type Sql, sql } from '../../core/sql/sql.js';
+import { measureSizes } from '../check/check-on-engine.js';
 import { requireKept } from './audit.js';
 import { deliveredStorages, type Part } from './delivery.js';
 import { readDlqFiles } from './dlq-files.js';
@@ -60,7 +62,12 @@ export async function batchOf(landing: Landing, parts: readonly Part[]): Promise
       'invalid-contract',
       `The cursor_field ${shape.cursor.landed.name} is tokenized, and tokens have no order.`,
     );
-  return { shape, parts, hooks, rules: await sortRules(attempt, shape, parts, tokenized) };
+  const rules = await sortRules(attempt, shape, parts, tokenized);
+  const { bench } = attempt;
+  const sizes = [];
+  for (const { source, settings } of rules.rows.some(sqlOf) ? parts : [])
+    sizes.push(await measureSizes(bench, [{ dataset: shape.dataset, source, settings, dialect: bench.dialect }]));
+  return { shape, parts, hooks, rules, sizes };
 }
 
 function sieveOf(landing: Landing, { shape, parts }: Batch): Sieve {

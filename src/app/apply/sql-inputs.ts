@@ -2,7 +2,6 @@
 import type { Frame } from '../../core/checks/frame.js';
 import { createFrame } from '../../core/checks/frame.js';
 import { malformedMeasure, readsWrongType } from '../../core/checks/measure.js';
-import { sizesQuery } from '../../core/checks/sizes.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Dataset } from '../../core/model/contract.js';
@@ -10,6 +9,7 @@ import type { SqlInput } from '../../core/model/recipe.js';
 import type { ReadSettings } from '../../core/model/server.js';
 import type { Source } from '../../core/sql/source.js';
 import { FALSE, join, name, or, type Sql, sql, text } from '../../core/sql/sql.js';
+import { measureSizes } from '../check/check-on-engine.js';
 import { locateOnServer } from '../check/locate.js';
 import { settingsFor } from '../check/request.js';
 import { audit, requireKept } from './audit.js';
@@ -27,8 +27,7 @@ async function typedTable(
   settings: ReadSettings,
 ): Promise<{ frame: Frame; table: Sql }> {
   const delivery = { dataset, source, settings, dialect: bench.dialect };
-  const measuring = sizesQuery(createFrame(delivery));
-  const frame = createFrame(delivery, measuring?.read((await bench.rows(measuring.query))[0] ?? []));
+  const frame = createFrame(delivery, await measureSizes(bench, [delivery]));
   const columns = frame.namedColumns().map((column) => sql`${column.sql} AS ${name(column.name)}`);
   return {
     frame,

@@ -1,4 +1,5 @@
 // Takes deliveries through the rules and the hooks, into a table or straight on to a sink.
+import type { Sizes } from '../../core/checks/frame.js';
 import { Unrunnable } from '../../core/checks/unrunnable.js';
 import { isConstraint, type Rule } from '../../core/model/rule.js';
 import { landingFrame } from '../../core/runs/landed-values.js';
@@ -25,6 +26,8 @@ export interface Batch {
   readonly parts: readonly Part[];
   readonly rules: SortedRules;
   readonly hooks: readonly PreparedHook[];
+  /** For each part, the digits of its numbers, where SQL of the contract's computes with them. */
+  readonly sizes: readonly Sizes[];
 }
 
 export interface Staged {
@@ -69,12 +72,12 @@ function unlessUnrunnable(error: unknown): false {
 }
 
 function plan(
-  { shape, rules, hooks }: Batch,
+  { shape, rules, hooks, sizes }: Batch,
   { source, settings, controls }: Part,
   part: number,
   keepsEntries: boolean,
 ): Staging {
-  const frame = landingFrame({ dataset: shape.dataset, source, settings });
+  const frame = landingFrame({ dataset: shape.dataset, source, settings }, sizes[part]);
   return planStaging({ shape, frame, part, controls, rowRules: rules.rows, keyRules: rules.keys, hooks, keepsEntries });
 }
 

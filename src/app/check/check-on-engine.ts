@@ -34,7 +34,7 @@ export async function checkOnEngine(work: Work): Promise<CheckedDataset[]> {
   }
 }
 
-async function measureSizes(engine: Engine, deliveries: readonly Delivery[]): Promise<Sizes> {
+export async function measureSizes(engine: Engine, deliveries: readonly Delivery[]): Promise<Sizes> {
   const sizes = [];
   for (const measuring of deliveries.flatMap((delivery) => sizesQuery(createFrame(delivery)) ?? [])) {
     sizes.push(...measuring.read((await engine.rows(measuring.query))[0] ?? []));

@@ -1,8 +1,9 @@
 // A delivery's values in the types in which they land.
-import { createFrame, type Delivery, type Frame } from '../checks/frame.js';
+import { createFrame, type Delivery, type Frame, type Sizes } from '../checks/frame.js';
 import { readsWrongType } from '../checks/measure.js';
 import { anySpot } from '../checks/reach.js';
 import { startsWith } from '../checks/values/nested.js';
+import { readValue } from '../checks/values/read-value.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column, Dataset } from '../model/contract.js';
 import { isNested } from '../model/storage.js';
@@ -12,12 +13,12 @@ import type { Source } from '../sql/source.js';
 import { call, cast, choose, FALSE, isNotNull, join, name, or, type Sql, sql, text, toJson } from '../sql/sql.js';
 import { isSameStorage, typeOfStorage } from './landed-types.js';
 
-/** A frame whose decimals are read at their own size, and not at a guess. */
-export function landingFrame(delivery: Omit<Delivery, 'dialect'>): Frame {
+/** A frame whose decimals are read at their own size, and not at a guess. A contract's SQL needs the `measured` ones. */
+export function landingFrame(delivery: Omit<Delivery, 'dialect'>, measured?: Sizes): Frame {
   const sizes = delivery.dataset.columns.flatMap((column) =>
     column.type.kind === 'number' && column.type.digits ? [[column, column.type.digits] as const] : [],
   );
-  return createFrame({ ...delivery, dialect: duckdbDialect }, new Map(sizes));
+  return createFrame({ ...delivery, dialect: duckdbDialect }, new Map([...sizes, ...(measured ?? [])]));
 }
 
 /** JSON as text, without the quotes that its long numbers did not have in the delivered document. */
@@ -48,6 +49,9 @@ export function landedValue(frame: Frame, column: Column, { storage }: LandedCol
     return castTo(choose([[isNotNull(value.parsed), spot.cell.sql]]), storage);
   if (value.nested && !isSameStorage(value.nested, storage))
     return castTo(isNested(value.nested) ? toJson(value.parsed, value.nested) : value.parsed, storage);
+  const { type } = column;
+  if (type.kind === 'number' && type.digits && spot.context.size !== type.digits)
+    return castTo(readValue(spot.cell, type, { ...spot.context, size: type.digits }).typed, storage);
   return castTo(value.typed, storage);
 }
 

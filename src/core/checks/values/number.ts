@@ -24,7 +24,7 @@ import {
 import { exactNumber, liesWithin, readLimit } from './exact-number.js';
 import { readNumeric, readWholeNumeric } from './numeric.js';
 import { comparePlain, digitsPattern, fitsDigits, isPlainMultiple } from './plain-decimal.js';
-import { asText, type Cell, type ReadContext, type Value } from './value.js';
+import { asText, type Cell, cellText, type ReadContext, type Value } from './value.js';
 
 /** In the message of a query that met a number too long for `GUESSED_SIZE`. */
 export const OUTGROWN = '_fluid_outgrown';
@@ -37,6 +37,9 @@ const MAX_F32 = '3.4028235e38';
 
 /** The engine holds a decimal of this many digits in 64 bits; a longer one parses 100 times slower. */
 const QUICK_PRECISION = 18;
+
+/** The product of two decimals of this scale cannot reach 100, so SQL sees them with only the digits that they use. */
+const ROOMY_SCALE = 18;
 
 /** Two decimals of at most this many digits never share a double. */
 const DOUBLE_DIGITS = 15;
@@ -125,7 +128,12 @@ export function readNumber(cell: Cell, type: NumberType, context: ReadContext): 
     (storage.kind === 'decimal' && storage.digits.scale <= (digits?.scale ?? Infinity))
   ) {
     const held = storage.kind === 'integer' ? storage.width : storage.digits;
-    return exactNumber(share(when(digits ? liesWithin(cell.sql, held, digits) : TRUE, cell.sql)), held);
+    const exact = exactNumber(share(when(digits ? liesWithin(cell.sql, held, digits) : TRUE, cell.sql)), held);
+    const isAskedFor = digits !== undefined && context.size === digits;
+    if (isAskedFor || storage.kind === 'integer' || storage.digits.scale < ROOMY_SCALE) return exact;
+    const printed: Cell = { sql: share(cellText(cell)), storage: { kind: 'text', origin: 'printed' } };
+    const { typed, isUnsized = false } = readNumber(printed, type, context);
+    return { ...exact, typed, isUnsized };
   }
   if (storage.kind === 'float' && digits === undefined) {
     const parsed = share(when(and(call('isFinite', cell.sql), fitsFloat(cell.sql, type)), cell.sql));
