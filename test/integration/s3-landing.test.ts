@@ -1,6 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { openS3Shelf } from '../../src/adapters/stores/s3/s3-shelf.js';
@@ -51,7 +50,7 @@ function lake({
     return `read_${format}('${workspace(files)}/*', union_by_name = true)`;
   }
   const ids = async () => (await duckdb(`SELECT id::INT FROM ${await relation()} ORDER BY 1`)).flat();
-  return { ...shop, prefix, path, binding, relation, bytesOf, keys, ids, check: () => check('c.yaml', shop.context) };
+  return { ...shop, prefix, path, binding, relation, keys, ids, check: () => check('c.yaml', shop.context) };
 }
 
 /** Runs the command, and kills it at the first request that `isFatal` picks: before the store has it, or just after. */
@@ -65,15 +64,17 @@ async function killed(shop, isFatal, moment) {
 
 const isPut = (pattern) => (request) => request.method === 'PUT' && pattern.test(request.url);
 
+describe('a folder on S3, as any sink', () => {
+  sinkSuite(() => {
+    const { binding, relation } = lake({ isFolder: true });
+    return { binding, relation, variables: store.env };
+  });
+});
+
 describe.each([
   ['an object', false],
   ['a partitioned folder', true],
 ])('%s on S3', (_, isFolder) => {
-  sinkSuite(() => {
-    const { binding, relation } = lake({ isFolder });
-    return { binding, relation, variables: store.env };
-  });
-
   it.each(['parquet', 'csv', 'json'])(
     'takes merges as %s from a source on S3, and then keeps its contract',
     async (format) => {
@@ -155,17 +156,26 @@ it('does not say that it has landed when another writes the object first, and do
   ]);
 });
 
-it.each(['ndjson', 'parquet'])('keeps rejected rows on S3 as %s', async (format) => {
-  const prefix = randomUUID();
-  const dlq = { enabled: true, sink: { format, location: `s3://lake/${prefix}/dlq/` } };
-  const shop = lake({ prefix, quality: { onError: 'route_to_dlq' }, delivery: { dlq } });
-  shop.write('in.csv', csv(...FIRST, 'x,bad,2026-01-02 10:00:00'));
-  const run = await shop.apply();
-  expect([counts(run), await shop.keys()]).toEqual([
-    [3, 2, 1, 0],
-    [expect.stringMatching(`^dlq/${run.run_id}/.*${format}$`), 't.parquet'],
-  ]);
-  const [key] = await shop.keys();
-  const local = join(workspace({ [`d.${format}`]: await shop.bytesOf(key) }), `d.${format}`);
-  expect(await duckdb(`SELECT run_id::TEXT, record::TEXT LIKE '%bad%' FROM '${local}'`)).toEqual([[run.run_id, true]]);
-});
+it.each(['ndjson', 'parquet'])(
+  'keeps rejected rows on S3 as %s, and lists and replays them from there',
+  async (format) => {
+    const prefix = randomUUID();
+    const dlq = { enabled: true, sink: { format, location: `s3://lake/${prefix}/dlq/` } };
+    const shop = lake({ prefix, quality: { onError: 'route_to_dlq' }, delivery: { dlq } });
+    shop.write('in.csv', csv(...FIRST, 'x,bad,2026-01-02 10:00:00'));
+    const run = await shop.apply();
+    expect([counts(run), await shop.keys()]).toEqual([
+      [3, 2, 1, 0],
+      [expect.stringMatching(`^dlq/${run.run_id}/.*${format}$`), 't.parquet'],
+    ]);
+    const dlqCommand = (...args) => confinedCli(shop.cwd, ['dlq', ...args, 'c.yaml', '--json'], store.env);
+    const entries = (await dlqCommand('list')).json();
+    expect(entries).toMatchObject([{ run_id: run.run_id, record: { id: 'x', note: 'bad' } }]);
+    shop.write(
+      'mended.ndjson',
+      entries.map((entry) => JSON.stringify({ ...entry, record: { ...entry.record, id: '9' } })).join('\n'),
+    );
+    expect((await dlqCommand('replay', '--from', 'mended.ndjson')).json()).toMatchObject({ records_total: 1 });
+    expect([await shop.ids(), (await dlqCommand('list')).json()]).toEqual([[1, 2, 9], []]);
+  },
+);

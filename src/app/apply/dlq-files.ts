@@ -70,8 +70,12 @@ export async function removeUncommitted(attempt: Attempt, dataset: Dataset): Pro
   const strays = (await state.dlqFiles(key)).filter(
     ({ expose, status }) => expose === dataset.name && status === 'announced',
   );
-  for (const { location } of strays)
-    await (await shelfFor(attempt, location, dataset)).remove([location, draftOf(location)]);
+  for (const { location } of strays) {
+    const shelf = await shelfFor(attempt, location, dataset);
+    const folder = location.slice(0, location.lastIndexOf('/'));
+    await shelf.abandon?.(folder, (way) => `${folder}/${way}` === location);
+    await shelf.remove([location, draftOf(location)]);
+  }
   if (strays.length > 0)
     await state.forgetDlqFiles(
       key,

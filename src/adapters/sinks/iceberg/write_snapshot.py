@@ -1,4 +1,4 @@
-"""Writes the manifests of one Iceberg snapshot into a local folder. It contacts nothing, and is given no secret.
+"""Writes the manifests of one Iceberg snapshot into a local folder. It contacts nothing, so it needs no secret.
 
 The first line of stdin is the job. Each line of stdout is JSON: {"fetch": location}, to which the next line of stdin
 answers with a local path; or the last, which has "snapshot" or "missing".
