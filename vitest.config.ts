@@ -7,9 +7,17 @@ const globalSetup = 'test/support/build.ts';
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    // Loading the library anew for each file would take a quarter of the time of `npm test`.
     projects: [
-      { test: { ...shared, name: 'unit', include: ['src/**/*.test.ts', 'test/{check,contracts,landing}/*.test.ts'] } },
-      { test: { ...shared, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },
+      {
+        test: {
+          ...shared,
+          isolate: false,
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'test/{check,contracts,landing}/*.test.ts'],
+        },
+      },
+      { test: { ...shared, isolate: false, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },
       {
         test: {
           ...shared,
