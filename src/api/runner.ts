@@ -71,6 +71,8 @@ export type Rows = (
    * that have landed before. Otherwise the runner keeps its own place, in its checkpoint.
    */
   readonly isWhole?: boolean | undefined;
+  /** With `isWhole`: that no earlier run has read any of them, so that one which is like a landed row is a second such row. */
+  readonly areNew?: boolean | undefined;
 };
 
 /** What a runner is given. It is the same for each of its four methods. */

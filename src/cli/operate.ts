@@ -1,4 +1,5 @@
 // `cursor`, `dlq` and `runs replay`.
+
 import type { RunOptions } from '../app/apply/job.js';
 import { setCursor, showCursors } from '../app/operate/cursors.js';
 import { type DlqListOptions, listDlq } from '../app/operate/dlq.js';
@@ -8,6 +9,7 @@ import { replayRun } from '../app/operate/replay-run.js';
 import { FluidError } from '../core/diagnostics/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderCursors, renderDlq } from '../report/operate.js';
+import { printable } from '../report/summary.js';
 import type { Host } from './host.js';
 import { reportRuns } from './landing.js';
 
@@ -52,7 +54,8 @@ export async function runDlqList(
   { json, ...options }: Flags<DlqListOptions>,
   host: Host,
 ): Promise<number> {
-  const entries = await listDlq(product, { ...options, signal: host.signal }, await host.services());
+  const onWarning = (message: string) => host.stderr.stream.write(`warning: ${printable(message)}\n`);
+  const entries = await listDlq(product, { ...options, onWarning, signal: host.signal }, await host.services());
   host.stdout.stream.write(json ? renderJson(entries) : renderDlq(entries));
   return 0;
 }

@@ -84,7 +84,9 @@ test('rows are not added under another key, or beside rows in clear', async () =
   here.write('c.yaml', contract(['tokenize_pii']));
   expect(counts(await here.apply())).toContain('in clear');
   await here.apply({ fullRefresh: true });
-  expect(counts(await here.apply({ variables: { FLUID_PII_TOKENIZATION_KEY: 'other' } }))).toContain('not the one');
+  expect(counts(await here.apply({ variables: { FLUID_PII_TOKENIZATION_KEY: 'other' } }))).toContain('its key');
+  here.write('c.yaml', contract(['dlp_scan', 'tokenize_pii']));
+  expect(counts(await here.apply())).toContain('its place among the hooks');
 });
 
 test('a personal column that cannot hold a token is refused by name', async () => {

@@ -36,6 +36,7 @@ export async function placesAfter(
       cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
       checkpoint: moves && part.checkpoint !== undefined ? part.checkpoint : place?.checkpoint,
       fields,
+      ...(!moves && (kind !== 'dlq_replay' || place?.isOutrun) && { isOutrun: true }),
     };
   }
   return places;

@@ -1,17 +1,20 @@
 // One commit, from its deliveries to its publication.
 
 import type { DlqFile } from '../../core/model/commit.js';
+import type { Rule } from '../../core/model/rule.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';
 import { NO_COUNTS, sum } from '../../core/runs/tally.js';
 import { sql } from '../../core/sql/sql.js';
 import { audit, requireKept } from './audit.js';
+import { withFitNames } from './column-names.js';
 import { placesAfter, tallyAfter } from './commit-record.js';
 import type { Part } from './delivery.js';
+import { withoutSensitiveValues } from './discreet.js';
 import { writeDlqFile } from './dlq-files.js';
 import { batchOf, type Drafted, draftOf } from './draft.js';
-import { guardAgainstLoss, rewritingOf } from './guards.js';
+import { guardAgainstLoss, guardOthersRows, rewritingOf } from './guards.js';
 import { acquiringOf, refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
 import { evolve } from './places.js';
@@ -51,18 +54,18 @@ async function writeDlq(
   return files;
 }
 
+const columnsOf = ({ columns }: Rule): string[] => columns.map(({ physicalName }) => physicalName);
+
 /** `isFinal` says that these parts' streams have no more to deliver in this run. */
 export async function commitParts(
   landing: Landing,
-  parts: readonly Part[],
+  delivered: readonly Part[],
   { isFinal }: { isFinal: boolean },
 ): Promise<void> {
-  const { attempt, dataset, destination, holding, replaces } = landing;
-  const { journal, bench, options, intent, services } = attempt;
-  if (replaces && holding.isForeign && !options.allowDataLoss)
-    refuseLoad(
-      `${destination.label} holds files that others wrote, and a full refresh would delete them. If that is meant, add --allow-data-loss.`,
-    );
+  const { attempt, dataset, holding, replaces } = landing;
+  const { journal, bench, intent, services } = attempt;
+  guardOthersRows(landing);
+  const parts = delivered.map((part) => withFitNames(landing, part));
   const changes = parts.map((part) => evolve(attempt, dataset, part, landing.placeOf(part.stream)));
   const rewriting = rewritingOf(landing);
   const batch = await batchOf(landing, parts);
@@ -75,7 +78,18 @@ export async function commitParts(
     const { draft, change, verdict } = drafted;
     for (const { message } of parts.flatMap(({ source }) => source.warnings())) journal.warn(message);
     guardAgainstLoss(landing, drafted);
-    const results = await audit(attempt, batch.shape.dataset, batch.rules.whole, draft);
+    const { keys, whole } = batch.rules;
+    const unique = keys.map(columnsOf);
+    // Rows are compared only with the batch, so held ones must once be shown to keep a key that is new to them.
+    const unproven = keys.filter(
+      (rule) =>
+        !replaces &&
+        holding.hasRows &&
+        !holding.commit?.unique?.some((known) => known.every((name) => columnsOf(rule).includes(name))),
+    );
+    const results = (await audit(attempt, batch.shape.dataset, [...whole, ...unproven], draft)).filter(
+      ({ id: rule, status }) => status !== 'passed' || !unproven.some((each) => each.id === rule),
+    );
     journal.noteRules(results, { adds: false });
     requireKept(attempt, results);
 
@@ -100,12 +114,12 @@ export async function commitParts(
     await publish(
       landing,
       draft,
-      { id, kind, columns: change.columns, ...rewriting, streams, dlq, tally, loadedAt },
+      { id, kind, columns: change.columns, ...rewriting, unique, streams, dlq, tally, loadedAt },
       hasRows,
     );
   } catch (error) {
     alertOnWriteFailure(landing, error);
-    throw error;
+    throw withoutSensitiveValues(error, [dataset]);
   } finally {
     await drafted?.draft.discard();
   }

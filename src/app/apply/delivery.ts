@@ -32,6 +32,8 @@ export interface Part {
   readonly bytes: number | undefined;
   readonly checkpoint: Json | undefined;
   readonly isWhole: boolean;
+  /** Whether it is known that none of its rows has landed. */
+  readonly areNew?: boolean | undefined;
 }
 
 export interface Opening {
@@ -197,7 +199,16 @@ export async function openPart(
   const opened = await openRows(stream, rows, opening);
   const fields = fieldsOf(opened.source, rows.fields);
   const source = rows.fields ? { ...opened.source, hasHeader: true } : opened.source;
-  return { ...opened, source, stream, fields, bytes: rows.bytes, checkpoint, isWhole: rows.isWhole ?? false };
+  return {
+    ...opened,
+    source,
+    stream,
+    fields,
+    bytes: rows.bytes,
+    checkpoint,
+    isWhole: rows.isWhole ?? false,
+    areNew: rows.areNew,
+  };
 }
 
 function storageNamed(typeName: string): Storage | undefined {

@@ -27,7 +27,7 @@ async function shelfFor(
   return services.openShelf(address, options.signal);
 }
 
-function dlqFolder({ contract, services }: Job, stated: string | undefined, stateFolder: string): string {
+export function dlqFolder({ contract, services }: Job, stated: string | undefined, stateFolder: string): string {
   if (stated === undefined) return `${stateFolder}/dlq`;
   if (isOnS3(stated)) return stated.replace(/^s3[an]:/i, 's3:').replace(/\/+$/, '');
   if (isRemoteUrl(stated))

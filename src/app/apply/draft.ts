@@ -1,8 +1,10 @@
 // From deliveries to a change that the sink has written and not yet published.
+
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { LandedColumn } from '../../core/model/commit.js';
+import { counted } from '../../core/model/wording.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
 import { storageFor } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
@@ -70,7 +72,12 @@ export async function batchOf(landing: Landing, parts: readonly Part[]): Promise
   return { shape, parts, hooks, rules, sizes };
 }
 
-function sieveOf(landing: Landing, { shape, parts }: Batch): Sieve {
+function isNew(landing: Landing, { areNew = false, stream }: Part): boolean {
+  const { kind } = landing.attempt.intent;
+  return areNew && (kind === 'dlq_replay' || (kind === 'load' && !landing.placeOf(stream)?.isOutrun));
+}
+
+function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
   const { attempt, holding, replaces, dataset } = landing;
   const acquiring = acquiringOf(attempt.recipe);
   const isRoutine = attempt.intent.kind === 'load' || attempt.intent.kind === 'full_refresh';
@@ -83,11 +90,14 @@ function sieveOf(landing: Landing, { shape, parts }: Batch): Sieve {
   const windows = parts.map(({ isWhole, stream }) => (isWhole ? landing.windowOf(stream) : undefined));
   const [part] = parts;
   const isMendedRefresh = attempt.intent.kind === 'dlq_replay' && acquiring?.mode === 'full_refresh';
-  const mayRepeat = part !== undefined && (windows[0] !== undefined || !isRoutine) && !isMendedRefresh;
+  // Where rows have a key, a second such row can only be the same one, delivered again.
+  const isUnseen = part !== undefined && isNew(landing, part) && rules.keys.length === 0;
+  const mayRepeat = part !== undefined && (windows[0] !== undefined || !isRoutine) && !isMendedRefresh && !isUnseen;
   return {
     bench: attempt.bench,
     sink: replaces || !holding.hasRows ? undefined : landing.sink,
     merges,
+    losesTies: attempt.intent.kind === 'dlq_replay' && !part?.areNew,
     windows,
     recognisedBy: mayRepeat
       ? comparableSlots(shape, part, seenFields(dataset, part, landing.placeOf(part.stream)), windows[0])
@@ -102,7 +112,7 @@ async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: S
   const { bench, state, key, intent } = attempt;
   if (landing.replaces || holding.commit === undefined || intent.kind === 'dlq_replay') return;
   for (const [index, part] of parts.entries()) {
-    if (intent.kind === 'load' && !part.isWhole) continue;
+    if (intent.kind === 'load' && (!part.isWhole || isNew(landing, part))) continue;
     const [any] = await bench.rows(
       sql`SELECT 1 FROM ${table} WHERE ${IS_REJECTED} AND ${STAGED.part} = ${index} LIMIT 1`,
     );
@@ -170,6 +180,12 @@ export async function draftOf(landing: Landing, batch: Batch, id: string): Promi
   }
   await skipKnownRejects(landing, batch, staged);
   const verdict = await judged(staged);
+  for (const [index, { behind_cursor: late }] of verdict.counts.entries()) {
+    if (late > 0 && attempt.intent.kind === 'load' && parts[index]?.areNew)
+      attempt.journal.warn(
+        `${counted(late, 'row')} that no run had read lay behind the cursor, and did not land. A backfill with --from lands those that are missing.`,
+      );
+  }
   const [, value] = shape.cursor ? await rangeOf(attempt.bench, staged.table, shape.cursor, LANDS) : [];
   const rows: Sql = asLanded(shape.slots, staged.table);
   const draft = await sink.stage({

@@ -1,4 +1,5 @@
 import type { Commit } from '../../core/model/commit.js';
+import { listed } from '../../core/model/wording.js';
 import { sum } from '../../core/runs/tally.js';
 import type { Drafted } from './draft.js';
 import { tokenizedColumns } from './hooks.js';
@@ -25,13 +26,33 @@ export function rewritingOf({ attempt, dataset, hooks, holding, replaces, destin
       refuseLoad(
         `${turned.name} is ${tokenized.includes(turned.name) ? 'in clear' : 'tokenized'} in ${destination.label}, and the contract now says otherwise. ${again}`,
       );
-    const changed = Object.keys(hookVersions).find(
-      (name) => (commit.hookVersions?.[name] ?? hookVersions[name]) !== hookVersions[name],
+    const changed = Object.keys({ ...commit.hookVersions, ...hookVersions }).find(
+      (name) => commit.hookVersions?.[name] !== hookVersions[name],
     );
     if (changed)
-      refuseLoad(`The key of ${changed} is not the one with which ${destination.label} was written. ${again}`);
+      refuseLoad(
+        `${changed}, its key or its place among the hooks is not as it was when ${destination.label} was written. ${again}`,
+      );
   }
+  const hidden = commit?.columns.find(({ name }) => tokenized.includes(name) && !commit.tokenized.includes(name));
+  if (hidden)
+    attempt.journal.warn(
+      `The DLQ files of earlier runs, if there are any, still hold ${hidden.name} in clear. Delete them.`,
+      'dlq',
+    );
   return { tokenized, hookVersions };
+}
+
+export function guardOthersRows({ attempt, replaces, holding, destination }: Landing): void {
+  if (!replaces || !holding.hasRows || attempt.options.allowDataLoss) return;
+  const { product = attempt.key.product } = holding.commit ?? {};
+  const theirs = holding.isForeign
+    ? 'files that others wrote'
+    : product !== attempt.key.product && `the rows of ${product}`;
+  if (theirs)
+    refuseLoad(
+      `${destination.label} holds ${theirs}, and a full refresh would delete them. If that is meant, add --allow-data-loss.`,
+    );
 }
 
 export function guardAgainstLoss({ attempt, replaces, holding, destination }: Landing, { verdict }: Drafted): void {
@@ -40,7 +61,12 @@ export function guardAgainstLoss({ attempt, replaces, holding, destination }: La
   const rejected = sum(verdict.counts.map((counts) => counts.rejected));
   const advice = 'If that is meant, add --allow-data-loss.';
   if (lands === 0 && rejected > 0)
-    refuseLoad(`No row keeps the rules, so ${destination.label} would be empty. ${advice}`);
+    refuseLoad(
+      `Every row breaks ${listed(
+        verdict.blamed.map(({ rule }) => rule.id),
+        5,
+      )}, so ${destination.label} would be empty. ${advice}`,
+    );
   if (lands === 0 && holding.hasRows)
     refuseLoad(`The source has no rows, so ${destination.label} would be emptied. ${advice}`);
 }

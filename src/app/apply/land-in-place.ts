@@ -1,4 +1,5 @@
 // The audit and the commit of a result that a server holds.
+
 import type { TableRequest } from '../../api/engine.js';
 import type { Kept, Site } from '../../api/site.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
@@ -8,6 +9,7 @@ import type { Source } from '../../core/sql/source.js';
 import { join, NULL, name, sql } from '../../core/sql/sql.js';
 import { audit, requireKept } from './audit.js';
 import { partOfSource } from './delivery.js';
+import { guardOthersRows } from './guards.js';
 import { refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
 import { evolve, seenFields } from './places.js';
@@ -53,6 +55,7 @@ export async function landInPlace(
   const { journal, options, services } = attempt;
   const { label, layout } = destination;
   if (results.length === 0) throw new FluidError('invalid-contract', `No stage has ${dataset.name} among its outputs.`);
+  guardOthersRows(landing);
   const { source, count } = await united(site, request, results);
   const stream = dataset.id ?? dataset.name;
   const part = partOfSource(stream, source);

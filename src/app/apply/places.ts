@@ -101,8 +101,11 @@ export function evolve(
   const earlier =
     intent.kind === 'full_refresh' || (rules === undefined && policy === undefined) ? undefined : place?.fields;
   const isComplete = part.source.hasHeader && part.fields.length > 0 && intent.kind !== 'dlq_replay';
+  const partial = part.source.columns
+    .filter(({ name, isPartial }) => isPartial && dataset.columns.some(({ physicalName }) => physicalName === name))
+    .map(({ name }) => name);
   const changes = findChanges(
-    { dataset, fields: part.fields, isComplete, earlier, isWider: isWiderType },
+    { dataset, fields: part.fields, partial, isComplete, earlier, isWider: isWiderType },
     policy,
     rules,
   );

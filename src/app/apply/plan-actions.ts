@@ -111,7 +111,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
     }),
   );
   const forbidden = (): never => refuseLoad('A runner may neither read nor land rows while it plans.');
-  const base = baseContext(job, recipe, work, job.options.signal ?? new AbortController().signal, new Map());
+  const base = baseContext(job, recipe, work, job.options.signal ?? new AbortController().signal, new Map(), () => {});
   const context: RunContext = {
     ...base,
     source: { ...base.source, login: forbidden },

@@ -1,11 +1,11 @@
 // What would stop a build, as far as the contract shows it. `plan` lists these, and `apply` ends at the first.
 import type { Runner } from '../../api/runner.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { Acquiring, Recipe } from '../../core/model/recipe.js';
 import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
-import { destinationOf } from './destination.js';
+import { type Destination, destinationOf } from './destination.js';
 import { tokenizedColumns } from './hooks.js';
 import { acquiringOf, type Intent, type Job, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
@@ -66,6 +66,31 @@ export function streamsOf(recipe: Recipe): Map<Dataset, string[]> {
   return streams;
 }
 
+/** Two exposes in one place, or one within another's folder, would replace each other's rows. */
+function requireOwnPlace(job: Job, dataset: Dataset, recipe: Recipe): void {
+  const placeOf = ({ namespace, name }: Destination): string => `${namespace}/${name}/`;
+  const own = destinationOf(job, dataset, recipe);
+  for (const other of job.cookbook.recipes) {
+    for (const output of other.outputs.filter(
+      (each) => each !== dataset && each.binding?.type === dataset.binding?.type,
+    )) {
+      let theirs: string;
+      try {
+        theirs = placeOf(destinationOf(job, output, other));
+      } catch (error) {
+        // Its own build reports that.
+        asFinding(error);
+        continue;
+      }
+      if (theirs.startsWith(placeOf(own)) || placeOf(own).startsWith(theirs))
+        throw new FluidError(
+          'invalid-contract',
+          `${dataset.name} and ${output.name} would both be written at ${own.label}. Give each a place of its own.`,
+        );
+    }
+  }
+}
+
 export async function preflight(job: Job, recipe: Recipe, intent: Intent): Promise<void> {
   const { work, unsetVariables } = recipe;
   if (work.is === 'unsupported') throw new FluidError('unsupported-source', work.reason);
@@ -76,6 +101,7 @@ export async function preflight(job: Job, recipe: Recipe, intent: Intent): Promi
   const replaces = (each: Recipe): boolean => (acquiringOf(each)?.mode ?? 'full_refresh') === 'full_refresh';
   for (const [dataset, streams] of streamsOf(recipe)) {
     const { label } = destinationOf(job, dataset, recipe);
+    requireOwnPlace(job, dataset, recipe);
     tokenizedColumns(job, recipe, dataset);
     const cursor = cursorColumn({ recipe }, dataset);
     if (cursor) windowOf({ recipe, intent }, cursor, streams[0] ?? '', undefined);

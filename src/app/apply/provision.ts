@@ -53,6 +53,7 @@ export async function commitNothing(landing: Landing, streams: Commit['streams']
   const kept = {
     tokenized: commit?.tokenized ?? [],
     hookVersions: commit?.hookVersions,
+    unique: commit?.unique,
     loadedAt: commit?.loadedAt ?? null,
   };
   await publish(

@@ -1,4 +1,5 @@
 // What a runner is given, but for the way to land rows.
+
 import type { RunContext, SourceFile, Stream } from '../../api/runner.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { isOnS3 } from '../../core/model/address.js';
@@ -6,11 +7,13 @@ import type { Dataset } from '../../core/model/contract.js';
 import type { Acquiring, Recipe } from '../../core/model/recipe.js';
 import { withoutSecrets } from '../../core/model/secrets.js';
 import type { Server } from '../../core/model/server.js';
+import { listed } from '../../core/model/wording.js';
 import { findFiles } from '../check/find-files.js';
 import { storeAddress } from '../connect/addresses.js';
 import { loginFor } from '../connect/login.js';
 import type { Opening } from './delivery.js';
 import { destinationOf } from './destination.js';
+import { dlqFolder } from './dlq-files.js';
 import type { Job } from './job.js';
 
 export type FoundSources = Map<string, NonNullable<ReturnType<NonNullable<Opening['found']>['get']>>>;
@@ -58,15 +61,27 @@ export function findSourceFiles(
   return findFiles({ name: server.name, physicalName: server.name }, search, { signal }, services);
 }
 
-export function baseContext(job: Job, recipe: Recipe, acquiring: Acquiring, signal: AbortSignal, found: FoundSources) {
+export function baseContext(
+  job: Job,
+  recipe: Recipe,
+  acquiring: Acquiring,
+  signal: AbortSignal,
+  found: FoundSources,
+  warn: (message: string) => void,
+) {
   const { services, key } = job;
   const { source } = acquiring;
 
   async function findSources(written: string): Promise<SourceFile[]> {
-    const { files, store } = await findSourceFiles(job, source, written, signal);
+    const { files, store, skipped } = await findSourceFiles(job, source, written, signal);
+    if (skipped.length > 0) warn(`Did not read ${listed(skipped, 5)}.`);
     const address = isOnS3(written) ? await storeAddress({ ...source, type: 'local' }, signal, services) : undefined;
     const shelf = await services.openShelf(address, signal);
-    const outputs = recipe.outputs.flatMap((dataset) => destinationOf(job, dataset, recipe).location ?? []);
+    const dlq = acquiring.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
+    const outputs = [
+      ...dlq,
+      ...recipe.outputs.flatMap((dataset) => destinationOf(job, dataset, recipe).location ?? []),
+    ];
     const described = [];
     for (const file of files) {
       if (

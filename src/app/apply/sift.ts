@@ -30,6 +30,8 @@ export interface Sieve {
   /** Undefined where no held row stays. */
   readonly sink: Sink | undefined;
   readonly merges: boolean;
+  /** Whether, in a merge, a held row with the same cursor is the newer one. */
+  readonly losesTies: boolean;
   /** For each part, the cursors that are wanted of it. */
   readonly windows: readonly (Window | undefined)[];
   /** Where the batch may hold rows that have landed: the columns by which one is known again. */
@@ -98,7 +100,7 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
       ),
     );
     const earlier = await heldAlike(key, shape.slots);
-    await run(...skipUnchanged(table, shape, earlier));
+    await run(...skipUnchanged(table, shape, earlier, sieve.losesTies));
     const clashes = await rejectClashes();
     const removed =
       earlier && (await bench.store(sql`SELECT * FROM (${keysOf(table, key)}) INTERSECT ${asKeys(earlier, key)}`));

@@ -1,7 +1,9 @@
 // Runs a build's SQL on the workbench, and lands each result in its outputs.
+
 import { readsTable, wordsOf } from '../../core/checks/own-sql.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import { isOnS3, isRemoteUrl } from '../../core/model/address.js';
+import type { Dataset } from '../../core/model/contract.js';
 import type { SqlStage, Transforming } from '../../core/model/recipe.js';
 import { bindParameters, mapPaths, pathsIn, queryOf, statementsOf } from '../../core/runs/build-sql.js';
 import { name, type Sql, sql, verbatim } from '../../core/sql/sql.js';
@@ -9,6 +11,7 @@ import { buildInPlace, reportEngine, runsInPlace } from './build-in-place.js';
 import { findUpstreams, type Upstream } from './consumes.js';
 import { partOfSource } from './delivery.js';
 import { lineageName } from './destination.js';
+import { withoutSensitiveValues, withoutVariables } from './discreet.js';
 import type { Attempt } from './job.js';
 import { withLandings } from './landing.js';
 import { streamsOf } from './preflight.js';
@@ -40,7 +43,7 @@ async function reachableBy(attempt: Attempt, { stages }: Transforming): Promise<
   );
 }
 
-async function runStage(attempt: Attempt, stage: SqlStage): Promise<Sql> {
+async function runStage(attempt: Attempt, stage: SqlStage, read: readonly Dataset[]): Promise<Sql> {
   const { bench, journal } = attempt;
   const bound = bindParameters(stage.sql, stage.parameters, bench.dialect);
   const paths = new Map<string, string>();
@@ -61,9 +64,11 @@ async function runStage(attempt: Attempt, stage: SqlStage): Promise<Sql> {
     const { relation, count } = await bench.store(verbatim(`${queryOf(last)}\n`));
     journal.log('info', `${stage.name} gave ${count} rows.`);
     return relation;
-  } catch (cause) {
+  } catch (error) {
+    const cause = withoutSensitiveValues(error, [...attempt.contract.datasets, ...read]);
     if (!hasCode(cause, 'query-failed', 'unreadable-file')) throw cause;
-    throw new FluidError(cause.code, `The SQL of ${stage.name} failed. ${cause.message}`, { cause });
+    const why = withoutVariables(cause.message, stage.written, attempt.services.variables);
+    throw new FluidError(cause.code, `The SQL of ${stage.name} failed. ${why}`);
   }
 }
 
@@ -85,9 +90,10 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
         await define(name(dataset.name), rows);
     }
     const results = new Map<SqlStage, Sql>();
+    const read = [...upstreams, ...work.stages.flatMap(({ inputs }) => inputs)].map(({ dataset }) => dataset);
     for (const stage of work.stages) {
       for (const input of stage.inputs) await define(name(input.dataset.name), await openInput(attempt, input));
-      const rows = await runStage(attempt, stage);
+      const rows = await runStage(attempt, stage, read);
       for (const own of new Set([stage.name, ...stage.outputs.map((dataset) => dataset.name)]))
         await define(name(own), rows);
       results.set(stage, rows);

@@ -1,4 +1,5 @@
 // The tables that a build's SQL can name on DuckDB.
+
 import type { Frame } from '../../core/checks/frame.js';
 import { createFrame } from '../../core/checks/frame.js';
 import { malformedMeasure, readsWrongType } from '../../core/checks/measure.js';
@@ -7,8 +8,9 @@ import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { SqlInput } from '../../core/model/recipe.js';
 import type { ReadSettings } from '../../core/model/server.js';
+import { listed } from '../../core/model/wording.js';
 import type { Source } from '../../core/sql/source.js';
-import { FALSE, join, name, or, type Sql, sql, text } from '../../core/sql/sql.js';
+import { FALSE, join, name, or, type Sql, sql } from '../../core/sql/sql.js';
 import { measureSizes } from '../check/check-on-engine.js';
 import { locateOnServer } from '../check/locate.js';
 import { settingsFor } from '../check/request.js';
@@ -16,6 +18,7 @@ import { audit, requireKept } from './audit.js';
 import type { Upstream } from './consumes.js';
 import { NO_ROWS, openFiles } from './delivery.js';
 import { destinationOf, lineageName } from './destination.js';
+import { withGuessedTypes } from './guessed-types.js';
 import { type Attempt, refuseLoad } from './job.js';
 import { findSourceFiles } from './run-context.js';
 
@@ -48,39 +51,25 @@ async function requireReadable(attempt: Attempt, frame: Frame, label: string): P
     );
 }
 
-/** One that declares no columns is read as DuckDB reads it, since the SQL was written for the types that DuckDB guesses. */
 export async function openInput(attempt: Attempt, { dataset, path, server }: SqlInput): Promise<Sql> {
   const { bench, services, journal, signal } = attempt;
-  const { files, store } = await findSourceFiles(attempt, server, path, signal);
+  const { files, store, skipped } = await findSourceFiles(attempt, server, path, signal);
   const settings = settingsFor({ inputFormat: server.settings.format }, server.settings);
   for (const file of files.slice(0, 1))
     journal.inputs.set(dataset.name, lineageName(files.length === 1 ? file.path : path));
   const source = await openFiles(files, settings, { bench, services, dataset }, store);
-  if (dataset.columns.length === 0) return guessedTable(attempt, dataset, source, settings);
+  if (skipped.length > 0) journal.warn(`Did not read ${listed(skipped, 5)}.`);
+  if (dataset.columns.length === 0) {
+    const { frame, table } = await typedTable(attempt, dataset, source, settings);
+    await requireReadable(attempt, frame, dataset.name);
+    return withGuessedTypes(bench, source, table, settings);
+  }
   const results = await audit(attempt, dataset, dataset.rules, {
     merged: async () => ({ engine: bench, source, settings }),
   });
   journal.noteRules(results, { adds: false });
   requireKept(attempt, results, `The input ${dataset.name} was not used`);
   return (await typedTable(attempt, dataset, source, settings)).table;
-}
-
-/** Our reader finds the rows, of which DuckDB's would drop some without a word. DuckDB then guesses types from all of them. */
-async function guessedTable(attempt: Attempt, dataset: Dataset, source: Source, settings: ReadSettings): Promise<Sql> {
-  const { bench } = attempt;
-  const { frame, table } = await typedTable(attempt, dataset, source, settings);
-  await requireReadable(attempt, frame, dataset.name);
-  if (source.files.every(({ format }) => format === 'parquet')) return table;
-  const path = text(bench.scratchPath());
-  if (source.files.every(({ format }) => format.startsWith('json'))) {
-    await bench.rows(
-      sql`COPY (SELECT ${join(source.columns.map((cell) => sql`${cell.sql} AS ${name(cell.name)}`))} FROM ${source.relation}) TO ${path} (FORMAT json)`,
-    );
-    return sql`read_json(${path}, format = 'newline_delimited', sample_size = -1)`;
-  }
-  await bench.rows(sql`COPY ${table} TO ${path} (FORMAT csv, HEADER true)`);
-  const separator = text(settings.decimalSeparator ?? '.');
-  return sql`read_csv(${path}, header = true, skip = 0, delim = ',', quote = '"', escape = '"', comment = '', decimal_separator = ${separator}, sample_size = -1)`;
 }
 
 /** A published dataset, of this product or of another. A table on a server comes through its sink. */
@@ -110,7 +99,11 @@ export async function openUpstream(attempt: Attempt, { contract, dataset, env }:
     );
   const { namespace, name: own } = destination ?? lineageName(source.files[0]?.path ?? dataset.name);
   journal.inputs.set(`${contract.id}.${dataset.name}`, { namespace, name: own });
-  const { frame, table } = await typedTable(attempt, dataset, source, request.settings);
+  // A folder such as `at_month=2026-06` is no column of the product's.
+  const columns = source.columns.filter(
+    (column) => !column.isPartition || dataset.columns.some(({ physicalName }) => physicalName === column.name),
+  );
+  const { frame, table } = await typedTable(attempt, dataset, { ...source, columns }, request.settings);
   await requireReadable(attempt, frame, `${dataset.name} of ${contract.id}`);
   return table;
 }

@@ -53,6 +53,14 @@ async function readMended(
   });
 }
 
+/** Whether a later run has landed rows, among which the source may have sent these again, mended. */
+async function hasLoadedSince({ state, key, recipe }: Attempt, rows: readonly Mended[]): Promise<boolean> {
+  const runs = await state.runs(key, { build: recipe.id });
+  const lastLoad = runs.findIndex(({ kind, records_total }) => kind !== 'dlq_replay' && records_total > 0);
+  const since = new Set(runs.slice(0, lastLoad < 0 ? undefined : lastLoad + 1).map(({ run_id }) => run_id));
+  return rows.some(({ entry }) => !since.has(entry.run_id));
+}
+
 /** Each value is read as text that was typed, so that the source's own spellings hold as they did. */
 async function partOf({ attempt, dataset }: Landing, stream: string, rows: readonly Mended[]): Promise<Part> {
   const { bench, services, recipe } = attempt;
@@ -81,6 +89,7 @@ async function partOf({ attempt, dataset }: Landing, stream: string, rows: reado
     fields,
     settings: acquiringOf(recipe)?.source.settings ?? {},
     bytes: undefined,
+    areNew: !(await hasLoadedSince(attempt, rows)),
   };
 }
 
@@ -99,7 +108,13 @@ async function land(
       const landing = landings.get(feed.dataset);
       // Under the lock, and after the sink has had its say on what an earlier replay landed.
       const now = new Map(
-        (await entriesOf(attempt, feed, { ...options, all: true })).map((entry) => [entry.id, entry.status]),
+        (
+          await entriesOf(attempt, feed, {
+            ...options,
+            all: true,
+            onWarning: (message) => journal.warn(message, 'dlq'),
+          })
+        ).map((entry) => [entry.id, entry.status]),
       );
       const own = [...chosen.values()].filter(({ entry }) => now.has(entry.id));
       const pending = own.filter(({ entry }) => now.get(entry.id) === 'pending');

@@ -14,6 +14,8 @@ export interface DlqListOptions extends StreamOptions {
   readonly runId?: string | undefined;
   /** Those that are resolved or obsolete too. */
   readonly all?: boolean | undefined;
+  /** Told of each file of rejected rows that is gone. */
+  readonly onWarning?: ((message: string) => void) | undefined;
 }
 
 /** They are held in memory. */
@@ -25,7 +27,7 @@ const JSONS = ['rules', 'columns', 'record', 'tokenized', 'malformed', 'hook_tra
 export async function entriesOf(
   job: StatefulJob & { readonly bench: Workbench },
   { dataset, stream }: Feed,
-  { runId, all }: DlqListOptions,
+  { runId, all, onWarning }: DlqListOptions,
 ): Promise<DlqEntry[]> {
   const { bench, state, key } = job;
   const files = (await state.dlqFiles(key)).filter(
@@ -40,14 +42,17 @@ export async function entriesOf(
       'limit-exceeded',
       `The DLQ of ${stream} has more than ${MAX_ENTRIES} rows. Take one run at a time with --run-id, or read its files.`,
     );
-  const refuse = (location: string): never => {
-    throw new FluidError(
-      'file-not-found',
-      `The DLQ's file ${location} is gone. Restore it, or let "retention sweep" or a full refresh forget it.`,
-    );
-  };
+  function onGone(location: string): void {
+    const gone = `The DLQ's file ${location} is gone`;
+    if (wanted.some((file) => file.location === location)) onWarning?.(`${gone}, and its rows with it.`);
+    else
+      throw new FluidError(
+        'file-not-found',
+        `${gone}, and it says which rows have been replayed. Restore it, or run a full refresh.`,
+      );
+  }
   const read = async (some: typeof files, keys: readonly string[]) =>
-    allRows(bench.stream(sql`SELECT * FROM ${await readDlqFiles(job, dataset, some, keys, refuse)}`));
+    allRows(bench.stream(sql`SELECT * FROM ${await readDlqFiles(job, dataset, some, keys, onGone)}`));
   const resolved = new Set(
     (
       await read(

@@ -26,6 +26,8 @@ export interface StreamPlace {
   /** The runner's own. */
   readonly checkpoint?: Json | undefined;
   readonly fields?: readonly SeenField[] | undefined;
+  /** Whether a backfill or a replay has since read rows that the checkpoint does not know of. */
+  readonly isOutrun?: boolean | undefined;
 }
 
 export interface SeenField extends SourceField {
@@ -59,6 +61,8 @@ export interface Commit {
   readonly tokenized: readonly string[];
   /** By hook, what tells apart the ways in which it rewrites values, such as a short id of a key. */
   readonly hookVersions?: Readonly<Record<string, string>> | undefined;
+  /** The sets of columns in which no two rows are alike. */
+  readonly unique?: readonly (readonly string[])[] | undefined;
   /** By `build/stream`. */
   readonly streams: Readonly<Record<string, StreamPlace>>;
   readonly dlq: readonly DlqFile[];

@@ -15,6 +15,8 @@ export interface Sighting {
   readonly fields: readonly SourceField[];
   /** Whether a column that is not among them is known to be gone. A JSON key may just have had no value. */
   readonly isComplete: boolean;
+  /** The declared ones among them that some of the files lack. */
+  readonly partial: readonly string[];
   /** What the last run saw. */
   readonly earlier: StreamPlace['fields'];
   /** Whether one of the source's types holds all the values of another. */
@@ -32,7 +34,7 @@ function stricter(byPolicy: Action, override: Action | undefined): Action {
 
 /** Without a policy, a difference is only a warning. */
 export function findChanges(
-  { dataset, fields, isComplete, earlier, isWider }: Sighting,
+  { dataset, fields, partial, isComplete, earlier, isWider }: Sighting,
   policy: SchemaPolicy | undefined,
   rules: EvolutionRules | undefined,
 ): SchemaChange[] {
@@ -42,7 +44,7 @@ export function findChanges(
   const isDiscovering = earlier === undefined && (freezes || declared.size === 0);
   const remembered = new Map((policy === 'strict' && !freezes ? [] : (earlier ?? [])).map((each) => [each.name, each]));
   const lasts = new Map((rules?.fingerprint === 'disabled' ? [] : (earlier ?? [])).map((each) => [each.name, each]));
-  const present = new Set(fields.map(({ name }) => name));
+  const present = new Set(fields.map(({ name }) => name).filter((name) => !partial.includes(name)));
   const byPolicy = (mild: Action, isSafe: boolean): Action => {
     if (policy === undefined) return 'warn';
     return policy === 'evolve_all' || (policy === 'evolve_safe' && isSafe) ? mild : 'fail';

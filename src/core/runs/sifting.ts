@@ -138,13 +138,18 @@ export function keepNewest(table: Sql, { key, cursor }: Shape, hasSequence: bool
 }
 
 /** What changes nothing is skipped: a row as it is held, an older one, and a delete of what is not there. */
-export function skipUnchanged(table: Sql, { key, slots, cursor }: Shape, held: Sql | undefined): Sql[] {
+export function skipUnchanged(
+  table: Sql,
+  { key, slots, cursor }: Shape,
+  held: Sql | undefined,
+  losesTies: boolean,
+): Sql[] {
   const deletes = and(LANDS, STAGED.isDelete);
   const all = sql`SELECT rowid FROM ${table} WHERE ${deletes}`;
   if (held === undefined) return [settle(table, 'already_landed', all)];
   const older = (by: Cursor): Sql =>
     sql`SELECT own.rowid FROM ${table} AS own JOIN ${held} AS held ON ${and(...key.map((slot) => sql`own.${stagedValue(slot)} = held.${landedName(slot)}`))}
-      WHERE ${LANDS} AND own.${stagedValue(by)} < held.${landedName(by)}`;
+      WHERE ${LANDS} AND own.${stagedValue(by)} ${losesTies ? sql`<=` : sql`<`} held.${landedName(by)}`;
   return [
     settle(table, 'already_landed', sql`${all} EXCEPT ${amongHeld(table, key, deletes, held)}`),
     settle(table, 'already_landed', amongHeld(table, slots, IS_UPSERT, held)),

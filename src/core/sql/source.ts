@@ -53,4 +53,6 @@ export interface SourceColumn {
   readonly declared?: Declared | undefined;
   /** Whether it comes from folder names such as `date=2026-06-28`. */
   readonly isPartition: boolean;
+  /** Whether one of the files has a header that lacks it. */
+  readonly isPartial?: boolean;
 }

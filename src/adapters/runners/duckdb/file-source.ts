@@ -40,17 +40,20 @@ function read(context: RunContext): Promise<Delivery[]> {
     const all = await filesOf(context, stream);
     const { checkpoint, window } = stream;
     const seen = new Set(isMapping(checkpoint) && Array.isArray(checkpoint.files) ? checkpoint.files : []);
-    const files = all.filter((file) => !seen.has(stamp(file)));
+    const unseen = all.filter((file) => !seen.has(stamp(file)));
+    // A file that has changed or gone may share rows or keys with any other, so then all are read, as on a first run.
+    const areNew = seen.size > 0 && all.length - unseen.length === seen.size;
+    const files = areNew ? unseen : all;
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     return {
       stream,
-      rows: { files, settings: context.source.settings, bytes },
+      rows: { files, settings: context.source.settings, bytes, areNew },
       checkpoint: window && { files: all.map(stamp) },
     };
   });
 }
 
-/** Files here or on S3. An incremental run passes over those that it has read and that have not changed since. */
+/** Files here or on S3. Where files have only been added, an incremental run reads just those. */
 export const fileSource: SourceKind = {
   describe: ({ source }, stream) => pathOf(source.written.uri ?? source.written.path, stream),
   read,

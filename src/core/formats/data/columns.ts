@@ -78,6 +78,7 @@ export function unifyColumns(parts: readonly Named<Held>[]): SourceColumn[] {
       sql: name(`_fluid_c${index}`),
       storage: commonStorage(held.map(({ storage }) => storage)),
       isPartition: held.every((column) => column.isPartition),
+      isPartial: parts.some((part) => part.hasHeader && part.columns.length > 0 && !part.named.has(each)),
     };
   });
 }

@@ -28,8 +28,9 @@ export function createTokenizer(sha256: (data: Uint8Array) => string): PreLandHo
         Uint8Array.from({ length: BLOCK_BYTES }, (_, at) => (key[at] ?? 0) ^ byte);
       const [inner, outer] = [await secret(pad(0x36)), await secret(pad(0x5c))];
       const token = (text: Sql): Sql => sql`sha256(${outer} || unhex(sha256(${inner} || encode(${text}))))`;
+      const keyId = digest(pad(0x5c), digest(pad(0x36), Buffer.from('key id'))).toString('hex', 0, 4);
       return {
-        version: digest(pad(0x5c), digest(pad(0x36), Buffer.from('key id'))).toString('hex', 0, 4),
+        version: before.includes('dlp_scan') ? `${keyId} within texts` : keyId,
         rewrite({ isPersonal }, text) {
           if (isPersonal) return token(text);
           return before.includes('dlp_scan') ? replacePersonal(text, token) : undefined;

@@ -4,13 +4,13 @@ import type { Remark } from '../../../diagnostics/finding.js';
 import type { Contract, Dataset } from '../../../model/contract.js';
 import { placeRemark } from '../../../model/document.js';
 import { approximateLength } from '../../../model/duration.js';
-import type { AlertChannel, Consumed, Cookbook, Layout, Retention } from '../../../model/recipe.js';
+import type { AlertChannel, Consumed, Cookbook, Layout, Recipe, Retention, Unenforced } from '../../../model/recipe.js';
 import type { Variables } from '../../../model/variable.js';
 import { Entry } from '../../entry.js';
 import { tagsOf } from '../../rule-book.js';
 import { buildEntries } from '../builds.js';
 import { readRecipe } from './recipe.js';
-import { channelAt, oneOf, readDuration, readPartition } from './values.js';
+import { channelAt, oneOf, readDuration, readPartition, unenforced } from './values.js';
 
 /** An ODCS contract has no builds, and so an empty one. `env` must be the environment that the contract was read in. */
 export function readCookbook(contract: Contract, variables: Variables, env: string | undefined): Cookbook {
@@ -24,7 +24,11 @@ export function readCookbook(contract: Contract, variables: Variables, env: stri
       each.get('binding'),
     );
   const cookbook: Cookbook = {
-    recipes: buildEntries(root).map((build, index) => readRecipe(build, index, contract.datasets, variables)),
+    recipes: buildEntries(root).map((build, index) => {
+      const recipe = readRecipe(build, index, contract.datasets, variables);
+      const ofOutputs = recipe.outputs.flatMap((dataset) => unprotected(exposeOf(root, dataset), recipe));
+      return { ...recipe, unenforced: [...recipe.unenforced, ...ofOutputs] };
+    }),
     consumes: root.get('consumes').items().map(readConsumed),
     retention: readRetention(root.get('retention')),
     layouts: new Map(exposes.map(([dataset, expose]) => [dataset, readLayout(bindingsOf(dataset, expose))])),
@@ -121,6 +125,25 @@ function readChannels(observability: Entry): AlertChannel[] {
       const kind = oneOf(channel.get('kind'), ['log', 'file', 'webhook']) ?? 'log';
       return channelAt(kind, channel.get(kind === 'file' ? 'path' : 'url'));
     });
+}
+
+/** What an expose says is done to its values, and that a build does not do. SQL may have done it itself. */
+function unprotected(expose: Entry, { work }: Recipe): Unenforced[] {
+  const tokenizes = work.is === 'acquisition' && work.hooks.includes('tokenize_pii');
+  const claims = ['encrypted', 'anonymized', ...(tokenizes ? [] : ['tokenized', 'pseudonymized'])];
+  const columns = work.is === 'acquisition' ? expose.dig('contract', 'schema').items() : [];
+  return [
+    ...columns
+      .filter((column) => claims.includes(column.get('sensitivity').text() ?? ''))
+      .flatMap((column) =>
+        unenforced(column.get('sensitivity'), `${column.get('name').text()} lands as the source has it.`),
+      ),
+    ...expose
+      .dig('policy', 'privacy', 'masking')
+      .items()
+      .filter((mask) => !tokenizes || mask.get('strategy').text() !== 'tokenize')
+      .flatMap((mask) => unenforced(mask, `${mask.get('column').text()} is not masked as it lands.`)),
+  ];
 }
 
 function personalColumns(expose: Entry): string[] {

@@ -1,0 +1,193 @@
+// Ways in which a run could end well and still lose, double, change or show a value.
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { apply, dlqList, dlqReplay } from '../../src/index.js';
+import { AT, acquisition, counts, ID, KEY, localAt, NOTE, site, transformation } from '../support/landing.js';
+
+const csv = (...rows) => `id,note,at\n${rows.map((row) => `${row},2026-01-02\n`).join('')}`;
+const ofFolder = (mode, schema = [ID, NOTE, AT], more = {}) =>
+  acquisition({ schema, mode, source: { connection: { uri: 'in' } }, ...more });
+const KEYED = { FLUID_PII_TOKENIZATION_KEY: 'a key' };
+const EMAIL = { name: 'email', type: 'string', sensitivity: 'pii' };
+
+describe('a folder of sources gives what reading all of it would', () => {
+  test('a row in a new file lands though its like has, unless a backfill has landed that very row', async () => {
+    const here = site(ofFolder('incremental_append'), { 'in/1.csv': csv('1,tea', 'x,bad') });
+    await here.apply();
+    here.write('in/2.csv', `${csv('1,tea', 'x,bad')}2,late,2026-01-01\n`);
+    const run = await here.apply();
+    expect([counts(run), run.warnings]).toEqual([[3, 1, 1, 1], [expect.stringContaining('behind the cursor')]]);
+    here.write('in/3.csv', csv('3,new'));
+    expect(counts(await here.apply({ from: '2026-01-02' }))).toEqual([6, 1, 0, 5]);
+    expect(counts(await here.apply())).toEqual([1, 0, 0, 1]);
+  });
+
+  test('with a key, a row that a new file repeats is skipped', async () => {
+    const here = site(ofFolder('incremental_append', [KEY, NOTE, AT]), { 'in/1.csv': csv('1,tea') });
+    await here.apply();
+    here.write('in/2.csv', csv('1,tea', '2,more'));
+    expect(counts(await here.apply())).toEqual([2, 1, 0, 1]);
+  });
+
+  test('an old file that is written again does not undo a merge', async () => {
+    const here = site(ofFolder('incremental_merge', [KEY, NOTE, AT]), {
+      'in/1.csv': csv('1,old'),
+      'in/2.csv': csv('1,new'),
+    });
+    await here.apply();
+    here.write('in/1.csv', csv('1,old', '2,b'));
+    await here.apply();
+    expect(await here.rows('out.parquet', 'note')).toEqual([['b'], ['new']]);
+  });
+
+  test('a file that is passed over is named, one that lacks a column breaks the policy, and the DLQ is no source', async () => {
+    const here = site(ofFolder('full_refresh'), { 'in/1.csv': csv('1,a'), 'in/_2.csv': csv('2,b') });
+    expect((await here.apply()).warnings).toEqual([expect.stringContaining('_2.csv')]);
+    here.write('in/3.csv', 'id,at\n3,2026-01-01\n');
+    expect(counts(await here.apply())).toContain('note is missing');
+    here.write('c.yaml', ofFolder('full_refresh', undefined, { delivery: { dlq: { sink: { location: 'in' } } } }));
+    expect(counts(await here.apply())).toContain('both a source and an output');
+  });
+});
+
+describe('a replay', () => {
+  async function mend(here, values) {
+    here.write(
+      'mended.json',
+      (await dlqList('p', here.context)).map((entry) => ({ ...entry, record: { ...entry.record, ...values } })),
+    );
+    return counts(await dlqReplay('p', { ...here.context, from: 'mended.json' }));
+  }
+
+  test('lands a mended row that is like one of its own batch', async () => {
+    const here = site(ofFolder('incremental_append'), { 'in/1.csv': csv('1,tea', 'one,tea') });
+    await here.apply();
+    expect(await mend(here, { id: 1 })).toEqual([1, 1, 0, 0]);
+  });
+
+  test("does not undo the source's own correction", async () => {
+    const here = site(ofFolder('incremental_merge', [KEY, { ...NOTE, required: true }, AT]), {
+      'in/1.csv': csv('1,', '2,b'),
+    });
+    await here.apply();
+    here.write('in/1.csv', csv('1,theirs', '2,b'));
+    await here.apply();
+    expect(await mend(here, { note: 'ours' })).toEqual([1, 0, 0, 1]);
+  });
+
+  test('goes on, with a warning, where a file of rejected rows was deleted', async () => {
+    const here = site(acquisition(), { 'in.csv': 'id,note\n1,a\nx,b\n' });
+    await here.apply();
+    rmSync(join(here.cwd, '.fluid/dlq'), { recursive: true });
+    expect(await dlqReplay('p', here.context)).toMatchObject({
+      exitCode: 0,
+      warnings: [expect.stringContaining('is gone')],
+    });
+  });
+});
+
+test("an expose does not take another's place, nor a product another's", async () => {
+  const contract = acquisition();
+  const here = site(contract, { 'in.csv': 'id,note\n1,a\n' });
+  await here.apply();
+  here.write('c.yaml', { ...contract, id: 'other' });
+  expect(counts(await here.apply())).toContain('the rows of p');
+  here.write('c.yaml', { ...contract, exposes: [contract.exposes[0], { ...contract.exposes[0], exposeId: 'u' }] });
+  expect(counts(await here.apply())).toContain('a place of its own');
+});
+
+test('rows that have landed are held to a key that is new to them', async () => {
+  const contract = (note) => acquisition({ schema: [KEY, note, AT], mode: 'incremental_merge' });
+  const here = site(contract({ ...NOTE, tags: KEY.tags }), { 'in.csv': csv('1,a', '1,b') });
+  await here.apply();
+  here.write('c.yaml', contract(NOTE));
+  here.write('in.csv', csv('2,c'));
+  expect(await here.apply()).toMatchObject({ exitCode: 1, error: expect.stringContaining('primaryKey') });
+});
+
+test.each([
+  ['id,email,Email\n1,a@example.com,b@example.com\n', 'differ only in case'],
+  ['id,email,_fluid_fate\n1,a@example.com,0\n', '_fluid_'],
+  ['id,e_mail\n1,a@example.com\n', 'would land in clear'],
+  ['1,a@example.com\n2,b@example.com\n', 'lack a header'],
+])('under any policy, %j is refused and no value is shown', async (source, why) => {
+  const here = site(
+    acquisition({ schema: [ID, EMAIL], preLand: ['tokenize_pii'], contract: { schemaPolicy: 'evolve_all' } }),
+    { 'in.csv': source },
+    KEYED,
+  );
+  const run = await here.apply();
+  expect([run.error, JSON.stringify(run).includes('example')]).toEqual([expect.stringContaining(why), false]);
+});
+
+test('an undeclared column that changes its case stays one column', async () => {
+  const here = site(
+    acquisition({ schema: [ID, AT], mode: 'incremental_append', contract: { schemaPolicy: 'evolve_safe' } }),
+    { 'in.csv': 'id,at,More\n1,2026-01-01,a\n' },
+  );
+  await here.apply();
+  here.write('in.csv', 'id,at,more\n2,2026-01-02,b\n');
+  await here.apply();
+  expect(await here.rows('out.parquet', 'more')).toEqual([['a'], ['b']]);
+});
+
+test('a protection that an expose claims and a run does not give is named', async () => {
+  const expose = { policy: { privacy: { masking: [{ column: 'note', strategy: 'hash' }] } } };
+  const here = site(acquisition({ schema: [ID, { ...NOTE, sensitivity: 'encrypted' }], expose }), {
+    'in.csv': 'id,note\n1,a\n',
+  });
+  expect((await here.apply()).unenforced.map(({ key }) => key)).toEqual([
+    'exposes[0].contract.schema[1].sensitivity',
+    'exposes[0].policy.privacy.masking[0]',
+  ]);
+});
+
+describe('a SQL build', () => {
+  const inputs = [{ name: 'i', path: 'in.csv' }];
+
+  test('keeps as text what a guess of its type would change', async () => {
+    const schema = [
+      { name: 'big', type: 'decimal(20,2)' },
+      { name: 'day', type: 'string' },
+      { name: 'twice', type: 'double' },
+    ];
+    const here = site(transformation('SELECT big, day, 2 * x AS twice FROM i', { schema, parameters: { inputs } }), {
+      'in.csv': 'big,day,x\n12345678901234567.89,01/02/2026,0.30000000000000004\n',
+    });
+    await here.apply();
+    expect(await here.rows()).toEqual([['12345678901234567.89', '01/02/2026', 0.6000000000000001]]);
+  });
+
+  test("quotes neither a sensitive value nor a variable's in its error", async () => {
+    const here = site(
+      transformation('SELECT email::INT AS id FROM i', { schema: [ID, EMAIL], parameters: { inputs } }),
+      { 'in.csv': 'email\nhunter2@example.com\n' },
+      { T: 'hunter2secret' },
+    );
+    const first = await here.apply();
+    here.write('c.yaml', transformation("SELECT '{{ env.T }}'::INT AS id"));
+    const errors = [first.error, (await here.apply()).error];
+    expect(errors).toEqual(Array(2).fill(expect.stringMatching(/^(?!.*hunter2).*Conversion Error/)));
+  });
+
+  test("sees no column for an upstream's partition folders", async () => {
+    const raw = acquisition({
+      schema: [ID, AT],
+      binding: localAt('raw'),
+      sink: { partitionBy: ['month(at)'] },
+      expose: { exposeId: 'raw' },
+      top: { id: 'up' },
+    });
+    const contract = transformation('FROM raw', {
+      schema: [ID, AT],
+      top: { consumes: [{ productId: 'up', exposeId: 'raw' }] },
+    });
+    const here = site(contract, { 'up.yaml': raw, 'in.csv': 'id,at\n1,2026-01-01\n' });
+    await apply('up.yaml', here.context);
+    expect([readdirSync(join(here.cwd, 'raw')).sort(), (await here.apply()).warnings]).toEqual([
+      ['_fluid', 'at_month=2026-01'],
+      [],
+    ]);
+  });
+});
