@@ -337,11 +337,12 @@ describe('finding the table', () => {
       contract: { schema: columns },
       ...binding(location, { port: postgres.port }),
     });
-    const result = await check('c.yaml', {
-      cwd: workspace({ 'c.yaml': contract, 'd.csv': 'id\n1\n' }),
-      variables: OWNER,
-    });
+    const context = { cwd: workspace({ 'c.yaml': contract, 'd.csv': 'id\n1\n' }), variables: OWNER };
+    const result = await check('c.yaml', context);
     expect([result.rows, outcomes(result)]).toEqual([3, { across: 'not_run', comma: 'not_run' }]);
+    await expect(
+      check('c.yaml', { ...context, datasets: ['remote'], where: 'id IN (SELECT id FROM t)' }),
+    ).rejects.toMatchObject({ code: 'usage', message: expect.stringContaining('out of reach') });
   });
 });
 
