@@ -334,6 +334,17 @@ async function relay(watch, tls?) {
   return server.address().port;
 }
 
+describe('builds in place', () => {
+  sparkBuilds(
+    () => spark.url,
+    async (statement) => {
+      const session = await Session.open(endpoint(), {}, {});
+      return session.rows(statement).finally(() => session.close());
+    },
+  );
+});
+
+// Its last test ends the server.
 describe('the command', () => {
   const tableIn = (name, more) => workspace({ 'c.yaml': odcs([ID], { physicalName: name }, inCatalog(more)) });
   const runningTasks = async () => (await spark.executors()).reduce((sum, { activeTasks }) => sum + activeTasks, 0);
@@ -454,14 +465,4 @@ describe('the command', () => {
     expect([status, output]).toEqual([3, expect.stringContaining('ECONNREFUSED')]);
     expect(output).not.toContain(spark.token);
   });
-});
-
-describe('builds in place', () => {
-  sparkBuilds(
-    () => spark.url,
-    async (statement) => {
-      const session = await Session.open(endpoint(), {}, {});
-      return session.rows(statement).finally(() => session.close());
-    },
-  );
 });
