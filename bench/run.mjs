@@ -1,13 +1,14 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
 // Flags: --runs N, --only validate|check|land|postgres|spark, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { loadOrders, withServer } from './servers.mjs';
 import {
   contractTree,
+  copyForLanding,
   forgetLanded,
   growingOrders,
   orders,
@@ -197,8 +198,10 @@ async function timeLanding() {
   const gated = (cwd, rows, rejected, ...options) =>
     apply(cwd, 'ingest-gated.fluid.yaml', `${rows} read, ${rows - rejected} landed, ${rejected} rejected`, ...options);
   const referenceProgram = flags['no-peer'] ? undefined : reference();
+  // The reference does not work in a system's own folders, which the cache may lie in.
+  const copy = referenceProgram && copyForLanding(clean);
   const theirs = referenceProgram && {
-    cwd: clean,
+    cwd: copy,
     command: [referenceProgram, 'apply', 'ingest-gated.fluid.yaml', '--yes', '--mode', 'amend-and-build'],
   };
   const plain = { cwd: clean, command: [process.execPath, path('plain-copy.mjs')], prints: '5000000 rows' };
@@ -206,6 +209,7 @@ async function timeLanding() {
   const afresh = (job) => job && { ...job, before: () => forgetLanded(job.cwd) };
   const jobs = { plain, ours: gated(clean, 5e6, 0), bad: gated(faulty, 5e6, FAULTY_AT_GATES), theirs };
   const found = measure(Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, afresh(job)])), runs);
+  if (copy) rmSync(copy, { recursive: true });
   report('Land 5M CSV rows through the gates', found.ours, 'plain `COPY`', found.plain, 1.6, found.theirs);
   report(`The same, ${FAULTY_AT_GATES} rows rejected`, found.bad, 'clean', found.ours, undefined);
 

@@ -1,7 +1,16 @@
 // The benchmark's data and its peer. Both are made once and kept outside the checkout.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 
@@ -30,6 +39,14 @@ export async function orders(rows, { faulty = false } = {}) {
   return folder;
 }
 
+/** A temporary folder with the gated contract and its CSV file. */
+export function copyForLanding(from) {
+  const folder = mkdtempSync(join(tmpdir(), 'fluid-bench-'));
+  mkdirSync(join(folder, 'data'));
+  for (const name of ['ingest-gated.fluid.yaml', 'data/orders.csv']) copyFileSync(join(from, name), join(folder, name));
+  return folder;
+}
+
 export function forgetLanded(folder) {
   for (const name of ['out', '.fluid', 'runtime']) rmSync(join(folder, name), { recursive: true, force: true });
 }
@@ -44,7 +61,7 @@ export async function growingOrders(from) {
   const contract = readFileSync(here('ingest-gated.fluid.yaml'), 'utf8')
     .replace('out/orders_gated.parquet', 'out/orders/')
     .replace('data/orders.csv', 'data/*.csv')
-    .replace('mode: full_refresh', 'mode: incremental_append\n      cursor_field: order_id')
+    .replace(/( +)mode: full_refresh/, '$1mode: incremental_append\n$1cursor_field: order_id')
     .replace('- full_refresh', '- incremental_append');
   writeFileSync(join(folder, 'append.fluid.yaml'), contract);
 
