@@ -15,6 +15,8 @@ export interface Shelf {
   create(path: string, text: string): Promise<boolean>;
   /** A path on this machine, for a new file or folder from which `put` can cheaply move to places near `wanted`. */
   draftPath(wanted: string, scratch: string): Promise<string>;
+  /** Waits for the writing of a draft, and meanwhile does what it can of the work of `put`. */
+  whileDrafting?<T>(local: string, writing: Promise<T>): Promise<T>;
   /** Moves a file of this machine to the shelf, durably. */
   put(local: string, path: string): Promise<void>;
   /**

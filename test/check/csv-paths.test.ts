@@ -47,7 +47,10 @@ test.each([
   ['alone', { 1000: '1,a,' }],
   ['beside a short row', { 1000: '1,a,', 1001: '1' }],
   ['beside an empty line', { 1000: '1,a,', 1001: '' }],
-])('a surplus empty field %s is found early in a large file whose last column is null', async (_, odd) => {
+  ['in the line that ends the first stretch', { 144960: '1,aaaaaaaaaaaaaaaaaaaa,' }],
+  ['in the line after it', { 144961: '1,a,' }],
+  ['in the last line', { 399999: '1,a,' }],
+])('a surplus empty field %s is found in a large file whose last column is null', async (_, odd) => {
   const rows = Array.from({ length: 400_000 }, (__, index) => odd[index] ?? `${index},`);
   const result = await checkCsv(
     odcs([column('id', 'integer'), column('note', 'string')]),

@@ -282,6 +282,15 @@ describe('a partitioned folder', () => {
     expect(await check('c.yaml', here.context)).toMatchObject({ exitCode: 0, rows: 3, warnings: [] });
   });
 
+  test('a null and the text that names its folder both land, and a value too long for a name refuses the load', async () => {
+    const contract = acquisition({ binding: localAt('out'), sink: { partitionBy: ['note'] } });
+    const here = site(contract, { 'in.csv': `id,note\n1,\n2,__HIVE_DEFAULT_PARTITION__\n3,${'x'.repeat(237)}\n` });
+    expect(counts(await here.apply())).toEqual([3, 3, 0, 0]);
+    here.write('in.csv', `id,note\n4,${'é'.repeat(40)}\n`);
+    expect(await here.apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/^A value of note is too/) });
+    expect(await ids(here, 'out/**/*.parquet')).toEqual([1, 2, 3]);
+  });
+
   test('our readers follow the last commit, and a folder that has lost a file is not added to', async () => {
     const here = site(appending({ binding: localAt('out/', 'csv') }), { 'in.csv': csv(`1,a,${day(1)}`) });
     await here.apply();

@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
+import { sha256Of } from '../../api/digest.js';
 import type { Shelf } from '../../api/shelf.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { statIfThere } from './find-data.js';
@@ -13,6 +14,7 @@ function unless<T>(codes: readonly string[], work: Promise<T>): Promise<T | unde
 }
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
+const FLUSH_MILLISECONDS = 400;
 
 /** Waits until a file's bytes, or a folder's names, would outlive a loss of power. Windows cannot do it for a folder. */
 async function flush(path: string): Promise<void> {
@@ -48,10 +50,21 @@ async function put(local: string, path: string): Promise<void> {
   await flush(dirname(path));
 }
 
-async function digest(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
-  return hash.digest('hex');
+async function whileDrafting<T>(local: string, writing: Promise<T>): Promise<T> {
+  let flushing: Promise<void> = Promise.resolve();
+  let failure: unknown;
+  const timer = setInterval(() => {
+    // The system tells of a failed write only once, so `put` would not hear of it.
+    flushing = flushing
+      .then(() => unless(ABSENT, flush(local)))
+      .catch((error: unknown) => {
+        failure ??= error;
+      });
+  }, FLUSH_MILLISECONDS);
+  const result = await writing.finally(() => clearInterval(timer));
+  await flushing;
+  if (failure !== undefined) throw failure;
+  return result;
 }
 
 /** A folder that it empties goes too, since an empty partition would look like one that has data. */
@@ -85,9 +98,10 @@ export function openLocalShelf(cwd: string): Shelf {
       return found?.isFile() ? { size: found.size, version: `${found.size}-${found.mtimeMs}` } : undefined;
     },
     readText: (path) => reading(path, unless(ABSENT, readFile(path, 'utf8'))),
-    digest: (path) => reading(path, digest(path)),
+    digest: (path) => reading(path, sha256Of(createReadStream(path, { highWaterMark: 2 ** 20 }))),
     create: (path, text) => writing(path, create(path, text)),
     draftPath: (wanted) => writing(wanted, makeFolder(dirname(wanted))).then(() => wanted),
+    whileDrafting: (local, work) => writing(local, whileDrafting(local, work)),
     put: (local, path) => writing(path, put(local, path)),
     // A rename takes the draft away, so a late caller finds none.
     promote: (draft, path) =>

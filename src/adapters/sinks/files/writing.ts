@@ -8,7 +8,7 @@ import type { Layout, Partition } from '../../../core/model/recipe.js';
 import { isNested } from '../../../core/model/storage.js';
 import { nameList, spelled } from '../../../core/sql/duckdb/types.js';
 import type { Source } from '../../../core/sql/source.js';
-import { join, name, type Sql, sql, text, verbatim } from '../../../core/sql/sql.js';
+import { call, choose, join, name, type Sql, sql, text, verbatim } from '../../../core/sql/sql.js';
 
 export type Place = FileTarget & { readonly shelf: Shelf };
 
@@ -20,6 +20,10 @@ export interface Written {
 
 const TIME_FORMATS = { year: '%Y', month: '%Y-%m', day: '%Y-%m-%d', hour: '%Y-%m-%d-%H' };
 const PARTITION = '_fluid_partition';
+const NULL_PARTITION = '__HIVE_DEFAULT_PARTITION__';
+/** The longest name of a folder that common file systems take. */
+const MAX_NAME_BYTES = 255;
+const TOO_LONG = 'is too long to name a folder';
 
 export async function openFiles(
   paths: readonly string[],
@@ -78,6 +82,14 @@ function partitionValue({ column, transform, size = 1 }: Partition, columns: rea
   }
 }
 
+/** The text that names the folder of nulls shares that folder, or its file would be written over theirs. */
+function folderValue(partition: Partition, key: string, columns: readonly LandedColumn[]): Sql {
+  const value = sql`nullif(CAST(${partitionValue(partition, columns)} AS VARCHAR), ${text(NULL_PARTITION)})`;
+  const room = MAX_NAME_BYTES - 1 - Math.max(key.length, encodeURIComponent(partition.name).length);
+  const advice = `A value of ${partition.column} ${TOO_LONG}, which has room for ${room} bytes once escaped. Partition by truncate(N, ${partition.column}) or bucket(N, ${partition.column}), or reject such rows with a gate.`;
+  return choose([[sql`strlen(url_encode(${value})) > ${room}`, call('fail', text(advice))]], value);
+}
+
 function formatOptions({ format, settings, location }: Place): Sql {
   const compression = text(location.endsWith('.gz') ? 'gzip' : 'none');
   if (format === 'parquet') return sql`FORMAT parquet`;
@@ -111,7 +123,8 @@ export async function writeRows(
       ? [sql`to_json(struct_pack(${join(cells.map(({ own, value }) => sql`${own} := ${value}`))})) AS _fluid_line`]
       : cells.map(({ own, value }) => sql`${value} AS ${own}`)),
     ...layout.partitions.map(
-      (partition, index) => sql`${partitionValue(partition, columns)} AS ${name(`${PARTITION}${index}`)}`,
+      (partition, index) =>
+        sql`${folderValue(partition, `${PARTITION}${index}`, columns)} AS ${name(`${PARTITION}${index}`)}`,
     ),
   ];
   // A draft's files have no extension that a reader's glob would take for data.
@@ -124,6 +137,8 @@ export async function writeRows(
       sql`COPY (SELECT ${join(selected)} FROM ${rows} AS delivered ${ordering(layout)}) TO ${text(path)} (${formatOptions(place)}, ${spread}, RETURN_FILES true)`,
     )
     .catch((cause: unknown) => {
+      if (hasCode(cause, 'query-failed') && cause.message.includes(TOO_LONG))
+        throw new FluidError('load-refused', cause.message.replace(/^.*? Error: /, ''), { cause });
       const isWriting = hasCode(cause, 'unreadable-file') && cause.message.includes(path);
       throw isWriting ? new FluidError('unwritable-file', `Cannot write ${label}. ${cause.message}`, { cause }) : cause;
     });

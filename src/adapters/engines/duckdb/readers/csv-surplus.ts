@@ -1,35 +1,58 @@
-import { open } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import type { Header } from '../../../../core/formats/data/csv-header.js';
 import { CR, LF, scanRecord } from '../../../../core/formats/data/csv-records.js';
 
 const CHUNK_BYTES = 2 ** 20;
 
+/** A large file is searched in this many stretches at once, so that reading one overlaps with searching another. */
+const STRETCHES = 4;
+
 /**
  * DuckDB lets a surplus empty field pass without a word, though it is the only trace of an unquoted
  * delimiter in a row whose last value is null. False when the file cannot have one; true in any doubt.
  */
-export async function mayHideSurplusField(path: string, { delimiter, names, bodyStart }: Header): Promise<boolean> {
-  const code = delimiter.charCodeAt(0);
-  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+export async function mayHideSurplusField(path: string, header: Header): Promise<boolean> {
   const file = await open(path);
   try {
-    for (let position = bodyStart; ; ) {
-      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, position);
-      const isLast = bytesRead < CHUNK_BYTES;
-      const end = isLast ? bytesRead : buffer.lastIndexOf('\n') + 1;
-      const lines = buffer.subarray(0, end);
-      // Searching backwards lets Node hop from line end to line end, 10 times faster than counting fields.
-      const endsInDelimiter =
-        lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
-      // A cut-off file is also caught here, which spares DuckDB a pass that would fail on its last line.
-      if ((endsInDelimiter || isLast) && !addsUp(lines, code, names.length) && !allHaveWidth(lines, code, names.length))
-        return true;
-      if (isLast || end === 0) return !isLast;
-      position += end;
+    const { size } = await file.stat();
+    const starts = [header.bodyStart];
+    const stride = Math.max(CHUNK_BYTES, Math.ceil(size / STRETCHES));
+    for (let position = header.bodyStart + stride; position + CHUNK_BYTES < size; position += stride) {
+      const { buffer } = await file.read(Buffer.alloc(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+      if (buffer.includes(LF)) starts.push(position + buffer.indexOf(LF) + 1);
     }
+    const doubts = starts.map((start, index) => isInDoubt(file, header, start, starts[index + 1] ?? Infinity));
+    return (await Promise.all(doubts)).includes(true);
   } finally {
     await file.close();
   }
+}
+
+/** Of the lines from `start` to `stop`, which are both at the start of a line. */
+async function isInDoubt(
+  file: FileHandle,
+  { delimiter, names }: Header,
+  start: number,
+  stop: number,
+): Promise<boolean> {
+  const code = delimiter.charCodeAt(0);
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  for (let position = start; position < stop; ) {
+    const wanted = Math.min(CHUNK_BYTES, stop - position);
+    const { bytesRead } = await file.read(buffer, 0, wanted, position);
+    const isLast = bytesRead < wanted;
+    const end = isLast ? bytesRead : buffer.lastIndexOf(LF, bytesRead - 1) + 1;
+    const lines = buffer.subarray(0, end);
+    // Searching backwards lets Node hop from line end to line end, 10 times faster than counting fields.
+    const endsInDelimiter =
+      lines.lastIndexOf(`${delimiter}\n`) >= 0 || lines.lastIndexOf(`${delimiter}\r`) >= 0 || lines.at(-1) === code;
+    // A cut-off file is also caught here, which spares DuckDB a pass that would fail on its last line.
+    if ((endsInDelimiter || isLast) && !addsUp(lines, code, names.length) && !allHaveWidth(lines, code, names.length))
+      return true;
+    if (isLast || end === 0) return !isLast;
+    position += end;
+  }
+  return false;
 }
 
 /** Without quotes or empty lines, a right total rules out a surplus field, unless a short row makes up for it. DuckDB refuses that one. */
