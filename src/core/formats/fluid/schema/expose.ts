@@ -22,8 +22,8 @@ import {
   whole,
 } from '../../schema/shape.js';
 import { binding } from './binding.js';
-import { policy } from './policy.js';
-import { columnType, dataClass, duration, identifier, MARKS, share, version } from './values.js';
+import { mcp, policy } from './policy.js';
+import { columnType, duration, identifier, MARKS, share, version } from './values.js';
 
 export const docs = named('docs', () => closed({ ...each('homepage runbook dictionary changeLog', uri), ...MARKS }));
 
@@ -65,9 +65,7 @@ export function expose(edition: Edition): Shape {
     crawler,
     iceberg: icebergUpkeep,
     ...edition.keys('0.7.2', { semantics: named('semantics', () => semantics(edition)) }),
-    ...edition.keys('0.7.4', {
-      mcp: closed({ sampling: closed({ maxRows: whole(1) }), classification: closed({ dataClass }) }),
-    }),
+    ...edition.keys('0.7.4', { mcp }),
     ...MARKS,
   });
 }

@@ -18,7 +18,7 @@ import {
   when,
   whole,
 } from '../../schema/shape.js';
-import { MARKS, word } from './values.js';
+import { dataClass, MARKS, word } from './values.js';
 
 export function policy(edition: Edition): Shape {
   const variable = matching('^[A-Z_][A-Z0-9_]{0,127}$', 'the name of an environment variable');
@@ -66,6 +66,11 @@ function authorization(edition: Edition): Shape {
     ...MARKS,
   });
 }
+
+export const mcp = closed({
+  sampling: closed({ maxRows: whole(1) }),
+  classification: closed({ dataClass }),
+});
 
 const agentPolicy = named('agentPolicy', () =>
   closed({

@@ -1,0 +1,91 @@
+// What a transport needs of the gateway.
+import type { Caller } from '../../core/model/access.js';
+import type { StateOptions } from '../state.js';
+
+export const TOOLS = ['search', 'describe', 'sample', 'query', 'query_sql'] as const;
+export type Tool = (typeof TOOLS)[number];
+
+/** Each has a flag of the same name on `fluid mcp output-port serve`. Lists only narrow what a contract allows. */
+export interface GatewayOptions extends StateOptions {
+  readonly server?: string | undefined;
+  readonly engine?: string | undefined;
+  readonly engineUrl?: string | undefined;
+  /** The one expose to serve. */
+  readonly exposeId?: string | undefined;
+  readonly allowSql?: boolean | undefined;
+  readonly allowTools?: readonly string[] | undefined;
+  readonly denyTools?: readonly string[] | undefined;
+  readonly allowModels?: readonly string[] | undefined;
+  readonly denyModels?: readonly string[] | undefined;
+  readonly allowUseCases?: readonly string[] | undefined;
+  readonly denyUseCases?: readonly string[] | undefined;
+  /** The folders in which local data must lie. */
+  readonly readablePaths?: readonly string[] | undefined;
+  readonly maxSampleRows?: number | undefined;
+  /** The most rows in an answer of `query` or `query_sql`. */
+  readonly maxRows?: number | undefined;
+  /** The most governed rows that are copied into the locked DuckDB. */
+  readonly maxSqlRows?: number | undefined;
+  /** For each engine and for the locked DuckDB, such as `1GB`. */
+  readonly memoryLimit?: string | undefined;
+  readonly queryTimeoutSeconds?: number | undefined;
+  /** Told what the operator should know and the agent must not, a line at a time. */
+  readonly onNotice?: ((line: string) => void) | undefined;
+}
+
+export interface Reply {
+  /** If so, the body is `{error, tool, reason, message}`. */
+  readonly isError: boolean;
+  readonly body: Readonly<Record<string, unknown>>;
+  /** The body as JSON: the text whose tokens were counted. */
+  readonly text: string;
+}
+
+export interface Resource {
+  readonly uri: string;
+  readonly name: string;
+  readonly description: string;
+  readonly mimeType: string;
+}
+
+/** Decides, answers and audits. It knows no protocol. */
+export interface Gateway {
+  /** Those that the operator has left on. */
+  readonly tools: readonly Tool[];
+  /** Any name and any arguments may be given. A refusal or a failure is a reply, and is audited. */
+  call(tool: string, args: unknown, caller: Caller, signal?: AbortSignal): Promise<Reply>;
+  /** Those of the exposes that the caller may read. */
+  resources(caller: Caller): Promise<Resource[]>;
+  /** Decided and audited as a call is. Unless it is an error, `text` is the resource's. */
+  read(uri: string, caller: Caller): Promise<Reply & { readonly mimeType: string }>;
+  /** Never rejects. */
+  close(): Promise<void>;
+}
+
+export interface ListedExpose {
+  readonly productId: string;
+  readonly exposeId: string;
+  readonly title: string | null;
+  readonly kind: string | null;
+  readonly contractPath: string;
+  readonly platform: string | null;
+  readonly format: string | null;
+  readonly hasSemantics: boolean;
+  readonly hasMcp: boolean;
+  readonly isServed: boolean;
+  /** Why it is not. */
+  readonly reason: string | null;
+}
+
+export interface GatewayCheck {
+  readonly exposeId: string | null;
+  /** `policy`, `data`, `metric`, `key` or `audit`. */
+  readonly name: string;
+  readonly status: 'passed' | 'warning' | 'failed';
+  readonly message: string;
+}
+
+export interface GatewayDiagnosis {
+  readonly ok: boolean;
+  readonly checks: readonly GatewayCheck[];
+}

@@ -1,0 +1,40 @@
+// Who asks for data, and what is kept of the asking.
+
+export interface Caller {
+  readonly model?: string | undefined;
+  readonly useCase?: string | undefined;
+  /** The principal and then its groups. Never from the handshake. */
+  readonly principals: readonly string[];
+  /** What vouches for it: the operator's `--principal`, a token that all clients share, or a verified JWT. */
+  readonly authKind: 'none' | 'operator' | 'shared-token' | 'jwt';
+}
+
+/** One decision of the gateway about one expose. The keys are those of the reference CLI, and some more. */
+export interface AuditRecord {
+  readonly event: 'data_access';
+  readonly timestamp_utc: string;
+  readonly payload: {
+    readonly decision: 'allow' | 'deny' | 'tool_error';
+    readonly reason: string | null;
+    readonly tool: string;
+    /** Null, as the expose is, where the call named none that is served. */
+    readonly productId: string | null;
+    readonly exposeId: string | null;
+    readonly modelId: string | null;
+    readonly useCase: string | null;
+    readonly principal: string | null;
+    readonly authKind: Caller['authKind'];
+    readonly callerJurisdiction: null;
+    /** The names that were asked for, without the values of filters or the literals of SQL. */
+    readonly argumentSummary: Readonly<Record<string, unknown>>;
+    readonly contractPath: string | null;
+    readonly policyDigest: string | null;
+    /** Whether the operator's flags have narrowed the contract's policy. */
+    readonly policySource: 'contract' | 'cli';
+    /** Shared by the records of one call. */
+    readonly runId: string;
+    /** What left the gateway. Both are 0 unless the decision is `allow`. */
+    readonly rows: number;
+    readonly tokens: number;
+  };
+}
