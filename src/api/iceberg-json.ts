@@ -1,14 +1,13 @@
 // The JSON of Iceberg's metadata, for those who read and those who write its tables.
+import { parseWithNumbersAsText } from '../core/model/exact-json.js';
 import { isMapping } from '../core/model/document.js';
 
 /** Marks a long integer while it is a string. No stored text can be made to start so. */
 const LONG = `long${Math.random().toString(36).slice(2)}:`;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Integers of 16 digits or more, as snapshot ids are, come as bigints. */
 export function parseExactly(text: string): unknown {
-  const marked = text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${LONG}${token}"` : token));
-  return JSON.parse(marked, (_, value) =>
+  return parseWithNumbersAsText(text, (number) => (/^-?\d{16,}$/.test(number) ? `${LONG}${number}` : undefined), (_, value) =>
     typeof value === 'string' && value.startsWith(LONG) ? BigInt(value.slice(LONG.length)) : value,
   );
 }

@@ -66,7 +66,7 @@ async function drive(
   let queue: Promise<void> = Promise.resolve();
   let isOver = false;
   const context: RunContext = {
-    ...baseContext(attempt, recipe, acquiring, signal, found, (message) => journal.warn(message)),
+    ...baseContext(attempt, acquiring, signal, found, (message) => journal.warn(message)),
     runId: journal.id,
     streams: [...byStream].map(([name, landing]) => streamOf(acquiring, name, landing.dataset, placeOf(landing, name))),
     scratchPath: bench.scratchPath,

@@ -1,14 +1,15 @@
+import { sum } from '../../core/model/sum.js';
 import { asFinding, exitCodeOf, FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { ApplyResult, Plan } from '../../core/model/plan.js';
 import type { Recipe, Unenforced } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
-import { sum, totalsOf } from '../../core/runs/tally.js';
+import { totalsOf } from '../../core/runs/tally.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
 import { acquire } from './acquire.js';
 import { destinationOf } from './destination.js';
-import { type Attempt, acquiringOf, type Job, openJob, refuseLoad, type StatefulJob } from './job.js';
+import { type Attempt, modeOf, type Job, openJob, refuseLoad, type StatefulJob } from './job.js';
 import { planOf } from './plan.js';
 import { provision, provisioning } from './provision.js';
 import { runBuild, skipBuild, withProductState } from './run-build.js';
@@ -138,7 +139,7 @@ export async function apply(target: string | Plan, given: ApplyOptions, services
   const { job, steps, options, expected } = await open(target, given, services);
   if ([steps.mode, given.mode].includes('dry-run'))
     throw new FluidError('usage', 'The mode dry-run lands nothing. Plan in another mode to apply.');
-  const incremental = steps.builds.find((recipe) => (acquiringOf(recipe)?.mode ?? 'full_refresh') !== 'full_refresh');
+  const incremental = steps.builds.find((recipe) => modeOf(recipe) !== 'full_refresh');
   if (steps.mode.startsWith('replace') && incremental && !options.yes && !options.allowDataLoss)
     refuseLoad(
       `The mode ${steps.mode} drops what ${incremental.id} has landed, which its source may no longer have. If that is meant, add --yes.`,

@@ -1,11 +1,12 @@
 // One commit, from its deliveries to its publication.
 
+import { sum } from '../../core/model/sum.js';
 import type { DlqFile } from '../../core/model/commit.js';
 import type { Rule } from '../../core/model/rule.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';
-import { NO_COUNTS, sum } from '../../core/runs/tally.js';
+import { NO_COUNTS } from '../../core/runs/tally.js';
 import { sql } from '../../core/sql/sql.js';
 import { audit, requireKept } from './audit.js';
 import { withFitNames } from './column-names.js';

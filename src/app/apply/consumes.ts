@@ -96,7 +96,7 @@ async function loadedAt(attempt: Attempt, { contract, dataset, env }: Upstream):
 }
 
 async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream): Promise<void> {
-  const { services, signal, recipe, journal } = attempt;
+  const { services, signal, journal } = attempt;
   const { contract, dataset, env } = upstream;
   const subject = `${need.expose} of ${need.product}`;
   const policies = policiesOf(contract, dataset);
@@ -105,7 +105,7 @@ async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream)
     refuseLoad(
       `${subject} does not state the required ${listed(lacking)}, as a tag, classification or regulatory framework.`,
     );
-  for (const { message, isStrict } of sovereigntyObjections(attempt, recipe, contract))
+  for (const { message, isStrict } of sovereigntyObjections(attempt, contract))
     (isStrict ? refuseLoad : (said: string) => journal.warn(said))(message);
 
   const ruleOf = (kind: string, columns: Rule['columns'], demand: Demand): Rule => ({

@@ -1,5 +1,6 @@
 // From deliveries to a change that the sink has written and not yet published.
 
+import { sum } from '../../core/model/sum.js';
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
@@ -11,7 +12,7 @@ import { typedRows } from '../../core/runs/landed-values.js';
 import { shapeOf } from '../../core/runs/shape.js';
 import { asLanded, IS_REJECTED, LANDS, skipRejectedBefore } from '../../core/runs/sifting.js';
 import { STAGED } from '../../core/runs/staging.js';
-import { sum, totalsOf } from '../../core/runs/tally.js';
+import { totalsOf } from '../../core/runs/tally.js';
 import { type Sql, sql } from '../../core/sql/sql.js';
 import { measureSizes } from '../check/check-on-engine.js';
 import { requireKept } from './audit.js';

@@ -3,8 +3,8 @@ import type { Lock, StateStore } from '../../api/state.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
 import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
-import type { Contract } from '../../core/model/contract.js';
-import type { Acquiring, Cookbook, Recipe } from '../../core/model/recipe.js';
+import type { Contract, Dataset } from '../../core/model/contract.js';
+import type { Acquiring, Cookbook, Mode, Recipe } from '../../core/model/recipe.js';
 import type { ProductKey, Run, RunKind } from '../../core/model/run.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { loadContract } from '../load-contract.js';
@@ -13,6 +13,7 @@ import { createProjects, type Project } from '../project.js';
 import type { Services } from '../services.js';
 import { productKey, type StateOptions } from '../state.js';
 import { validate } from '../validate/validate.js';
+import type { Destination } from './destination.js';
 import type { Journal } from './journal.js';
 
 /** Each has a flag of the same name. */
@@ -51,9 +52,15 @@ export type Intent =
   | { readonly kind: 'backfill'; readonly from: string | undefined; readonly to: string | undefined }
   | { readonly kind: 'replay'; readonly of: Run };
 
-/** One try at one build. */
-export interface Attempt extends StatefulJob {
+/** A build that has passed its preflight. */
+export interface Cleared extends Job {
   readonly recipe: Recipe;
+  /** Where each of its outputs lands. */
+  readonly destinations: ReadonlyMap<Dataset, Destination>;
+}
+
+/** One try at one build. */
+export interface Attempt extends StatefulJob, Cleared {
   readonly intent: Intent;
   readonly journal: Journal;
   readonly lock: Lock;
@@ -99,6 +106,21 @@ export async function openJob(
 
 export function acquiringOf({ work }: Recipe): Acquiring | undefined {
   return work.is === 'acquisition' ? work : undefined;
+}
+
+/** A SQL build replaces its outputs, as a full refresh does. */
+export function modeOf(recipe: Recipe): Mode {
+  return acquiringOf(recipe)?.mode ?? 'full_refresh';
+}
+
+/** Whether a run's rows take the place of all that its outputs hold. */
+export function isReplacing(recipe: Recipe, { kind }: Intent): boolean {
+  return kind === 'full_refresh' || (modeOf(recipe) === 'full_refresh' && (kind === 'load' || kind === 'replay'));
+}
+
+/** What a stream's place is filed under in a commit. */
+export function placeKey({ id }: Recipe, stream: string): string {
+  return `${id}/${stream}`;
 }
 
 export function refuseLoad(message: string): never {

@@ -9,7 +9,7 @@ import type { Alert, Anomaly, Classification, LogEntry, Run, StreamRun } from '.
 import { withoutSecrets } from '../../core/model/secrets.js';
 import { totalsOf } from '../../core/runs/tally.js';
 import { sendAlert } from './alerts.js';
-import { acquiringOf, type Intent, type StatefulJob } from './job.js';
+import { acquiringOf, modeOf, type Intent, type StatefulJob } from './job.js';
 
 /** The kinds that `dlq.alertOn` picks among. */
 const OPTIONAL_ALERTS = [
@@ -91,7 +91,7 @@ export class Journal {
         engine,
         duration_seconds: this.seconds,
         landed: {
-          mode: acquiring?.mode ?? 'full_refresh',
+          mode: modeOf(this.#recipe),
           rows_from: acquiring?.source.type ?? 'sql',
           destinations: [...this.destinations],
         },

@@ -1,4 +1,5 @@
 // The counts of a staged batch, the verdicts of its row rules, and whether it may land.
+import { sum } from '../../core/model/sum.js';
 import { MASK } from '../../core/checks/samples.js';
 import { judge, unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import { holdsSensitive } from '../../core/model/contract.js';
@@ -10,7 +11,7 @@ import { breaksCheck } from '../../core/runs/dlq-entries.js';
 import { landingFrame } from '../../core/runs/landed-values.js';
 import { IS_REJECTED } from '../../core/runs/sifting.js';
 import { type Check, FATES, STAGED } from '../../core/runs/staging.js';
-import { type Counts, NO_COUNTS, sum } from '../../core/runs/tally.js';
+import { type Counts, NO_COUNTS } from '../../core/runs/tally.js';
 import { NULL, sql, text } from '../../core/sql/sql.js';
 import { toRuleResult } from '../check/results.js';
 import { NO_ROWS } from './delivery.js';

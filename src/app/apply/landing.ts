@@ -7,9 +7,9 @@ import type { PreparedHook } from '../../core/runs/staging.js';
 import { startStream } from '../../core/runs/tally.js';
 import { commitParts } from './commit.js';
 import { emptyPart, type Part } from './delivery.js';
-import { type Destination, destinationOf } from './destination.js';
+import type { Destination } from './destination.js';
 import { prepareHooks } from './hooks.js';
-import { type Attempt, acquiringOf } from './job.js';
+import { type Attempt, isReplacing, modeOf, placeKey } from './job.js';
 import { type CursorColumn, cursorAt, cursorColumn, windowOf } from './places.js';
 import { reconcile } from './reconcile.js';
 import { holdToHistory } from './watch.js';
@@ -37,8 +37,6 @@ export class Landing {
     holding: Holding,
     hooks: readonly PreparedHook[],
   ) {
-    const { kind } = attempt.intent;
-    const mode = acquiringOf(attempt.recipe)?.mode ?? 'full_refresh';
     this.attempt = attempt;
     this.dataset = destination.dataset;
     this.destination = destination;
@@ -46,13 +44,14 @@ export class Landing {
     this.holding = holding;
     this.hooks = hooks;
     this.cursor = cursorColumn(attempt, this.dataset);
-    this.replaces = kind === 'full_refresh' || (mode === 'full_refresh' && (kind === 'load' || kind === 'replay'));
-    this.merges = isMerging(mode);
+    this.replaces = isReplacing(attempt.recipe, attempt.intent);
+    this.merges = isMerging(modeOf(attempt.recipe));
   }
 
   /** The caller closes it. */
   static async open(attempt: Attempt, dataset: Dataset, streams: readonly string[]): Promise<Landing> {
-    const destination = destinationOf(attempt, dataset, attempt.recipe);
+    const destination = attempt.destinations.get(dataset);
+    if (destination === undefined) throw new TypeError(`${dataset.name} is no output of ${attempt.recipe.id}.`);
     const isLoading = attempt.intent.kind !== 'cursor_set' && attempt.intent.kind !== 'provision';
     const hooks = isLoading ? await prepareHooks(attempt, dataset) : [];
     const sink = await destination.connect(attempt.bench, attempt.signal);
@@ -85,7 +84,7 @@ export class Landing {
   }
 
   placeKey(stream: string): string {
-    return `${this.attempt.recipe.id}/${stream}`;
+    return placeKey(this.attempt.recipe, stream);
   }
 
   placeOf(stream: string): StreamPlace | undefined {

@@ -9,7 +9,7 @@ import { pathsIn } from '../../core/runs/build-sql.js';
 import { isSameStorage, landedColumn } from '../../core/runs/landed-types.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import { type Destination, destinationOf } from './destination.js';
-import { acquiringOf, type Job, refuseLoad } from './job.js';
+import { acquiringOf, type Job, refuseLoad, isReplacing, placeKey } from './job.js';
 import { cursorAt, cursorColumn, windowOf } from './places.js';
 import { preflight, runnerOf, streamsOf } from './preflight.js';
 import { baseContext, streamOf } from './run-context.js';
@@ -27,10 +27,6 @@ export interface Survey {
   unless<T>(action: string, work: () => Promise<T>): Promise<T | undefined>;
 }
 
-function replaces({ intent }: Steps, recipe: Recipe): boolean {
-  return intent.kind === 'full_refresh' || (acquiringOf(recipe)?.mode ?? 'full_refresh') === 'full_refresh';
-}
-
 export async function provision(
   survey: Survey,
   dataset: Dataset,
@@ -46,7 +42,7 @@ export async function provision(
   const isRebuilt = recipe !== undefined && steps.builds.includes(recipe);
   // In a table that others made, a column keeps its type until a value does not fit, which only a run can tell.
   const isOurs = holding?.commit !== undefined;
-  const stays = isOurs && holding.hasRows && isRebuilt && !replaces(steps, recipe);
+  const stays = isOurs && holding.hasRows && isRebuilt && !isReplacing(recipe, steps.intent);
   const heldAs = (name: string) => held?.find((column) => column.name.toLowerCase() === name.toLowerCase())?.storage;
   const columns =
     (await survey.unless(action_id, async () =>
@@ -84,8 +80,8 @@ export async function provision(
 
 async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promise<BuildAction['params']['reads']> {
   const { work } = recipe;
-  await preflight(job, recipe, steps.intent);
-  for (const { message, isStrict } of sovereigntyObjections(job, recipe, job.contract))
+  const cleared = await preflight(job, recipe, steps.intent);
+  for (const { message, isStrict } of sovereigntyObjections(cleared, job.contract))
     if (isStrict) refuseLoad(message);
   if (work.is !== 'acquisition') {
     const consumed = job.cookbook.consumes.map(({ product, expose }) => `${expose} of ${product}`);
@@ -100,7 +96,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
   const streams = [...streamsOf(recipe)].flatMap(([dataset, names]) =>
     names.map((name) => {
       const cursor = cursorColumn({ recipe }, dataset);
-      const place = holdings.get(dataset)?.commit?.streams[`${recipe.id}/${name}`];
+      const place = holdings.get(dataset)?.commit?.streams[placeKey(recipe, name)];
       const { from, to } = cursor
         ? windowOf({ recipe, intent: steps.intent }, cursor, name, cursorAt(place, cursor))
         : { from: undefined, to: undefined };
@@ -111,7 +107,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
     }),
   );
   const forbidden = (): never => refuseLoad('A runner may neither read nor land rows while it plans.');
-  const base = baseContext(job, recipe, work, job.options.signal ?? new AbortController().signal, new Map(), () => {});
+  const base = baseContext(cleared, work, job.options.signal ?? new AbortController().signal, new Map(), () => {});
   const context: RunContext = {
     ...base,
     source: { ...base.source, login: forbidden },
@@ -135,7 +131,7 @@ export async function schedule(survey: Survey, recipe: Recipe): Promise<Unnumber
   const { job, steps } = survey;
   const action_id = `schedule_${recipe.id}`;
   const acquiring = acquiringOf(recipe);
-  const how = replaces(steps, recipe) ? 'replace' : acquiring && isMerging(acquiring.mode) ? 'merge' : 'append';
+  const how = isReplacing(recipe, steps.intent) ? 'replace' : acquiring && isMerging(acquiring.mode) ? 'merge' : 'append';
   const needs = needsOf(recipe, job.cookbook.recipes).filter(({ build }) =>
     steps.builds.some(({ id }) => id === build),
   );

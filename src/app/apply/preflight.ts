@@ -7,7 +7,7 @@ import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { type Destination, destinationOf } from './destination.js';
 import { tokenizedColumns } from './hooks.js';
-import { acquiringOf, type Intent, type Job, refuseLoad } from './job.js';
+import { type Cleared, modeOf, type Intent, type Job, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
 
 /** A plugin's runner comes before a built-in one. */
@@ -67,9 +67,9 @@ export function streamsOf(recipe: Recipe): Map<Dataset, string[]> {
 }
 
 /** Two exposes in one place, or one within another's folder, would replace each other's rows. */
-function requireOwnPlace(job: Job, dataset: Dataset, recipe: Recipe): void {
+function requireOwnPlace(job: Job, own: Destination): void {
   const placeOf = ({ namespace, name }: Destination): string => `${namespace}/${name}/`;
-  const own = destinationOf(job, dataset, recipe);
+  const { dataset } = own;
   for (const other of job.cookbook.recipes) {
     for (const output of other.outputs.filter(
       (each) => each !== dataset && each.binding?.type === dataset.binding?.type,
@@ -91,17 +91,18 @@ function requireOwnPlace(job: Job, dataset: Dataset, recipe: Recipe): void {
   }
 }
 
-export async function preflight(job: Job, recipe: Recipe, intent: Intent): Promise<void> {
+export async function preflight<Own extends Job>(job: Own, recipe: Recipe, intent: Intent): Promise<Own & Cleared> {
   const { work, unsetVariables } = recipe;
   if (work.is === 'unsupported') throw new FluidError('unsupported-source', work.reason);
   if (unsetVariables.length > 0)
     throw new FluidError('unset-variable', `In "${recipe.id}", ${describeUnset(unsetVariables)}`);
   if (work.is === 'acquisition' && ['load', 'full_refresh', 'backfill', 'replay'].includes(intent.kind))
     await runnerOf(job, recipe, work);
-  const replaces = (each: Recipe): boolean => (acquiringOf(each)?.mode ?? 'full_refresh') === 'full_refresh';
+  const destinations = new Map<Dataset, Destination>();
   for (const [dataset, streams] of streamsOf(recipe)) {
-    const { label } = destinationOf(job, dataset, recipe);
-    requireOwnPlace(job, dataset, recipe);
+    const destination = destinationOf(job, dataset, recipe);
+    destinations.set(dataset, destination);
+    requireOwnPlace(job, destination);
     tokenizedColumns(job, recipe, dataset);
     const cursor = cursorColumn({ recipe }, dataset);
     if (cursor) windowOf({ recipe, intent }, cursor, streams[0] ?? '', undefined);
@@ -113,10 +114,11 @@ export async function preflight(job: Job, recipe: Recipe, intent: Intent): Promi
     const rival = job.cookbook.recipes.find(
       (other) => other !== recipe && other.work.is !== 'unsupported' && other.outputs.includes(dataset),
     );
-    if (rival && (replaces(recipe) || replaces(rival) || intent.kind === 'full_refresh'))
+    if (rival && ([recipe, rival].map(modeOf).includes('full_refresh') || intent.kind === 'full_refresh'))
       throw new FluidError(
         'invalid-contract',
-        `${recipe.id} and ${rival.id} both write ${label}, and one would replace the other's rows. Give each its own outputs.`,
+        `${recipe.id} and ${rival.id} both write ${destination.label}, and one would replace the other's rows. Give each its own outputs.`,
       );
   }
+  return { ...job, recipe, destinations };
 }

@@ -1,6 +1,6 @@
 // Creates an expose that has no rows yet, and commits a change of place that moves none.
 import type { Commit } from '../../core/model/commit.js';
-import type { Dataset } from '../../core/model/contract.js';
+import { type Dataset, primaryKeyOf } from '../../core/model/contract.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import { landedColumn } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
@@ -39,8 +39,7 @@ export async function commitNothing(landing: Landing, streams: Commit['streams']
     refuseLoad(`${dataset.name} declares no column, so it cannot be created before its first load.`);
   const id = attempt.journal.newCommitId();
   const key =
-    dataset.rules.find(({ demand }) => demand.is === 'primaryKey')?.columns.map(({ physicalName }) => physicalName) ??
-    [];
+    primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
   const draft = await sink.stage({
     id,
     kind: 'append',

@@ -1,15 +1,15 @@
 // One run of one build: its lock, its attempts, its record, and who is told.
+import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import type { Lock, StateAddress } from '../../api/state.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { LineageMoment } from '../../core/generate/openlineage.js';
-import { approximateLength } from '../../core/model/duration.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
 import { delayAfter } from '../../core/runs/tally.js';
 import { withState } from '../state.js';
 import { sendAlert } from './alerts.js';
 import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
-import { type Attempt, acquiringOf, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
+import { type Attempt, acquiringOf, type Cleared, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
 import { Journal } from './journal.js';
 import { emitLineage } from './lineage.js';
 import { preflight } from './preflight.js';
@@ -23,9 +23,6 @@ export interface Errand {
   readonly expected?: Attempt['expected'] | undefined;
   work(attempt: Attempt): Promise<void>;
 }
-
-/** A timer cannot be set for longer. */
-const MAX_MILLISECONDS = 2 ** 31 - 1;
 
 const movesRows = ({ kind }: Intent): boolean => kind !== 'cursor_set' && kind !== 'provision';
 
@@ -51,42 +48,37 @@ export function withProductState<T>(
 }
 
 async function tryOnce(
-  job: StatefulJob,
+  job: StatefulJob & Cleared,
   { recipe, intent, expected = new Map(), work }: Errand,
   journal: Journal,
   lock: Lock,
 ): Promise<void> {
   const { options, services } = job;
   const { timeout } = recipe;
-  const deadline = new AbortController();
-  const timer = timeout && setTimeout(() => deadline.abort(), Math.min(approximateLength(timeout), MAX_MILLISECONDS));
-  const signal = AbortSignal.any([deadline.signal, lock.signal, ...(options.signal ? [options.signal] : [])]);
-  try {
+  async function within(signal: AbortSignal): Promise<void> {
     const bench = await services.openWorkbench({
       memoryLimit: options.memoryLimit,
       onProgress: options.onProgress,
       signal,
     });
-    const attempt = { ...job, recipe, intent, journal, lock, bench, signal, expected };
+    const attempt = { ...job, intent, journal, lock, bench, signal, expected };
     try {
       if (movesRows(intent)) await holdToBudget(attempt, []);
       await work(attempt);
     } finally {
       await bench.close();
     }
-  } catch (cause) {
-    if (!hasCode(cause, 'interrupted') || options.signal?.aborted) throw cause;
-    if (lock.signal.aborted) throw lock.signal.reason;
-    throw new FluidError('timeout', `${recipe.id} ran past its timeout of ${timeout?.text}, and was cancelled.`, {
-      cause,
-    });
-  } finally {
-    clearTimeout(timer);
+  }
+  const signal = AbortSignal.any([lock.signal, ...(options.signal ? [options.signal] : [])]);
+  try {
+    await (timeout ? withinSpan(timeout, `${recipe.id} ran past its timeout of ${timeout.text}`, signal, within) : within(signal));
+  } catch (error) {
+    throw hasCode(error, 'interrupted') && lock.signal.aborted && !options.signal?.aborted ? lock.signal.reason : error;
   }
 }
 
 /** Only a fault of the environment is tried again. Under `at_most_once`, not after any row has landed. */
-async function tryInTurn(job: StatefulJob, errand: Errand, journal: Journal, lock: Lock): Promise<void> {
+async function tryInTurn(job: StatefulJob & Cleared, errand: Errand, journal: Journal, lock: Lock): Promise<void> {
   const { recipe } = errand;
   for (journal.attempts = 1; ; journal.attempts++) {
     try {
@@ -160,8 +152,8 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   let failure: { readonly error: unknown } | undefined;
   try {
     await tell(job, errand, journal, 'START');
-    await preflight(job, recipe, intent);
-    for (const { message, isStrict } of sovereigntyObjections(job, recipe, contract)) {
+    const cleared = await preflight(job, recipe, intent);
+    for (const { message, isStrict } of sovereigntyObjections(cleared, contract)) {
       if (isStrict) refuseLoad(`${message} Nothing was read or sent.`);
       journal.warn(message);
     }
@@ -169,7 +161,7 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
     await closeDeadRuns(job, recipe);
     journal.log('info', `The run started, with the lock's token ${lock.token}.`);
     await journal.save();
-    await tryInTurn(job, errand, journal, lock);
+    await tryInTurn(cleared, errand, journal, lock);
   } catch (error) {
     failure = { error };
   }

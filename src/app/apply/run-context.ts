@@ -3,8 +3,8 @@
 import type { RunContext, SourceFile, Stream } from '../../api/runner.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { isOnS3 } from '../../core/model/address.js';
-import type { Dataset } from '../../core/model/contract.js';
-import type { Acquiring, Recipe } from '../../core/model/recipe.js';
+import { type Dataset, primaryKeyOf } from '../../core/model/contract.js';
+import type { Acquiring } from '../../core/model/recipe.js';
 import { withoutSecrets } from '../../core/model/secrets.js';
 import type { Server } from '../../core/model/server.js';
 import { listed } from '../../core/model/wording.js';
@@ -12,9 +12,8 @@ import { findFiles } from '../check/find-files.js';
 import { storeAddress } from '../connect/addresses.js';
 import { loginFor } from '../connect/login.js';
 import type { Opening } from './delivery.js';
-import { destinationOf } from './destination.js';
 import { dlqFolder } from './dlq-files.js';
-import type { Job } from './job.js';
+import type { Cleared, Job } from './job.js';
 
 export type FoundSources = Map<string, NonNullable<ReturnType<NonNullable<Opening['found']>['get']>>>;
 
@@ -30,8 +29,7 @@ export function streamOf(
     expose: dataset.name,
     columns: dataset.columns.map(({ physicalName, typeName }) => ({ name: physicalName, type: typeName ?? null })),
     key:
-      dataset.rules.find(({ demand }) => demand.is === 'primaryKey')?.columns.map(({ physicalName }) => physicalName) ??
-      [],
+      primaryKeyOf(dataset).map(({ physicalName }) => physicalName),
     ...place,
   };
 }
@@ -62,14 +60,13 @@ export function findSourceFiles(
 }
 
 export function baseContext(
-  job: Job,
-  recipe: Recipe,
+  job: Cleared,
   acquiring: Acquiring,
   signal: AbortSignal,
   found: FoundSources,
   warn: (message: string) => void,
 ) {
-  const { services, key } = job;
+  const { services, key, recipe, destinations } = job;
   const { source } = acquiring;
 
   async function findSources(written: string): Promise<SourceFile[]> {
@@ -80,7 +77,7 @@ export function baseContext(
     const dlq = acquiring.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
     const outputs = [
       ...dlq,
-      ...recipe.outputs.flatMap((dataset) => destinationOf(job, dataset, recipe).location ?? []),
+      ...[...destinations.values()].flatMap(({ location }) => location ?? []),
     ];
     const described = [];
     for (const file of files) {

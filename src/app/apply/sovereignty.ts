@@ -1,12 +1,10 @@
 // Sovereignty at run time, where variables and the environment have said where data really goes.
 import { isOnS3 } from '../../core/model/address.js';
 import type { Contract } from '../../core/model/contract.js';
-import type { Recipe } from '../../core/model/recipe.js';
 import { firstSet } from '../../core/model/variable.js';
 import { findRegion } from '../../core/policy/regions.js';
 import { limitsPlace, objectionTo } from '../../core/policy/sovereignty.js';
-import { destinationOf } from './destination.js';
-import { acquiringOf, type Job } from './job.js';
+import { acquiringOf, type Cleared } from './job.js';
 
 interface Place {
   readonly what: string;
@@ -16,12 +14,12 @@ interface Place {
   readonly isRemote: boolean;
 }
 
-function placesOf(job: Job, recipe: Recipe): Place[] {
+function placesOf(job: Cleared): Place[] {
+  const { recipe, destinations } = job;
   const { variables } = job.services;
   const acquiring = acquiringOf(recipe);
   const ofAws = firstSet(variables, 'DATACONTRACT_S3_REGION', 'AWS_REGION', 'AWS_DEFAULT_REGION');
-  const outputs = recipe.outputs.flatMap((dataset): Place[] => {
-    const { label, isLocal, location = '' } = destinationOf(job, dataset, recipe);
+  const outputs = [...destinations.values()].flatMap(({ dataset, label, isLocal, location = '' }): Place[] => {
     const stated = ['regionName', 'region', 'zone'].map((key) => dataset.binding?.setting(key)).find(Boolean);
     const platform = dataset.binding?.type;
     const dlq = acquiring?.dlq.isEnabled ? (acquiring.dlq.location ?? '') : '';
@@ -49,12 +47,11 @@ function placesOf(job: Job, recipe: Recipe): Place[] {
 
 /** What a contract's sovereignty has against the places that a build takes data through. The contract may be one that it consumes. */
 export function sovereigntyObjections(
-  job: Job,
-  recipe: Recipe,
+  job: Cleared,
   { id, product: { sovereignty } }: Contract,
 ): { message: string; isStrict: boolean }[] {
   if (sovereignty === undefined || !limitsPlace(sovereignty)) return [];
-  return placesOf(job, recipe).flatMap(({ what, region, platform, isRemote }) => {
+  return placesOf(job).flatMap(({ what, region, platform, isRemote }) => {
     const objection =
       region === undefined
         ? undefined

@@ -1,3 +1,4 @@
+import { sum } from '../../core/model/sum.js';
 import { findDrift } from '../../core/checks/drift.js';
 import { renamesQuery } from '../../core/checks/renames.js';
 import { lackingHistory, unrunnableVerdict } from '../../core/checks/verdict.js';
@@ -144,10 +145,6 @@ export function reportMissing(contract: Contract, dataset: Dataset, table: strin
       undeclaredColumns: [],
     },
   };
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
 }
 
 export function assemble(

@@ -1,4 +1,5 @@
 // A stream's place, which is read from its sink and set by a commit there.
+import { placeKey } from '../apply/job.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { ApplyResult } from '../../core/model/plan.js';
 import type { StreamCursor } from '../../core/model/run.js';
@@ -20,7 +21,7 @@ export function showCursors(target: string, options: StreamOptions, services: Se
       for (const { recipe, dataset, stream } of feedsOf(job, options)) {
         const sink = await destinationOf(job, dataset, recipe).connect(bench, options.signal);
         const { commit } = await sink.inspect().finally(() => sink.close());
-        const place = commit?.product === job.key.product ? commit.streams[`${recipe.id}/${stream}`] : undefined;
+        const place = commit?.product === job.key.product ? commit.streams[placeKey(recipe, stream)] : undefined;
         const field = cursorColumn({ recipe }, dataset)?.landed.name ?? null;
         const value = place?.cursor?.field === field ? place.cursor.value : null;
         cursors.push({

@@ -1,9 +1,10 @@
 // Lands rejected rows once they are mended.
+import { primaryKeyOf } from '../../core/model/contract.js';
 import { allRows } from '../../api/engine.js';
 import type { Workbench } from '../../api/workbench.js';
 import { cellJson } from '../../core/checks/values/value.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { type DlqEntry, parseExactly } from '../../core/model/dlq.js';
+import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { ApplyResult } from '../../core/model/plan.js';
 import type { Run } from '../../core/model/run.js';
@@ -49,7 +50,7 @@ async function readMended(
     const names = source.columns.map(({ name }) =>
       source.columns.some((each) => each.name === 'record') && name.toLowerCase() === 'id' ? 'id' : name,
     );
-    return Object.fromEntries(names.map((name, at) => [name, parseExactly(String(values[at]))]));
+    return Object.fromEntries(names.map((name, at) => [name, parseDlqJson(String(values[at]))]));
   });
 }
 
@@ -157,11 +158,10 @@ export function replayDlq(target: string, options: DlqReplayOptions, services: S
             .filter(({ status }) => status === 'pending')
             .map((entry) => ({ entry, record: entry.record })),
         };
-      const keyOf = ({ stream }: DlqEntry): string[] =>
-        [...found.keys()]
-          .find((feed) => feed.stream === stream)
-          ?.dataset.rules.find(({ kind }) => kind === 'primaryKey')
-          ?.columns.map(({ physicalName }) => physicalName) ?? [];
+      const keyOf = ({ stream }: DlqEntry): string[] => {
+const { dataset } = [...found.keys()].find((feed) => feed.stream === stream) ?? first;
+return primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
+};
       return {
         byFeed: found,
         mended: matchMended(await readMended(open, from, first), entries, keyOf, services.files.label(from)),

@@ -2,7 +2,7 @@
 import { allRows } from '../../api/engine.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { type DlqEntry, parseExactly } from '../../core/model/dlq.js';
+import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
 import { sql } from '../../core/sql/sql.js';
 import { readDlqFiles } from '../apply/dlq-files.js';
 import type { StatefulJob } from '../apply/job.js';
@@ -65,7 +65,7 @@ export async function entriesOf(
   const entries = (await read(wanted, [...TEXTS, ...JSONS])).map((row) => {
     const values = [...TEXTS, ...JSONS].map((name, index) => [
       name,
-      JSONS.includes(name) ? parseExactly(String(row[index])) : row[index],
+      JSONS.includes(name) ? parseDlqJson(String(row[index])) : row[index],
     ]);
     const entry = Object.fromEntries(values);
     return {

@@ -75,6 +75,11 @@ export function holdsSensitive(column: Column): boolean {
   return column.sensitive || column.children.some(holdsSensitive);
 }
 
+/** The columns of its primary key; none where it has no such key. */
+export function primaryKeyOf({ rules }: Pick<Dataset, 'rules'>): readonly Column[] {
+  return rules.find(({ demand }) => demand.is === 'primaryKey')?.columns ?? [];
+}
+
 /** What `--env` may name: FLUID's environments, or those of ODCS's servers. */
 export function environmentsOf({ product, servers }: Contract): string[] {
   return [...new Set([...product.environments, ...servers.map((server) => server.environment ?? server.name)])];

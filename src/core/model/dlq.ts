@@ -1,3 +1,4 @@
+import { parseWithNumbersAsText } from './exact-json.js';
 import type { Json } from './recipe.js';
 import type { MalformedRow } from './results.js';
 
@@ -22,12 +23,7 @@ export interface DlqEntry {
   readonly status: 'pending' | 'resolved' | 'obsolete';
 }
 
-/** `JSON.parse`, with each number that a double might change as its text. */
-export function parseExactly(text: string): Json {
-  const isLong = (number: string): boolean => number.replace(/^-?0*\.?0*/, '').length > 15;
-  return JSON.parse(
-    text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number?: string) =>
-      number && isLong(number) ? `"${token}"` : token,
-    ),
-  );
+/** A part of an entry, with each number that a double might change as its text. */
+export function parseDlqJson(text: string): Json {
+  return parseWithNumbersAsText(text, (number) => (number.replace(/^-?0*\.?0*/, '').length > 15 ? number : undefined));
 }

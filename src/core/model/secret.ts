@@ -1,4 +1,5 @@
 // References to secrets, and the fields of a secret that is a JSON object.
+import { parseWithNumbersAsText } from './exact-json.js';
 import { FluidError } from '../diagnostics/errors.js';
 import { isMapping } from './document.js';
 
@@ -61,9 +62,7 @@ export function parseSecretJson(text: string): unknown {
     // The parser's message quotes the text.
     return undefined;
   }
-  return JSON.parse(
-    text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number) => (number ? `"${token}"` : token)),
-  );
+  return parseWithNumbersAsText(text, (number) => number);
 }
 
 /** The fields that have a value, each as text. Undefined for a secret that is not a JSON object. */

@@ -2,7 +2,7 @@
 import { suggest } from '../diagnostics/closest.js';
 import { FluidError } from '../diagnostics/errors.js';
 import type { LandedColumn } from '../model/commit.js';
-import type { Column, Dataset } from '../model/contract.js';
+import { type Column, type Dataset, primaryKeyOf } from '../model/contract.js';
 import { type CursorKind, cursorKind } from '../model/cursor.js';
 import { findByName } from '../model/reference.js';
 import type { Rule } from '../model/rule.js';
@@ -61,7 +61,7 @@ export function shapeOf({ dataset, personal, delivered, held, cursorField, gates
     columns: slots.map(({ column }) => column),
     rules: [...own, ...untyped.map(({ column }) => impliedRule(dataset, column, 'type', 'type'))],
   };
-  const keyColumns = own.find(({ demand }) => demand.is === 'primaryKey')?.columns ?? [];
+  const keyColumns = primaryKeyOf({ rules: own });
   const cursor = cursorField === undefined ? undefined : cursorSlot(slots, cursorField, dataset);
   return {
     dataset: {

@@ -1,4 +1,5 @@
 // The population stability index: how far a column's distribution is from what it was.
+import { sum } from '../model/sum.js';
 import { groupBy } from '../model/group-by.js';
 import type { Spread } from '../model/history.js';
 
@@ -23,7 +24,7 @@ const ROWS_PER_BIN = 20;
 /** An empty bin would make the index infinite. */
 const LEAST_SHARE = 0.001;
 
-const sum = (figures: readonly number[]): number => figures.reduce((total, figure) => total + figure, 0);
+
 const weight = ({ now, was }: Shares): number => (now + was) / 2;
 const together = (parts: readonly Shares[]): Shares => ({
   now: sum(parts.map(({ now }) => now)),

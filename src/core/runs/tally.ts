@@ -1,4 +1,5 @@
 // The counts of a run.
+import { sum } from '../model/sum.js';
 import type { Budget, Json, Retries } from '../model/recipe.js';
 import type { Skipped, StreamRun } from '../model/run.js';
 
@@ -16,10 +17,6 @@ export const NO_COUNTS: Counts = {
   already_landed: 0,
   superseded: 0,
 };
-
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
-}
 
 export function startStream(
   name: string,
