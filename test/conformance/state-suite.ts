@@ -149,6 +149,18 @@ export function stateSuite(newAddress, execute) {
     expect(await store.countRuns({ ...KEY, major: 1 })).toBe(1);
   });
 
+  test('a sweep keeps the last 30 loads of a build that is watched for anomalies, however old', async () => {
+    const store = await openStore(newAddress());
+    const anomalies = [{ signal: 'record_count_drop', status: 'passed' }];
+    const years = Array.from({ length: 32 }, (_, n) => `${1990 + n}`);
+    for (const year of years) await store.saveRun(KEY, run(year, `${year}-01-01`, year > '2000' ? { anomalies } : {}));
+    for (const day of ['2001-01-01', '2002-01-01']) await store.saveRun(KEY, run(day, day, { build_id: 'plain' }));
+    const cutoff = new Date('2026-01-01');
+    await store.sweep(KEY, { runState: cutoff, runLogs: cutoff }, { isDryRun: false });
+    expect(ids(await store.runs(KEY, { build: 'b' }))).toEqual(years.slice(2).reverse());
+    expect(ids(await store.runs(KEY, { build: 'plain' }))).toEqual(['2002-01-01']);
+  });
+
   const LOCK = { scope: 'product', build: 'b', run: 'r', onContended: 'abort', waitMilliseconds: 0 };
 
   test('a holder on another machine is known only by its lease', async () => {

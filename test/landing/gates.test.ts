@@ -57,6 +57,26 @@ describe('gates and row rules', () => {
     });
   });
 
+  test.each([
+    ['stream to the sink', ID],
+    ['are compared by a key', KEY],
+  ])('a rule that throws on a value spoils only itself, where rows %s', async (_, id) => {
+    const under = (severity) =>
+      acquisition({
+        schema: [id, { ...NOTE, sensitivity: 'pii' }],
+        contract: { quality: [{ rule: 'casts', expression: 'CAST(note AS INTEGER) > 0', severity }] },
+        quality: { gates: [SMALL] },
+      });
+    const here = site(under('error'), { 'in.csv': 'id,note\n1,1\n2,hidden\n10,3\n' });
+    const refused = await here.apply();
+    expect([refused.exitCode, refused.error, await blames(here)]).toEqual([2, expect.stringContaining('casts'), []]);
+    here.write('c.yaml', under('warning'));
+    const run = await here.apply();
+    expect([counts(run), await here.rows('out.parquet', 'id')]).toEqual([[3, 2, 1, 0], [['1'], ['2']]]);
+    expect(run.rules.filter(({ status }) => status === 'errored')).toMatchObject([{ id: 'casts' }]);
+    expect(JSON.stringify([refused, run])).not.toContain('hidden');
+  });
+
   test('rows that stream to the sink are counted and kept alike, though the file has to be mended midway', async () => {
     const rows = Array.from({ length: 30_000 }, (_, id) =>
       id === 25_000 ? '1,a,b\r' : `${id % 1000 === 0 ? 'x' : id},a`,

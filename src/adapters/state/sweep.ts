@@ -1,18 +1,26 @@
 // Drops the rows that have outlived their retention.
+import { HISTORY_LENGTH } from '../../core/runs/outliers.js';
 import type { Cutoffs, Swept } from '../../api/state.js';
 import { groupAlike } from '../../core/model/group-by.js';
 import type { ProductKey } from '../../core/model/run.js';
 import { type Database, keyed, OF_PRODUCT, type Query } from './database.js';
 
 /** The rows that come last among those that share these columns. */
-const lastOfEach = (table: string, columns: string): string =>
+const lastOfEach = (table: string, columns: string, count = 1): string =>
   `(SELECT seq FROM (SELECT seq, row_number() OVER (PARTITION BY ${columns} ORDER BY started_at DESC, seq DESC) AS place
-    FROM ${table} WHERE ${OF_PRODUCT}) AS ranked WHERE place = 1)`;
+    FROM ${table} WHERE ${OF_PRODUCT}) AS ranked WHERE place <= ${count})`;
 
-/** The last success of each kind stays, since one of them tells how fresh the data is. */
+const IS_GOOD_LOAD = "kind = 'load' AND state = 'succeeded'";
+/** The builds whose last load was held to those before it. Within a JSON string, the quotes would be escaped. */
+const WATCHED_BUILDS = `(SELECT build FROM fluid_state_runs WHERE ${OF_PRODUCT} AND ${IS_GOOD_LOAD}
+  AND seq IN ${lastOfEach('fluid_state_runs', 'build, kind, state')} AND record LIKE '%"anomalies":[{%')`;
+
+/** The last success of each kind stays, since one of them tells how fresh the data is; so does a history of anomalies. */
 const OLD_RUNS = `fluid_state_runs WHERE ${OF_PRODUCT} AND started_at < $4 AND state <> 'running'
   AND seq NOT IN ${lastOfEach('fluid_state_runs', 'build')}
-  AND NOT (state = 'succeeded' AND seq IN ${lastOfEach('fluid_state_runs', 'build, kind, state')})`;
+  AND NOT (state = 'succeeded' AND seq IN ${lastOfEach('fluid_state_runs', 'build, kind, state')})
+  AND NOT (${IS_GOOD_LOAD} AND build IN ${WATCHED_BUILDS}
+    AND seq IN ${lastOfEach('fluid_state_runs', 'build, kind, state', HISTORY_LENGTH)})`;
 const OLD_CHECKS = `fluid_state_checks WHERE ${OF_PRODUCT} AND started_at < $4
   AND seq NOT IN ${lastOfEach('fluid_state_checks', 'coverage')}`;
 const OLD_LOGS = `fluid_state_logs WHERE ${OF_PRODUCT} AND logged_at < $4`;

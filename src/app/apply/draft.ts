@@ -3,7 +3,7 @@
 import { sum } from '../../core/model/sum.js';
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { FluidError, QueryError } from '../../core/diagnostics/errors.js';
 import type { LandedColumn } from '../../core/model/commit.js';
 import { counted } from '../../core/model/wording.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
@@ -24,7 +24,7 @@ import { type BatchVerdict, holdToPolicy, judgeBatch } from './judge-batch.js';
 import type { Landing } from './landing.js';
 import { comparableSlots, seenFields } from './places.js';
 import { rangeOf, type Sieve, sift } from './sift.js';
-import { type Batch, type Staged, sortRules, stageAsStream, stageInTable } from './stage.js';
+import { type Batch, type Staged, sortRules, stageAsStream, stageInTable, withoutThrowingRules } from './stage.js';
 
 export interface Drafted {
   readonly batch: Batch;
@@ -132,6 +132,17 @@ async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: S
 
 /** It throws, and leaves no draft, where the batch's own rows keep it from landing. */
 export async function draftOf(landing: Landing, batch: Batch, id: string): Promise<Drafted> {
+  try {
+    return await draftInOnePass(landing, batch, id);
+  } catch (error) {
+    // One rule that throws spoils only itself.
+    const rest = error instanceof QueryError ? await withoutThrowingRules(landing.attempt, batch) : undefined;
+    if (rest === undefined) throw error;
+    return draftInOnePass(landing, rest, id);
+  }
+}
+
+async function draftInOnePass(landing: Landing, batch: Batch, id: string): Promise<Drafted> {
   const { attempt, sink, replaces, dataset } = landing;
   const { shape, parts, rules } = batch;
   const sieve = sieveOf(landing, batch);

@@ -113,6 +113,7 @@ export async function judgeBatch(
       if (check.rejects && hits[index]) samples.push(...(await samplesOf(attempt, batch, staged, check, index)));
     results.push(toRuleResult(contract, dataset, { ...verdictOf(rule, flagged), rule, samples }));
   }
+  for (const [rule, verdict] of batch.spoiled ?? []) results.push(toRuleResult(contract, dataset, { ...verdict, rule }));
   const blamed = checks.filter(({ rejects }, index) => rejects && hits[index]);
   journal.noteRules(results, { adds: true });
   return { counts, results, blamed, unrouted: results.filter(({ id }) => !blamed.some(({ rule }) => rule.id === id)) };

@@ -1,4 +1,6 @@
 // Takes deliveries through the rules and the hooks, into a table or straight on to a sink.
+import { holdsSensitive } from '../../core/model/contract.js';
+import { unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import type { Sizes } from '../../core/checks/frame.js';
 import { Unrunnable } from '../../core/checks/unrunnable.js';
 import { isConstraint, type Rule } from '../../core/model/rule.js';
@@ -7,7 +9,7 @@ import type { Shape } from '../../core/runs/shape.js';
 import { asLanded, LANDS } from '../../core/runs/sifting.js';
 import { type Check, type PreparedHook, planStaging, STAGED, type Staging } from '../../core/runs/staging.js';
 import { choose, isNull, type Sql, sql, TRUE, text } from '../../core/sql/sql.js';
-import { attempt } from '../check/attempt.js';
+import { attempt, findCulprits, messageWithoutValues } from '../check/attempt.js';
 import { isRowPredicate } from '../check/own-queries.js';
 import type { Part } from './delivery.js';
 import type { Attempt } from './job.js';
@@ -28,6 +30,8 @@ export interface Batch {
   readonly hooks: readonly PreparedHook[];
   /** For each part, the digits of its numbers, where SQL of the contract's computes with them. */
   readonly sizes: readonly Sizes[];
+  /** The row rules that threw on some value, and were taken out of `rules`. */
+  readonly spoiled?: ReadonlyMap<Rule, Verdict> | undefined;
 }
 
 export interface Staged {
@@ -79,6 +83,25 @@ function plan(
 ): Staging {
   const frame = landingFrame({ dataset: shape.dataset, source, settings }, sizes[part]);
   return planStaging({ shape, frame, part, controls, rowRules: rules.rows, keyRules: rules.keys, hooks, keepsEntries });
+}
+
+/** After staging has thrown, the batch without the row rules that throw. Undefined where no rule is at fault. */
+export async function withoutThrowingRules({ bench }: Attempt, batch: Batch): Promise<Batch | undefined> {
+  const { rules, parts, shape, hooks } = batch;
+  async function trial(rows: readonly Rule[]): Promise<void> {
+    const bare = { ...batch, hooks: [], rules: { ...rules, rows } };
+    for (const [index, part] of parts.entries())
+      await bench.rows(sql`SELECT max(${STAGED.broken}) FROM (${plan(bare, part, index, false).query})`);
+  }
+  const error = await attempt(() => trial(rules.rows));
+  if (error === undefined || error.fault === 'environment' || (await attempt(() => trial([])))) return undefined;
+  const spoiled = new Map<Rule, Verdict>();
+  for (const [rule, own] of await findCulprits(rules.rows, error, trial)) {
+    if (own.fault === 'environment') throw own;
+    const reason = messageWithoutValues(own, hooks.length > 0 || shape.dataset.columns.some(holdsSensitive));
+    spoiled.set(rule, unrunnableVerdict({ status: 'errored', message: reason }));
+  }
+  return { ...batch, rules: { ...rules, rows: rules.rows.filter((rule) => !spoiled.has(rule)) }, spoiled };
 }
 
 export async function stageInTable({ bench }: Attempt, batch: Batch, keepsEntries: boolean): Promise<Staged> {

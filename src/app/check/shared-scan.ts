@@ -10,7 +10,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Rule } from '../../core/model/rule.js';
 import type { Source } from '../../core/sql/source.js';
 import type { Sql } from '../../core/sql/sql.js';
-import { attempt } from './attempt.js';
+import { attempt, findCulprits } from './attempt.js';
 
 /** Numbered files after their shared scan. */
 export interface SharedScan {
@@ -69,25 +69,12 @@ export async function sharedScan(
     };
   }
 
-  async function isolate(suspects: readonly Measure[], error: FluidError): Promise<void> {
-    const [only] = suspects;
-    if (only && suspects.length === 1) {
-      spoiled.set(only.rule, error);
-      return;
-    }
-    const middle = Math.ceil(suspects.length / 2);
-    for (const half of [suspects.slice(0, middle), suspects.slice(middle)].filter(({ length }) => length > 0)) {
-      const trial = await attempt(() => scan(half, true));
-      if (trial instanceof FluidError) await isolate(half, trial);
-    }
-  }
-
   const first = await attempt(() => scan(all, false));
   if (!(first instanceof FluidError)) return first;
   if (first.fault === 'environment') throw first;
   // If this throws too, the data or the filter is at fault, and no rule.
   await scan([], true);
-  await isolate(all, first);
+  for (const [{ rule }, error] of await findCulprits(all, first, (half) => scan(half, true))) spoiled.set(rule, error);
   return scan(
     all.filter(({ rule }) => !spoiled.has(rule)),
     false,
