@@ -1,14 +1,17 @@
 // The JSON of Iceberg's metadata, for those who read and those who write its tables.
-import { parseWithNumbersAsText } from '../core/model/exact-json.js';
+
 import { isMapping } from '../core/model/document.js';
+import { parseWithNumbersAsText } from '../core/model/exact-json.js';
 
 /** Marks a long integer while it is a string. No stored text can be made to start so. */
 const LONG = `long${Math.random().toString(36).slice(2)}:`;
 
 /** Integers of 16 digits or more, as snapshot ids are, come as bigints. */
 export function parseExactly(text: string): unknown {
-  return parseWithNumbersAsText(text, (number) => (/^-?\d{16,}$/.test(number) ? `${LONG}${number}` : undefined), (_, value) =>
-    typeof value === 'string' && value.startsWith(LONG) ? BigInt(value.slice(LONG.length)) : value,
+  return parseWithNumbersAsText(
+    text,
+    (number) => (/^-?\d{16,}$/.test(number) ? `${LONG}${number}` : undefined),
+    (_, value) => (typeof value === 'string' && value.startsWith(LONG) ? BigInt(value.slice(LONG.length)) : value),
   );
 }
 

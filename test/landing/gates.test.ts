@@ -72,7 +72,10 @@ describe('gates and row rules', () => {
     expect([refused.exitCode, refused.error, await blames(here)]).toEqual([2, expect.stringContaining('casts'), []]);
     here.write('c.yaml', under('warning'));
     const run = await here.apply();
-    expect([counts(run), await here.rows('out.parquet', 'id')]).toEqual([[3, 2, 1, 0], [['1'], ['2']]]);
+    expect([counts(run), await here.rows('out.parquet', 'id')]).toEqual([
+      [3, 2, 1, 0],
+      [['1'], ['2']],
+    ]);
     expect(run.rules.filter(({ status }) => status === 'errored')).toMatchObject([{ id: 'casts' }]);
     expect(JSON.stringify([refused, run])).not.toContain('hidden');
   });

@@ -1,8 +1,9 @@
 // Drops the rows that have outlived their retention.
-import { HISTORY_LENGTH } from '../../core/runs/outliers.js';
+
 import type { Cutoffs, Swept } from '../../api/state.js';
 import { groupAlike } from '../../core/model/group-by.js';
 import type { ProductKey } from '../../core/model/run.js';
+import { HISTORY_LENGTH } from '../../core/runs/outliers.js';
 import { type Database, keyed, OF_PRODUCT, type Query } from './database.js';
 
 /** The rows that come last among those that share these columns. */

@@ -1,15 +1,15 @@
-import { sum } from '../../core/model/sum.js';
 import { asFinding, exitCodeOf, FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { ApplyResult, Plan } from '../../core/model/plan.js';
 import type { Recipe, Unenforced } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
+import { sum } from '../../core/model/sum.js';
 import { totalsOf } from '../../core/runs/tally.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
 import { acquire } from './acquire.js';
 import { destinationOf } from './destination.js';
-import { type Attempt, modeOf, type Job, openJob, refuseLoad, type StatefulJob } from './job.js';
+import { type Attempt, type Job, modeOf, openJob, refuseLoad, type StatefulJob } from './job.js';
 import { planOf } from './plan.js';
 import { provision, provisioning } from './provision.js';
 import { runBuild, skipBuild, withProductState } from './run-build.js';

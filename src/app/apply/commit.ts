@@ -1,8 +1,8 @@
 // One commit, from its deliveries to its publication.
 
-import { sum } from '../../core/model/sum.js';
 import type { DlqFile } from '../../core/model/commit.js';
 import type { Rule } from '../../core/model/rule.js';
+import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';

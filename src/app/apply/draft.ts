@@ -1,10 +1,10 @@
 // From deliveries to a change that the sink has written and not yet published.
 
-import { sum } from '../../core/model/sum.js';
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError, QueryError } from '../../core/diagnostics/errors.js';
 import type { LandedColumn } from '../../core/model/commit.js';
+import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
 import { storageFor } from '../../core/runs/landed-types.js';

@@ -1,6 +1,6 @@
 import type { Commit } from '../../core/model/commit.js';
-import { listed } from '../../core/model/wording.js';
 import { sum } from '../../core/model/sum.js';
+import { listed } from '../../core/model/wording.js';
 import type { Drafted } from './draft.js';
 import { tokenizedColumns } from './hooks.js';
 import { refuseLoad } from './job.js';

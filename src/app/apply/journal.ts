@@ -9,7 +9,7 @@ import type { Alert, Anomaly, Classification, LogEntry, Run, StreamRun } from '.
 import { withoutSecrets } from '../../core/model/secrets.js';
 import { totalsOf } from '../../core/runs/tally.js';
 import { sendAlert } from './alerts.js';
-import { acquiringOf, modeOf, type Intent, type StatefulJob } from './job.js';
+import { acquiringOf, type Intent, modeOf, type StatefulJob } from './job.js';
 
 /** The kinds that `dlq.alertOn` picks among. */
 const OPTIONAL_ALERTS = [

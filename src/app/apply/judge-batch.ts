@@ -1,11 +1,12 @@
 // The counts of a staged batch, the verdicts of its row rules, and whether it may land.
-import { sum } from '../../core/model/sum.js';
+
 import { MASK } from '../../core/checks/samples.js';
 import { judge, unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import { holdsSensitive } from '../../core/model/contract.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { RuleResult, Sample } from '../../core/model/results.js';
 import type { Rule } from '../../core/model/rule.js';
+import { sum } from '../../core/model/sum.js';
 import { counted, listed, shortened } from '../../core/model/wording.js';
 import { breaksCheck } from '../../core/runs/dlq-entries.js';
 import { landingFrame } from '../../core/runs/landed-values.js';
@@ -113,7 +114,8 @@ export async function judgeBatch(
       if (check.rejects && hits[index]) samples.push(...(await samplesOf(attempt, batch, staged, check, index)));
     results.push(toRuleResult(contract, dataset, { ...verdictOf(rule, flagged), rule, samples }));
   }
-  for (const [rule, verdict] of batch.spoiled ?? []) results.push(toRuleResult(contract, dataset, { ...verdict, rule }));
+  for (const [rule, verdict] of batch.spoiled ?? [])
+    results.push(toRuleResult(contract, dataset, { ...verdict, rule }));
   const blamed = checks.filter(({ rejects }, index) => rejects && hits[index]);
   journal.noteRules(results, { adds: true });
   return { counts, results, blamed, unrouted: results.filter(({ id }) => !blamed.some(({ rule }) => rule.id === id)) };

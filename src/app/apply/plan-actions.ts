@@ -9,7 +9,7 @@ import { pathsIn } from '../../core/runs/build-sql.js';
 import { isSameStorage, landedColumn } from '../../core/runs/landed-types.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import { type Destination, destinationOf } from './destination.js';
-import { acquiringOf, type Job, refuseLoad, isReplacing, placeKey } from './job.js';
+import { acquiringOf, isReplacing, type Job, placeKey, refuseLoad } from './job.js';
 import { cursorAt, cursorColumn, windowOf } from './places.js';
 import { preflight, runnerOf, streamsOf } from './preflight.js';
 import { baseContext, streamOf } from './run-context.js';
@@ -81,8 +81,7 @@ export async function provision(
 async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promise<BuildAction['params']['reads']> {
   const { work } = recipe;
   const cleared = await preflight(job, recipe, steps.intent);
-  for (const { message, isStrict } of sovereigntyObjections(cleared, job.contract))
-    if (isStrict) refuseLoad(message);
+  for (const { message, isStrict } of sovereigntyObjections(cleared, job.contract)) if (isStrict) refuseLoad(message);
   if (work.is !== 'acquisition') {
     const consumed = job.cookbook.consumes.map(({ product, expose }) => `${expose} of ${product}`);
     return (work.is === 'sql' ? work.stages : []).flatMap(({ name, written, inputs }, index) =>
@@ -131,7 +130,11 @@ export async function schedule(survey: Survey, recipe: Recipe): Promise<Unnumber
   const { job, steps } = survey;
   const action_id = `schedule_${recipe.id}`;
   const acquiring = acquiringOf(recipe);
-  const how = isReplacing(recipe, steps.intent) ? 'replace' : acquiring && isMerging(acquiring.mode) ? 'merge' : 'append';
+  const how = isReplacing(recipe, steps.intent)
+    ? 'replace'
+    : acquiring && isMerging(acquiring.mode)
+      ? 'merge'
+      : 'append';
   const needs = needsOf(recipe, job.cookbook.recipes).filter(({ build }) =>
     steps.builds.some(({ id }) => id === build),
   );

@@ -7,7 +7,7 @@ import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { type Destination, destinationOf } from './destination.js';
 import { tokenizedColumns } from './hooks.js';
-import { type Cleared, modeOf, type Intent, type Job, refuseLoad } from './job.js';
+import { type Cleared, type Intent, type Job, modeOf, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
 
 /** A plugin's runner comes before a built-in one. */

@@ -38,8 +38,7 @@ export async function commitNothing(landing: Landing, streams: Commit['streams']
   if (columns.length === 0)
     refuseLoad(`${dataset.name} declares no column, so it cannot be created before its first load.`);
   const id = attempt.journal.newCommitId();
-  const key =
-    primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
+  const key = primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
   const draft = await sink.stage({
     id,
     kind: 'append',

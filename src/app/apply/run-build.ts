@@ -1,11 +1,12 @@
 // One run of one build: its lock, its attempts, its record, and who is told.
-import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
+
 import type { Lock, StateAddress } from '../../api/state.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { LineageMoment } from '../../core/generate/openlineage.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
 import { delayAfter } from '../../core/runs/tally.js';
+import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
 import { sendAlert } from './alerts.js';
 import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
@@ -71,7 +72,9 @@ async function tryOnce(
   }
   const signal = AbortSignal.any([lock.signal, ...(options.signal ? [options.signal] : [])]);
   try {
-    await (timeout ? withinSpan(timeout, `${recipe.id} ran past its timeout of ${timeout.text}`, signal, within) : within(signal));
+    await (timeout
+      ? withinSpan(timeout, `${recipe.id} ran past its timeout of ${timeout.text}`, signal, within)
+      : within(signal));
   } catch (error) {
     throw hasCode(error, 'interrupted') && lock.signal.aborted && !options.signal?.aborted ? lock.signal.reason : error;
   }

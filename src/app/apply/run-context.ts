@@ -28,8 +28,7 @@ export function streamOf(
     isNamed: streams.length > 0,
     expose: dataset.name,
     columns: dataset.columns.map(({ physicalName, typeName }) => ({ name: physicalName, type: typeName ?? null })),
-    key:
-      primaryKeyOf(dataset).map(({ physicalName }) => physicalName),
+    key: primaryKeyOf(dataset).map(({ physicalName }) => physicalName),
     ...place,
   };
 }
@@ -75,10 +74,7 @@ export function baseContext(
     const address = isOnS3(written) ? await storeAddress({ ...source, type: 'local' }, signal, services) : undefined;
     const shelf = await services.openShelf(address, signal);
     const dlq = acquiring.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
-    const outputs = [
-      ...dlq,
-      ...[...destinations.values()].flatMap(({ location }) => location ?? []),
-    ];
+    const outputs = [...dlq, ...[...destinations.values()].flatMap(({ location }) => location ?? [])];
     const described = [];
     for (const file of files) {
       if (

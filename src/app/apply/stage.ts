@@ -1,8 +1,9 @@
 // Takes deliveries through the rules and the hooks, into a table or straight on to a sink.
-import { holdsSensitive } from '../../core/model/contract.js';
-import { unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
+
 import type { Sizes } from '../../core/checks/frame.js';
 import { Unrunnable } from '../../core/checks/unrunnable.js';
+import { unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
+import { holdsSensitive } from '../../core/model/contract.js';
 import { isConstraint, type Rule } from '../../core/model/rule.js';
 import { landingFrame } from '../../core/runs/landed-values.js';
 import type { Shape } from '../../core/runs/shape.js';

@@ -48,16 +48,17 @@ export async function findCulprits<Suspect>(
 
 /** An engine's error about a value quotes that value, so beside sensitive columns only its kind is kept. */
 export function withoutValues(error: FluidError, frames: readonly Frame[]): string {
-  return messageWithoutValues(error, frames.some(({ dataset }) => dataset.columns.some(holdsSensitive)));
+  return messageWithoutValues(
+    error,
+    frames.some(({ dataset }) => dataset.columns.some(holdsSensitive)),
+  );
 }
 
 export function messageWithoutValues(error: FluidError, isSensitive: boolean): string {
   const kind = error instanceof QueryError ? error.discreetly : undefined;
   const isAboutRule = /is not a (date|time|timestamp)\.$|ran past its time limit/.test(error.message);
   if (isAboutRule) return error.message.replace(/^Invalid Input Error: /, '');
-  return kind && isSensitive
-    ? `${kind}: ${MASK}`
-    : error.message;
+  return kind && isSensitive ? `${kind}: ${MASK}` : error.message;
 }
 
 export function erroredBy(error: FluidError, frames: readonly Frame[]): Verdict {

@@ -1,4 +1,3 @@
-import { sum } from '../../core/model/sum.js';
 import { findDrift } from '../../core/checks/drift.js';
 import { renamesQuery } from '../../core/checks/renames.js';
 import { lackingHistory, unrunnableVerdict } from '../../core/checks/verdict.js';
@@ -7,6 +6,7 @@ import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Gate, outcome } from '../../core/model/outcome.js';
 import type { CheckResult, DatasetResult, RuleResult, Warning } from '../../core/model/results.js';
 import type { Rule } from '../../core/model/rule.js';
+import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import type { CheckedDataset, Judgement } from './check-dataset.js';
 

@@ -1,11 +1,12 @@
 // A stream's place, which is read from its sink and set by a commit there.
-import { placeKey } from '../apply/job.js';
+
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { ApplyResult } from '../../core/model/plan.js';
 import type { StreamCursor } from '../../core/model/run.js';
 import { listed } from '../../core/model/wording.js';
 import { resultOf } from '../apply/apply.js';
 import { destinationOf } from '../apply/destination.js';
+import { placeKey } from '../apply/job.js';
 import { withLandings } from '../apply/landing.js';
 import { cursorColumn, cursorValue } from '../apply/places.js';
 import { commitNothing } from '../apply/provision.js';

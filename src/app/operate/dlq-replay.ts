@@ -1,9 +1,10 @@
 // Lands rejected rows once they are mended.
-import { primaryKeyOf } from '../../core/model/contract.js';
+
 import { allRows } from '../../api/engine.js';
 import type { Workbench } from '../../api/workbench.js';
 import { cellJson } from '../../core/checks/values/value.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
+import { primaryKeyOf } from '../../core/model/contract.js';
 import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { ApplyResult } from '../../core/model/plan.js';
@@ -159,9 +160,9 @@ export function replayDlq(target: string, options: DlqReplayOptions, services: S
             .map((entry) => ({ entry, record: entry.record })),
         };
       const keyOf = ({ stream }: DlqEntry): string[] => {
-const { dataset } = [...found.keys()].find((feed) => feed.stream === stream) ?? first;
-return primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
-};
+        const { dataset } = [...found.keys()].find((feed) => feed.stream === stream) ?? first;
+        return primaryKeyOf(dataset).map(({ physicalName }) => physicalName);
+      };
       return {
         byFeed: found,
         mended: matchMended(await readMended(open, from, first), entries, keyOf, services.files.label(from)),

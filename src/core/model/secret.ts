@@ -1,7 +1,8 @@
 // References to secrets, and the fields of a secret that is a JSON object.
-import { parseWithNumbersAsText } from './exact-json.js';
+
 import { FluidError } from '../diagnostics/errors.js';
 import { isMapping } from './document.js';
+import { parseWithNumbersAsText } from './exact-json.js';
 
 /** Each scheme, with how its references are written. */
 const SHAPES = {

@@ -1,7 +1,8 @@
 // The population stability index: how far a column's distribution is from what it was.
-import { sum } from '../model/sum.js';
+
 import { groupBy } from '../model/group-by.js';
 import type { Spread } from '../model/history.js';
+import { sum } from '../model/sum.js';
 
 /** A column at one time. */
 export interface Sampled {
@@ -23,7 +24,6 @@ const ROWS_PER_BIN = 20;
 
 /** An empty bin would make the index infinite. */
 const LEAST_SHARE = 0.001;
-
 
 const weight = ({ now, was }: Shares): number => (now + was) / 2;
 const together = (parts: readonly Shares[]): Shares => ({

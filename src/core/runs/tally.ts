@@ -1,7 +1,8 @@
 // The counts of a run.
-import { sum } from '../model/sum.js';
+
 import type { Budget, Json, Retries } from '../model/recipe.js';
 import type { Skipped, StreamRun } from '../model/run.js';
+import { sum } from '../model/sum.js';
 
 export interface Counts extends Skipped {
   readonly lands: number;
