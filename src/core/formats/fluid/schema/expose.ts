@@ -19,7 +19,6 @@ import {
   text,
   texts,
   uri,
-  whole,
 } from '../../schema/shape.js';
 import { binding } from './binding.js';
 import { mcp, policy } from './policy.js';
