@@ -2,7 +2,7 @@
 import type { TableHolder } from '../../../../api/engine.js';
 import type { LoadedTable } from '../../../../api/iceberg-catalog.js';
 import { FluidError, interrupted } from '../../../../core/diagnostics/errors.js';
-import type { StoreAddress } from '../../../../core/model/address.js';
+import { isLoopback, type StoreAddress } from '../../../../core/model/address.js';
 import { fieldOf, itemsOf, parseJson, textOf } from './metadata.js';
 
 export type Catalog = Extract<TableHolder, { kind: 'iceberg-catalog' }>;
@@ -27,7 +27,9 @@ async function ask(
   secrets: readonly (string | undefined)[],
   signal: AbortSignal | undefined,
 ): Promise<Reply | undefined> {
-  const { origin } = new URL(url);
+  const { origin, protocol, hostname } = new URL(url);
+  if (secrets.some(Boolean) && protocol !== 'https:' && !isLoopback(hostname))
+    throw new FluidError('usage', `A secret or token is not sent to ${origin} without TLS. Use https://.`);
   const discreet = (words: string): string =>
     secrets.reduce<string>((rest, secret) => (secret ? rest.replaceAll(secret, '***') : rest), words);
   const patience = new AbortController();
