@@ -84,7 +84,8 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
 
     async openWorkbench(options) {
       const { openWorkbench } = await withDuckDb(import('./adapters/engines/duckdb/workbench.js'));
-      return openWorkbench(options, { stdin, openStore, extensionFolder: extensionFolder() });
+      const owners = await import('./adapters/state/holder.js');
+      return openWorkbench(options, { stdin, openStore, owners, extensionFolder: extensionFolder() });
     },
 
     openShelf,

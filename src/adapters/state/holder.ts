@@ -1,4 +1,5 @@
 // Who holds a lock, and whether that process is known to be dead.
+import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { kill, pid, platform } from 'node:process';
@@ -44,7 +45,7 @@ export function thisHolder(run: string): Holder {
   return { run, host: hostname(), pid, space: processSpace(), started: statusOf(pid)?.started ?? null };
 }
 
-export function isGone(holder: Holder): boolean {
+export function isGone(holder: Pick<Holder, 'pid' | 'space' | 'started'>): boolean {
   if (holder.space === null || holder.space !== processSpace()) return false;
   const status = statusOf(holder.pid);
   if (status !== undefined) return status.state === 'Z' || status.started !== holder.started;
@@ -53,4 +54,18 @@ export function isGone(holder: Holder): boolean {
   } catch (error) {
     return systemCode(error) === 'ESRCH';
   }
+}
+
+const markOf = (space: string | null): string => createHash('sha256').update(`${space}`).digest('hex').slice(0, 12);
+
+/** This process, in a few characters that are fit for a file's name. */
+export function ownMark(): string {
+  return [markOf(processSpace()), pid, statusOf(pid)?.started ?? ''].join('_');
+}
+
+/** Whether a text is the mark of a process that is known to be dead. */
+export function isMarkOfDead(mark: string): boolean {
+  const space = processSpace();
+  const [, where, id, started] = /^(\w{12})_([1-9]\d{0,8})_(\d*)$/.exec(mark) ?? [];
+  return where === markOf(space) && isGone({ space, pid: Number(id), started: started || null });
 }

@@ -10,7 +10,7 @@ import { DatabaseFiles } from './database-files.js';
 import { IrregularText } from './errors.js';
 import { type FileSource, openFileSource } from './file-source.js';
 import type { Relay } from './relay.js';
-import { createScratch, type Scratch } from './scratch.js';
+import { createScratch, type Owners, type Scratch } from './scratch.js';
 
 const BATCH_ROWS = 16_384;
 
@@ -19,6 +19,8 @@ export interface Outside {
   readonly stdin: () => Readable;
   readonly extensionFolder: string;
   readonly openStore: OpenStore;
+  /** With these, the temporary folders of killed processes are removed. */
+  readonly owners?: Owners;
 }
 
 /** The embedded engine, which reads files here and on S3, its own database files, and Iceberg tables. */
@@ -33,7 +35,7 @@ export async function assembleDuckDb(
   { isConfined, onRetry }: { readonly isConfined: boolean; readonly onRetry?: () => void },
 ): Promise<{ engine: StoringEngine; connection: Connection; scratch: Scratch; databases: DatabaseFiles }> {
   const { signal } = options;
-  const scratch = await createScratch();
+  const scratch = await createScratch(outside.owners);
   const connection = await Connection.open(scratch.folder, options).catch(async (error: unknown) => {
     await scratch.remove();
     throw error;
