@@ -68,6 +68,20 @@ export function inPlaceSuite(fresh) {
     expect(await run(`SELECT * FROM ${schema}.high ORDER BY id`)).toBe('20\n30');
   });
 
+  test('an error shows no value beside a personal column, and no variable that the SQL uses', async () => {
+    const { bindingOf, variables } = await fresh();
+    const failing = (query, schema) =>
+      site(transformation(query, { schema, binding: bindingOf('t') }), {}, { ...variables, KEY: 'hush-hush' }).apply();
+    const cast = "SELECT CAST(concat(name, '@example.com') AS INT) AS id FROM (VALUES ('ann')) AS v(name)";
+    expect((await failing(cast, [ID])).error).toContain('ann@example.com');
+    const results = [
+      await failing(cast, [ID, { name: 'email', type: 'string', sensitivity: 'pii' }]),
+      await failing("SELECT CAST('{{ env.KEY }}' AS INT) AS id", [ID]),
+    ];
+    expect(results.map(({ error_code }) => error_code)).toEqual(['query-failed', 'query-failed']);
+    expect(JSON.stringify(results)).not.toMatch(/ann@|hush/);
+  });
+
   test.each([
     ['SELECT nothing AS id', 'query-failed'],
     ['DROP TABLE IF EXISTS x; SELECT 1 AS id', 'invalid-contract'],

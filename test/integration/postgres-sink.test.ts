@@ -156,6 +156,17 @@ test("a build in place reads its own table, and keeps the server's types where t
   );
 });
 
+test.each([
+  ['WITH gone AS (DELETE FROM raw RETURNING id) SELECT id FROM gone', 2],
+  ['SELECT 9223372036854775808 AS id', 1],
+])('in place, %s changes nothing', async (query, exitCode) => {
+  const { schema, run } = fresh();
+  await run('CREATE TABLE raw AS SELECT 1 AS id');
+  const contract = transformation(query, { schema: [{ name: 'id', type: 'integer' }], binding: bindingOf(schema) });
+  expect(await site(contract).apply()).toMatchObject({ exitCode });
+  expect(await run("SELECT id, to_regclass('t') FROM raw")).toBe('1|');
+});
+
 test('with engine: duckdb, a build reads and writes the tables from this machine', async () => {
   const { schema, run } = fresh();
   const contract = transformation('SELECT unnest(range(2)) + 1 AS id', {

@@ -1,6 +1,6 @@
 // Runs a build's SQL on the server that holds its outputs, so that no row comes to this machine.
 import type { Kept, Site, SiteTarget } from '../../api/site.js';
-import { FluidError, hasCode, QueryError } from '../../core/diagnostics/errors.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { SqlStage, Transforming } from '../../core/model/recipe.js';
 import { bindParameters, pathsIn, queryOf, renameTable, statementsOf } from '../../core/runs/build-sql.js';
@@ -9,6 +9,7 @@ import { locateOnServer } from '../check/locate.js';
 import { isSameServer } from '../connect/same-server.js';
 import { knownKindOf } from '../connect/server-kind.js';
 import type { Upstream } from './consumes.js';
+import { withoutSensitiveValues, withoutVariables } from './discreet.js';
 import type { Attempt } from './job.js';
 import { landInPlace } from './land-in-place.js';
 import type { Landing } from './landing.js';
@@ -79,10 +80,11 @@ async function reach(
 }
 
 async function runStage(
-  { journal }: Attempt,
+  { journal, services }: Attempt,
   site: Site,
   stage: SqlStage,
   rename: (source: string) => string,
+  read: readonly Dataset[],
 ): Promise<Kept> {
   const { dialect } = site.engine;
   const [statement, other] = statementsOf(rename(bindParameters(stage.sql, stage.parameters, dialect)));
@@ -92,9 +94,11 @@ async function runStage(
       'invalid-contract',
       `The SQL of ${stage.name} has several statements, and on ${dialect.name} the first would change the server before any rule is checked. Use WITH, or a stage for each.`,
     );
-  const kept = await site.keep(verbatim(`${queryOf(statement)}\n`)).catch((cause: unknown) => {
+  const kept = await site.keep(verbatim(`${queryOf(statement)}\n`)).catch((error: unknown) => {
+    const cause = withoutSensitiveValues(error, read);
     if (!hasCode(cause, 'query-failed')) throw cause;
-    throw new QueryError(`The SQL of ${stage.name} failed on ${dialect.name}. ${cause.message}`, { cause });
+    const why = withoutVariables(cause.message, stage.written, services.variables);
+    throw new FluidError('query-failed', `The SQL of ${stage.name} failed on ${dialect.name}. ${why}`);
   });
   journal.log('info', `${stage.name} gave ${kept.count} rows, on ${dialect.name}.`);
   for (const name of new Set([stage.name, ...stage.outputs.map((dataset) => dataset.name)]))
@@ -116,15 +120,18 @@ export async function buildInPlace(
   const [first] = outputs;
   if (first === undefined) return;
   if (attempt.recipe.engine === 'spark' && first.target.kind !== 'spark') reportEngine(attempt, 'PostgreSQL');
+  const read = [...contract.datasets, ...upstreams.map(({ dataset }) => dataset)];
   const site = await services.openSite(first.target, { signal, onProgress: options.onProgress });
   try {
     const rename = await reach(attempt, site, work, upstreams, first.landing.destination.namespace);
     const results = new Map<SqlStage, Kept>();
-    for (const stage of work.stages) results.set(stage, await runStage(attempt, site, stage, rename));
+    for (const stage of work.stages) results.set(stage, await runStage(attempt, site, stage, rename, read));
     for (const { landing, request } of outputs) {
       const own = [...results].filter(([stage]) => stage.outputs.includes(landing.dataset)).map(([, result]) => result);
       await landInPlace(landing, site, request, own);
     }
+  } catch (error) {
+    throw withoutSensitiveValues(error, read);
   } finally {
     await site.close();
   }

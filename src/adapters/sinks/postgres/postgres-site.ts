@@ -43,7 +43,8 @@ export async function openPostgresSite(link: PostgresLink): Promise<Site> {
     engine: link.engine,
     async keep(query) {
       const table = `_fluid_result${results++}`;
-      const { count } = await link.run(sql`CREATE TEMP TABLE ${name(table)} AS ${query}`);
+      // In a subquery the server refuses a WITH that deletes or writes, which would stand though the result were refused.
+      const { count } = await link.run(sql`CREATE TEMP TABLE ${name(table)} AS SELECT * FROM (${query}) AS result`);
       await link.run(sql`ANALYZE pg_temp.${name(table)}`);
       const [[schema] = []] = (await link.run('SELECT CAST(pg_my_temp_schema() AS regnamespace)')).rows;
       await renew('COMMIT');

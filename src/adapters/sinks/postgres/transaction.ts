@@ -83,5 +83,7 @@ export function explain(cause: unknown, label: string): unknown {
       cause,
     });
   if (state.startsWith('23')) return new FluidError('load-refused', `${label} refused the rows: ${said}.`, { cause });
+  if (state === '22003')
+    return new FluidError('load-refused', `${label} refused the rows: a number is too large for its column's type.`);
   return asWriteFailure(cause, label, VALUE_FAULTS.get(state));
 }
