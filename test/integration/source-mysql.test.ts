@@ -1,13 +1,17 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import mysql from 'mysql2/promise';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { fluidCli } from '../support/command.js';
 import { AT, acquisition, counts, ID, localAt, site } from '../support/landing.js';
 import { certificateIn } from '../support/servers/loopback.js';
 import { needsMariaDb } from '../support/servers/mariadb.js';
 import { eventually } from '../support/servers/server.js';
-import { droppingAfter, landValues, rejectedIn, tableSourceSuite } from '../support/source-suite.js';
+import {
+  expectExact,
+  landValues,
+  readerOf,
+  rejectedIn,
+  serverSourceSuite,
+  tableSourceSuite,
+} from '../support/source-suite.js';
 import { workspace } from '../support/workspace.js';
 
 describe('a MySQL source', () => {
@@ -15,29 +19,22 @@ describe('a MySQL source', () => {
   const run = (script) => server.sql(`SET sql_mode = 'NO_BACKSLASH_ESCAPES'; USE shop; ${script}`);
   const connection = () => ({ host: '127.0.0.1', port: server.port, database: 'shop', user: 'root' });
   const database = { run, source: () => ({ kind: 'mysql', connection: connection() }) };
-  const reading = (streams, more = {}, contract = {}, variables = {}) =>
-    site(
-      acquisition({
-        ...contract,
-        source: {
-          ...contract.source,
-          kind: 'mysql',
-          streams,
-          connection: more.uri ? more : { ...connection(), ...more },
-        },
-      }),
-      {},
-      variables,
-    );
+  const reading = readerOf(database);
   beforeAll(() => {
     server.sql?.(`CREATE DATABASE shop CHARACTER SET utf8mb4; CREATE TABLE shop.one AS SELECT 1 AS id, 'a' AS note;
-      CREATE TABLE shop.many AS SELECT seq AS id, md5(seq) AS note FROM shop.seq_1_to_100000`);
+      CREATE TABLE shop.many AS SELECT seq AS id, md5(seq) AS note FROM shop.seq_1_to_100000;
+      DELIMITER //
+      CREATE FUNCTION shop.fail() RETURNS INT BEGIN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'ann@example.com'; RETURN 1; END//
+      DELIMITER ;
+      CREATE VIEW shop.failing AS SELECT shop.fail() AS id, note FROM shop.one;
+      CREATE USER reader IDENTIFIED BY 'hush/hush'; GRANT SELECT ON shop.one TO reader`);
   });
 
   tableSourceSuite({ ...database, types: { time: 'TIMESTAMP(6)', foldedText: 'VARCHAR(9) CHARACTER SET latin1' } });
+  serverSourceSuite(database);
 
   it('keeps every value exact', async () => {
-    const cases = [
+    await expectExact(database, [
       [
         'DECIMAL(38,10)',
         'decimal(38,10)',
@@ -66,12 +63,7 @@ describe('a MySQL source', () => {
       ["SET('a','b')", 'string', "'b,a'", 'a,b'],
       ['CHAR(5) CHARACTER SET latin1', 'string', "'€'", '€'],
       ['TEXT', 'string', "CONCAT('a', CHAR(0), 'b')", 'a\0b'],
-    ];
-    const { landed } = await landValues(
-      database,
-      cases.map((each) => each.slice(0, 3)),
-    );
-    expect(landed).toEqual([cases.map((each) => each[3])]);
+    ]);
   });
 
   it('leaves it to the write path to reject a bad value, which the DLQ then has as it was', async () => {
@@ -106,17 +98,8 @@ describe('a MySQL source', () => {
     }
   });
 
-  it('logs in by a uri, a secret or a socket, and shows no password', async () => {
-    run("CREATE USER reader IDENTIFIED BY 'hush/hush'; GRANT SELECT ON shop.one TO reader");
-    const uri = (login) => `mysql://${login}@127.0.0.1:${server.port}/shop`;
-    const results = [
-      await reading(['one'], { uri: '{{ env.URI }}' }, {}, { URI: uri('reader:hush%2Fhush') }).apply(),
-      await reading(['one'], { user: 'reader', secretRef: 'env://KEY' }, {}, { KEY: 'hush/hush' }).apply(),
-      await reading(['one'], { host: server.socket }).apply(),
-      await reading(['one'], { uri: '{{ env.URI }}' }, {}, { URI: uri('reader:hush') }).apply(),
-    ];
-    expect(results.map(({ error_code }) => error_code)).toEqual([null, null, null, 'access-denied']);
-    expect(JSON.stringify(results)).not.toContain('hush');
+  it('is reached by a socket', async () => {
+    expect(counts(await reading(['one'], { host: server.socket }).apply())).toEqual([1, 1, 0, 0]);
   });
 
   it("verifies the server's certificate and name, unless it is told not to", async () => {
@@ -151,12 +134,6 @@ describe('a MySQL source', () => {
     expect(await rows('moving.csv', 'note')).toEqual([['before']]);
   });
 
-  it('lands nothing when the connection drops midway', async () => {
-    const { apply, cwd } = reading(['many'], { port: await droppingAfter(1_000_000, server.port) });
-    expect(await apply()).toMatchObject({ exitCode: 3, error_code: 'connection-failed', records_total: 0 });
-    expect(existsSync(join(cwd, 'out.parquet'))).toBe(false);
-  });
-
   it('can be interrupted while the server is silent', async () => {
     run("CREATE VIEW asleep AS SELECT SLEEP(600) AS id, 'a' AS note");
     const { apply } = reading(['asleep']);
@@ -165,10 +142,5 @@ describe('a MySQL source', () => {
     await eventually(() => run("SELECT 1 FROM information_schema.PROCESSLIST WHERE STATE = 'User sleep'"));
     stop.abort();
     expect(await applying).toMatchObject({ error_code: 'interrupted' });
-  });
-
-  it('is read by the built command', () => {
-    const { status, json } = fluidCli(reading(['many']).cwd, ['apply', 'c.yaml', '--json']);
-    expect([status, json().records_total]).toEqual([0, 100_000]);
   });
 });

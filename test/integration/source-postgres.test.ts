@@ -1,29 +1,33 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { AT, acquisition, counts, ID, NOTE, site } from '../support/landing.js';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { counts, ID, NOTE } from '../support/landing.js';
 import { needsPostgres } from '../support/servers/postgres.js';
-import { droppingAfter, landValues, rejectedIn, tableSourceSuite } from '../support/source-suite.js';
+import {
+  expectExact,
+  landValues,
+  readerOf,
+  rejectedIn,
+  serverSourceSuite,
+  tableSourceSuite,
+} from '../support/source-suite.js';
 
 describe('a PostgreSQL source', () => {
   const server = needsPostgres();
   const run = (script) => server.psql(`SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; ${script}`);
   const connection = () => ({ host: '127.0.0.1', port: server.port, database: 'postgres', user: 'tests' });
   const database = { run, source: () => ({ kind: 'postgres', connection: connection() }) };
-  const reading = (streams, more = {}, contract = {}, variables = {}) =>
-    site(
-      acquisition({
-        ...contract,
-        source: { kind: 'postgres', streams, connection: more.uri ? more : { ...connection(), ...more } },
-      }),
-      {},
-      variables,
-    );
+  const reading = readerOf(database);
+  beforeAll(() => {
+    server.psql?.(`CREATE TABLE one AS SELECT 1 AS id, 'a' AS note;
+      CREATE TABLE many AS SELECT id, md5(id::text) AS note FROM generate_series(1, 100000) AS id;
+      CREATE VIEW failing AS SELECT (note || 'nn@example.com')::int AS id, note FROM one;
+      CREATE ROLE reader LOGIN PASSWORD 'hush/hush'; GRANT SELECT ON one TO reader`);
+  });
 
   tableSourceSuite({ ...database, types: { time: 'TIMESTAMPTZ', foldedText: 'TEXT COLLATE "en-x-icu"' } });
+  serverSourceSuite(database);
 
   it('keeps every value exact', async () => {
-    const cases = [
+    await expectExact(database, [
       [
         'NUMERIC(38,10)',
         'decimal(38,10)',
@@ -52,12 +56,7 @@ describe('a PostgreSQL source', () => {
       ['MONEY', 'decimal(10,2)', '1234.5', '1234.50'],
       ['INET', 'string', "'127.0.0.1'", '127.0.0.1'],
       ['TEXT', 'string', "E'\\x01\\x02\\\\N\\r\\n\\\\.'", '\x01\x02\\N\r\n\\.'],
-    ];
-    const { landed } = await landValues(
-      database,
-      cases.map((each) => each.slice(0, 3)),
-    );
-    expect(landed).toEqual([cases.map((each) => each[3])]);
+    ]);
   });
 
   it('leaves it to the write path to reject a bad value, which the DLQ then has as it was', async () => {
@@ -91,33 +90,11 @@ describe('a PostgreSQL source', () => {
     }
   });
 
-  it('logs in by a uri or a secret, reads what the role may, and shows no password', async () => {
-    run(`CREATE ROLE reader LOGIN PASSWORD 'hush/hush'; CREATE TABLE kept AS SELECT 1 AS id, 'a' AS note, 'x' AS closed;
-      GRANT SELECT (id, note) ON kept TO reader`);
-    const uri = (login) => `postgres://${login}@127.0.0.1:${server.port}/postgres`;
-    const byUri = (login) => reading(['kept'], { uri: '{{ env.URI }}' }, {}, { URI: uri(login) }).apply();
-    const bySecret = reading(['kept'], { uri: uri('reader'), secretRef: 'env://KEY' }, {}, { KEY: 'hush/hush' });
-    const results = [await byUri('reader:hush%2Fhush'), await bySecret.apply(), await byUri('reader:hush')];
-    expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 3]);
-    expect(JSON.stringify(results)).not.toContain('hush');
-    const closed = reading(
-      ['kept'],
-      { uri: uri('reader'), secretRef: 'env://KEY' },
-      { schema: [ID, { ...NOTE, name: 'closed' }] },
-      { KEY: 'hush/hush' },
-    );
-    expect(await closed.apply()).toMatchObject({ error_code: 'access-denied' });
-  });
-
-  it('lands nothing when the connection drops midway', async () => {
-    run('CREATE TABLE long AS SELECT id, md5(id::text) AS note, now() AS at FROM generate_series(1, 100000) AS id');
-    const { apply, cwd } = reading(
-      ['long'],
-      { port: await droppingAfter(1_000_000, server.port) },
-      { schema: [ID, NOTE, AT] },
-    );
-    expect(await apply()).toMatchObject({ exitCode: 3, error_code: 'connection-failed', records_total: 0 });
-    expect(existsSync(join(cwd, 'out.parquet'))).toBe(false);
-    expect(counts(await reading(['long'], {}, { schema: [ID, NOTE, AT] }).apply())).toEqual([100_000, 100_000, 0, 0]);
+  it('reads the columns that the role may, and refuses a declared one that it may not', async () => {
+    run("CREATE TABLE kept AS SELECT 1 AS id, 'a' AS note, 'x' AS closed; GRANT SELECT (id, note) ON kept TO reader");
+    const declaring = (schema) =>
+      reading(['kept'], { user: 'reader', secretRef: 'env://KEY' }, { schema }, { KEY: 'hush/hush' }).apply();
+    expect(counts(await declaring([ID, NOTE]))).toEqual([1, 1, 0, 0]);
+    expect(await declaring([ID, { ...NOTE, name: 'closed' }])).toMatchObject({ error_code: 'access-denied' });
   });
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { AT, acquisition, counts, ID, NOTE, site } from '../support/landing.js';
-import { landValues, rejectedIn, tableSourceSuite } from '../support/source-suite.js';
+import { expectExact, landValues, rejectedIn, tableSourceSuite } from '../support/source-suite.js';
 import { workspace } from '../support/workspace.js';
 
 describe('a SQLite source', () => {
@@ -23,7 +23,7 @@ describe('a SQLite source', () => {
   tableSourceSuite({ ...database, types: { time: 'DATETIME', foldedText: 'TEXT COLLATE NOCASE' } });
 
   it('keeps every value exact', async () => {
-    const cases = [
+    await expectExact(database, [
       ['INTEGER', 'bigint', '9223372036854775807', '9223372036854775807'],
       ['REAL', 'double', '0.1 + 0.2', '0.30000000000000004'],
       ['REAL', 'number', '1e-30', '1e-30'],
@@ -33,12 +33,7 @@ describe('a SQLite source', () => {
       ['BLOB', 'binary', "X'00ff'", '\\x00\\xFF'],
       ['', 'binary', "'\\x41'", '\\x5Cx41'],
       ['TEXT', 'string', "'a' || char(0) || 'b'", 'a\0b'],
-    ];
-    const { landed } = await landValues(
-      database,
-      cases.map((each) => each.slice(0, 3)),
-    );
-    expect(landed).toEqual([cases.map((each) => each[3])]);
+    ]);
   });
 
   it('judges each value of a column of mixed types by itself', async () => {

@@ -1,9 +1,11 @@
 // What holds for a table of any database, as `apply` reads it.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { expect, it, onTestFinished } from 'vitest';
+import { fluidCli } from './command.js';
 import { AT, acquisition, counts, ID, KEY, localAt, NOTE, site } from './landing.js';
 
 let tables = 0;
@@ -140,6 +142,69 @@ export function tableSourceSuite({ run, source, types }) {
   });
 }
 
+/** Gives what makes a site that reads these streams. `more` is added to the connection or, with a `uri`, replaces it. */
+export function readerOf({ source }) {
+  return (streams, more = {}, contract = {}, variables = {}) => {
+    const { kind, connection } = source();
+    const read = { ...contract.source, kind, streams, connection: more.uri ? more : { ...connection, ...more } };
+    return site(acquisition({ ...contract, source: read }), {}, variables);
+  };
+}
+
+/**
+ * What holds for a database behind a port. It has the tables `one` and `many`, with 1 and 100,000 rows of `id` and
+ * `note`; the view `failing`, whose error quotes `ann@example.com`; and the user `reader`, who may read `one` with the
+ * password `hush/hush`.
+ */
+export function serverSourceSuite(database) {
+  const reading = readerOf(database);
+
+  it('logs in by a uri or a secret, and shows no password', async () => {
+    const { kind, connection } = database.source();
+    const uri = (login) => `${kind}://${login}@127.0.0.1:${connection.port}/${connection.database}`;
+    const variables = { KEY: 'hush/hush', GOOD: uri('reader:hush%2Fhush'), BAD: uri('reader:hush') };
+    const results = [];
+    for (const more of [
+      { uri: '{{ env.GOOD }}' },
+      { uri: uri('reader'), secretRef: 'env://KEY' },
+      { user: 'reader', secretRef: 'env://KEY' },
+      { uri: '{{ env.BAD }}' },
+    ])
+      results.push(await reading(['one'], more, {}, variables).apply());
+    expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 3]);
+    expect(results.at(-1).error_code).toBe('access-denied');
+    expect(JSON.stringify(results)).not.toContain('hush');
+  });
+
+  it('lands nothing when the connection drops midway', async () => {
+    const { apply, cwd } = reading(['many'], {
+      port: await droppingAfter(1_000_000, database.source().connection.port),
+    });
+    expect(await apply()).toMatchObject({ exitCode: 3, error_code: 'connection-failed', records_total: 0 });
+    expect(existsSync(join(cwd, 'out.parquet'))).toBe(false);
+  });
+
+  it('shows no value on which a view fails', async () => {
+    const result = await reading(['failing']).apply();
+    expect(result).toMatchObject({ exitCode: 2, error: expect.stringContaining('failing') });
+    expect(JSON.stringify(result)).not.toContain('ann@');
+  });
+
+  it('is read by the built command', () => {
+    const { status, json } = fluidCli(reading(['many']).cwd, ['apply', 'c.yaml', '--json']);
+    expect([status, counts(json())]).toEqual([0, [100_000, 100_000, 0, 0]]);
+  });
+}
+
+/** Each case is `[type in the source, type in the contract, value in SQL, its text once landed]`. */
+export async function expectExact(database, cases) {
+  const { landed } = await landValues(
+    database,
+    cases.map((each) => each.slice(0, 3)),
+  );
+  expect(landed).toEqual([cases.map((each) => each[3])]);
+}
+
 /** Lands columns given as `[type in the source, type in the contract, ...values in SQL]`, a row for each place in those lists. */
 export async function landValues({ run, source }, columns, select = 'COLUMNS(*)::VARCHAR') {
   const name = newTable();
@@ -165,7 +230,7 @@ export async function rejectedIn({ cwd }) {
 }
 
 /** A relay to a server on this machine that drops each connection once the server has sent so many bytes. */
-export async function droppingAfter(bytes, port) {
+async function droppingAfter(bytes, port) {
   const relay = createServer((client) => {
     const server = connect(port, '127.0.0.1');
     let sent = 0;

@@ -1,6 +1,6 @@
 // What the databases share: each stream is a table, and all are read as of one moment.
 import type { RunContext, Stream } from '../../../api/runner.js';
-import { FluidError } from '../../../core/diagnostics/errors.js';
+import { FluidError, QueryError } from '../../../core/diagnostics/errors.js';
 import { parseTypeName } from '../../../core/formats/type-names.js';
 import { spellTable, type TableName } from '../../../core/model/address.js';
 import type { ColumnType } from '../../../core/model/column-type.js';
@@ -102,6 +102,14 @@ function nameOf({ name, isNamed }: Stream, table: string | undefined): string {
   return isNamed ? name : (table ?? name);
 }
 
+/** A view may fail on a value of any column that it reads, and no contract says which of those are personal. */
+function withoutValue(error: unknown, system: string, { name }: Stream): unknown {
+  if (!(error instanceof QueryError) || error.discreetly === undefined) return error;
+  return new QueryError(
+    `${system} failed on a row of ${name} (${error.discreetly}). Its message may quote a value; query it there to see it.`,
+  );
+}
+
 export function tableSource({ system, open, nameOf: lineageName }: Database): SourceKind {
   async function forTables<T>(context: RunContext, work: (stream: Stream, table: Table) => Promise<T>): Promise<T[]> {
     const { source } = context;
@@ -132,7 +140,10 @@ export function tableSource({ system, open, nameOf: lineageName }: Database): So
       forTables(context, async (stream, { fields, cautions = [], spool }) => {
         for (const caution of cautions) context.log('warn', caution);
         const path = context.scratchPath();
-        const columns = (await spool(path, rangeOf(stream, fields))).map((column) => carried(column, stream));
+        const spooled = await spool(path, rangeOf(stream, fields)).catch((error: unknown) =>
+          Promise.reject(withoutValue(error, system, stream)),
+        );
+        const columns = spooled.map((column) => carried(column, stream));
         return { stream, rows: { ...(await readSpool(path, columns)), fields } };
       }),
     fields: async (context) =>

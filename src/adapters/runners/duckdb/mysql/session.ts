@@ -16,7 +16,9 @@ function explain(cause: unknown, server: string): FluidError {
   const message = `${(cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, '') || code}.`;
   if (/ACCESS_DENIED|ACCOUNT_|NOT_PRIVILEGED|SECURE_TRANSPORT/.test(code))
     return new FluidError('access-denied', `${server} refused: ${message}`);
-  if (/^(42|22|21)/.test(state)) return new QueryError(`${server}: ${message}`);
+  if (/^(42|21)/.test(state)) return new QueryError(`${server}: ${message}`);
+  // These arise on a row; the second is raised by a stored function.
+  if (/^(22|45)/.test(state)) return new QueryError(`${server}: ${message}`, { discreetly: `SQLSTATE ${state}` });
   const advice =
     code === 'HANDSHAKE_NO_SSL_SUPPORT'
       ? ' To connect in clear, set sslmode to disable.'
