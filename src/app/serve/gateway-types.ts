@@ -58,6 +58,8 @@ export interface Gateway {
   resources(caller: Caller): Promise<Resource[]>;
   /** Decided and audited as a call is. Unless it is an error, `text` is the resource's. */
   read(uri: string, caller: Caller): Promise<Reply & { readonly mimeType: string }>;
+  /** Audits a request that was turned away before it had a caller, such as for `invalid-bearer-token`. */
+  refuse(reason: string): Promise<void>;
   /** Never rejects. */
   close(): Promise<void>;
 }
@@ -70,6 +72,10 @@ export interface ListedExpose {
   readonly contractPath: string;
   readonly platform: string | null;
   readonly format: string | null;
+  /** The table's name or the file's path, for display. */
+  readonly tableReference: string | null;
+  /** That of the engine which would answer, such as `duckdb`. */
+  readonly dialect: string | null;
   readonly hasSemantics: boolean;
   readonly hasMcp: boolean;
   readonly isServed: boolean;
