@@ -12,7 +12,15 @@ rmSync('dist', { recursive: true, force: true });
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 
 /** Large packages that few runs need. Each is a file of its own, so that the others never read it. */
-const SET_APART = ['exceljs', 'iconv-lite', 'mysql2', 'pg', '@grpc/grpc-js', 'protobufjs/light.js'];
+const SET_APART = [
+  'exceljs',
+  'iconv-lite',
+  'mysql2',
+  'pg',
+  '@grpc/grpc-js',
+  'protobufjs/light.js',
+  'gpt-tokenizer/encoding/o200k_base',
+];
 
 const setApart = {
   name: 'set-apart',

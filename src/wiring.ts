@@ -6,6 +6,7 @@ import { createLocalFiles } from './adapters/files/local-files.js';
 import { moduleUrl, withinTime } from './adapters/files/modules.js';
 import type { Database } from './adapters/state/database.js';
 import type { Engine, EngineOptions } from './api/engine.js';
+import type { StateAddress } from './api/state.js';
 import type { Services } from './app/services.js';
 import { FluidError, interrupted } from './core/diagnostics/errors.js';
 import type { SparkAddress } from './core/model/address.js';
@@ -45,6 +46,14 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     const { openPostgresDatabase } = await import('./adapters/state/postgres.js');
     // With no signal, since a run that is interrupted has yet to record it.
     return openPostgresDatabase(() => openPostgres(address, undefined), address.schema, folder);
+  }
+
+  async function openDatabase({ folder, url }: StateAddress, creates: boolean): Promise<Database | undefined> {
+    const database =
+      url === undefined
+        ? await (await import('./adapters/state/sqlite.js')).openSqlite(folder, creates, createLocalFiles(cwd).label)
+        : await openSharedState(url, creates ? folder : undefined);
+    return database && (await import('./adapters/state/migrations.js')).migrated(database, creates);
   }
 
   return {
@@ -127,14 +136,18 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       return openPostgresSite(await openPostgres(home.address, options.signal));
     },
 
-    async openState({ folder, url }, { creates }) {
-      const { label } = createLocalFiles(cwd);
-      const database =
-        url === undefined
-          ? await (await import('./adapters/state/sqlite.js')).openSqlite(folder, creates, label)
-          : await openSharedState(url, creates ? folder : undefined);
-      return database && (await import('./adapters/state/state-store.js')).openStateStore(database, creates, variables);
+    async openState(address, { creates }) {
+      const database = await openDatabase(address, creates);
+      return database && (await import('./adapters/state/state-store.js')).createStateStore(database, variables);
     },
+
+    async openLedger(address, { creates }) {
+      const database = await openDatabase(address, creates);
+      return database && (await import('./adapters/state/ledger.js')).createLedger(database);
+    },
+
+    openSandbox: () => Promise.reject(new FluidError('engine-unavailable', 'This build has no sandbox.')),
+    countTokens: async () => (await import('./adapters/tokens/o200k/count-tokens.js')).countTokens,
 
     async openRunner(engine) {
       if (engine !== 'duckdb') return undefined;

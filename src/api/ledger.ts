@@ -21,7 +21,10 @@ export interface AuditFilter {
   readonly limit?: number | undefined;
 }
 
-/** The gateway's audit trail and its count of tokens, which all processes on one state share. */
+/**
+ * The gateway's audit trail and its count of tokens, which all processes on one state share. Once its file has been
+ * deleted or replaced, every call rejects with `write-conflict`: close it, and open it again.
+ */
 export interface Ledger {
   /**
    * Keeps the records and adds their tokens to their exposes' days, all or nothing. If that would pass an entry's
@@ -34,6 +37,12 @@ export interface Ledger {
   tokensUsed(key: ProductKey, expose: string, day: string): Promise<number>;
   /** Newest first. */
   audit(filter?: AuditFilter): Promise<AuditRecord[]>;
+  /** Drops the records from before a moment, and tells their count and size. The counts of tokens stay. */
+  sweepAudit(
+    filter: Pick<AuditFilter, 'product' | 'environment'>,
+    cutoff: Date,
+    options: { readonly isDryRun: boolean },
+  ): Promise<{ readonly records: number; readonly bytes: number }>;
   /** Never rejects. */
   close(): Promise<void>;
 }

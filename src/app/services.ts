@@ -4,8 +4,10 @@ import type { Files } from '../api/files.js';
 import type { Git } from '../api/git.js';
 import type { SendHttp } from '../api/http.js';
 import type { Installation } from '../api/installation.js';
+import type { Ledger } from '../api/ledger.js';
 import type { PostgresLink } from '../api/postgres.js';
 import type { Runner } from '../api/runner.js';
+import type { Sandbox, SandboxOptions, SandboxTable } from '../api/sandbox.js';
 import type { Shelf } from '../api/shelf.js';
 import type { FileTarget, Sink, SinkContext, TableTarget } from '../api/sink.js';
 import type { Site, SiteTarget } from '../api/site.js';
@@ -33,6 +35,12 @@ export interface Services {
   openSite(home: SiteTarget, options: EngineOptions): Promise<Site>;
   /** Undefined if there is no store yet and `creates` is false. */
   openState(address: StateAddress, options: { readonly creates: boolean }): Promise<StateStore | undefined>;
+  /** In the state's database. Undefined if there is none yet and `creates` is false. */
+  openLedger(address: StateAddress, options: { readonly creates: boolean }): Promise<Ledger | undefined>;
+  /** Rejects with whatever a table's `rows` throws, and with `out-of-resources` if the rows do not fit. */
+  openSandbox(tables: readonly SandboxTable[], options: SandboxOptions): Promise<Sandbox>;
+  /** Gives a function that counts a text's tokens in the encoding o200k_base. */
+  countTokens(): Promise<(text: string) => number>;
   /** The built-in runner of an engine, if there is one. */
   openRunner(engine: string): Promise<Runner | undefined>;
   /** Rejects with `interrupted` when the signal aborts. */

@@ -29,6 +29,8 @@ export interface Database {
   write<T>(work: (transaction: Transaction) => Promise<T>, options?: { readonly isDurable: boolean }): Promise<T>;
   /** Holds a latch, which the death of the process frees, while the work runs. Other latches and writers go on. */
   latched<T>(name: string, work: (query: Query) => Promise<T>): Promise<T>;
+  /** Throws if the database has been deleted or replaced, so that nobody else sees what is written to it. */
+  confirmPlace(): void;
   /** Never rejects. */
   close(): Promise<void>;
 }

@@ -35,6 +35,13 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
       run TEXT, record TEXT NOT NULL)`,
     `CREATE INDEX fluid_state_profiles_by_series ON fluid_state_profiles (${BY_KEY}, dataset, origin)`,
   ],
+  ({ serial }) => [
+    `CREATE TABLE fluid_state_audit (seq ${serial}, environment TEXT, product TEXT, major BIGINT, expose TEXT,
+      decision TEXT NOT NULL, model TEXT, principal TEXT, decided_at BIGINT NOT NULL, record TEXT NOT NULL)`,
+    'CREATE INDEX fluid_state_audit_by_time ON fluid_state_audit (decided_at, seq)',
+    `CREATE TABLE fluid_state_tokens (${KEY}, expose TEXT NOT NULL, day TEXT NOT NULL, tokens BIGINT NOT NULL,
+      PRIMARY KEY (${BY_KEY}, expose, day))`,
+  ],
 ];
 
 async function versionOf({ findTable, label }: Database, query: Query): Promise<number> {
@@ -48,7 +55,7 @@ async function versionOf({ findTable, label }: Database, query: Query): Promise<
 }
 
 /** Brings the tables up to date, all or nothing. False if there are none and `creates` is false. */
-export async function migrate(database: Database, creates: boolean): Promise<boolean> {
+async function migrate(database: Database, creates: boolean): Promise<boolean> {
   const found = await versionOf(database, database.read);
   if (found === 0 && !creates) return false;
   if (found === MIGRATIONS.length) return true;
@@ -63,4 +70,15 @@ export async function migrate(database: Database, creates: boolean): Promise<boo
     }
   });
   return true;
+}
+
+/** The database with its tables up to date. Undefined, and closed, if it has none and `creates` is false. */
+export async function migrated(database: Database, creates: boolean): Promise<Database | undefined> {
+  let isThere = false;
+  try {
+    isThere = await migrate(database, creates);
+  } finally {
+    if (!isThere) await database.close();
+  }
+  return isThere ? database : undefined;
 }

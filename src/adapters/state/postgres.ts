@@ -102,6 +102,7 @@ export async function openPostgresDatabase(
         await query('COMMIT').catch(() => undefined);
         return result;
       }),
+    confirmPlace: () => undefined,
     close: () =>
       inTurn(() => {
         isClosed = true;

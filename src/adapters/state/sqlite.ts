@@ -1,5 +1,6 @@
 // The store's database as a SQLite file.
 import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -64,6 +65,16 @@ async function takeLatch(folder: string, name: string): Promise<Connection.Datab
   }
 }
 
+/** No other file can have it while this one is open. */
+function identityOf(file: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(file, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined if there is no file and `creates` is false. */
 export async function openSqlite(
   folder: string,
@@ -77,6 +88,8 @@ export async function openSqlite(
   else if (await stat(file).then(() => false, isAbsent)) return undefined;
 
   const connection = await patiently(label, () => new Connection(file));
+  const identities = new Map([[file, identityOf(file)]]);
+  const isInPlace = (): boolean => [...identities].every(([path, identity]) => identityOf(path) === identity);
   const use = <T>(work: () => T): Promise<T> =>
     patiently(label, () => {
       // libsql would abort the process.
@@ -87,10 +100,13 @@ export async function openSqlite(
   // In this mode a commit does not wait for the disk. A loss of power may undo the last ones, and damages nothing.
   await exec('PRAGMA synchronous = NORMAL')
     .then(() => exec('PRAGMA journal_mode = WAL'))
+    // The first read opens the log.
+    .then(() => exec('PRAGMA schema_version'))
     .catch((error: unknown) => {
       connection.close();
       throw error;
     });
+  identities.set(`${file}-wal`, identityOf(`${file}-wal`));
 
   const inTurn = createTurns();
   let hasWritten = false;
@@ -146,12 +162,16 @@ export async function openSqlite(
           ).finally(() => latch.close());
       }
     },
+    confirmPlace() {
+      if (!isInPlace()) throw new FluidError('write-conflict', `${label} was deleted or replaced while it was open.`);
+    },
     close: () =>
       inTurn(async () => {
         if (!connection.open) return;
         try {
-          // libsql closes the file only once its statements are collected, which may be never.
-          if (hasWritten) connection.exec('PRAGMA wal_checkpoint(PASSIVE)');
+          // libsql closes the file only once its statements are collected, which may be never. The log of a file that
+          // was replaced may be its successor's by now.
+          if (hasWritten && isInPlace()) connection.exec('PRAGMA wal_checkpoint(PASSIVE)');
         } finally {
           connection.close();
         }

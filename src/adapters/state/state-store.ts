@@ -5,7 +5,6 @@ import { createChecks } from './checks.js';
 import { createCommits } from './commits.js';
 import type { Database } from './database.js';
 import { takeLock } from './lock.js';
-import { migrate } from './migrations.js';
 import { createRuns } from './runs.js';
 import { sweep } from './sweep.js';
 
@@ -15,19 +14,7 @@ function leaseOf({ FLUID_LOCK_LEASE_SECONDS: given }: Variables): number {
   throw new FluidError('usage', `FLUID_LOCK_LEASE_SECONDS must be a number from 0.1 to 86400, not "${given}".`);
 }
 
-/** Takes the database over. Undefined if it has no store and `creates` is false. */
-export async function openStateStore(
-  database: Database,
-  creates: boolean,
-  variables: Variables,
-): Promise<StateStore | undefined> {
-  let isThere = false;
-  try {
-    isThere = await migrate(database, creates);
-  } finally {
-    if (!isThere) await database.close();
-  }
-  if (!isThere) return undefined;
+export function createStateStore(database: Database, variables: Variables): StateStore {
   return {
     ...createRuns(database),
     ...createCommits(database),
