@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, dlqList, dlqReplay } from '../../src/index.js';
+import { apply, dlqList, dlqReplay, runsReplay } from '../../src/index.js';
 import { AT, acquisition, counts, ID, KEY, localAt, NOTE, site, transformation } from '../support/landing.js';
 
 const csv = (...rows) => `id,note,at\n${rows.map((row) => `${row},2026-01-02\n`).join('')}`;
@@ -190,4 +190,91 @@ describe('a SQL build', () => {
       [],
     ]);
   });
+});
+
+describe('streams that share an expose', () => {
+  const shared = (more) =>
+    site(
+      ofFolder('incremental_append', undefined, {
+        source: { connection: { uri: 'in' }, streams: ['eu.csv', 'us.csv'] },
+        ...more,
+      }),
+      {
+        'in/eu.csv': csv('1,eu', '2,same'),
+        'in/us.csv': csv('1,us', '2,same'),
+      },
+    );
+
+  test("each land their rows, though one is like another's", async () => {
+    const here = shared();
+    expect([counts(await here.apply()), (await here.apply()).records_total]).toEqual([[4, 4, 0, 0], 0]);
+  });
+
+  test('cannot be told apart by an idempotency key', async () => {
+    const run = await shared({ delivery: { idempotencyKey: '{stream}:{id}' } }).apply();
+    expect([run.error_code, run.records_read]).toEqual(['invalid-contract', 0]);
+  });
+});
+
+test.each(['out.parquet', 'out/alerts.ndjson', 'in.csv'])(
+  'alerts are not appended to the data, as at %s',
+  async (path) => {
+    const expose = { observability: { alert: { channels: [{ kind: 'file', path }] } } };
+    const here = site(acquisition({ binding: localAt(path.startsWith('out/') ? 'out' : 'out.parquet'), expose }), {
+      'in.csv': 'id,note\nx,a\n',
+    });
+    expect((await here.apply()).error_code).toBe('invalid-contract');
+  },
+);
+
+test("a DLQ within the expose's folder is warned of", async () => {
+  const contract = acquisition({ binding: localAt('out'), delivery: { dlq: { sink: { location: 'out/bad' } } } });
+  const { warnings } = await site(contract, { 'in.csv': 'id,note\n1,a\nx,b\n' }).apply();
+  expect(warnings).toEqual([expect.stringContaining('The DLQ lies within out')]);
+});
+
+test("a runner's empty delivery is no warning, and can be replayed", async () => {
+  const plugin = `const run = async ({ land, runId, streams: [{ checkpoint }] }) => {
+    if (!checkpoint) await land('t', { batches: [[{ record: { id: 1, note: 'a' } }]] }, 1);
+    await land('t', { batches: [] }, 1);
+    return { runId, state: 'succeeded' };
+  };
+  const declared = { declaredCapabilities: ['incremental_append', 'at_least_once'], declaredModes: ['embedded'] };
+  const runner = { name: 'log', ...declared, plan: async () => ({ reads: [] }), run, replay: run, fingerprint: run };
+  export default { name: 'log', apiVersion: '1.0', runners: [runner] };`;
+  const source = { kind: 'log', cursor_field: undefined, watermark: { strategy: 'log_position' } };
+  const contract = acquisition({ mode: 'incremental_append', source, build: { engine: 'custom' } });
+  const here = site(contract, { 'fluid.config.yaml': 'plugins: [./log.mjs]', 'log.mjs': plugin });
+  const run = await here.apply();
+  expect([counts(run), run.warnings]).toEqual([[1, 1, 0, 0], []]);
+  expect(counts(await runsReplay('p', run.run_id, here.context))).toEqual([1, 0, 0, 1]);
+});
+
+test('keys that the rest of the contract leaves without effect are named', async () => {
+  const contract = acquisition({
+    source: { watermark: { allowedLateness: 'PT1H' } },
+    delivery: { idempotencyKey: '{record_pk}' },
+    expose: { observability: { onBreach: [{ type: 'email', target: 'team@example.com' }] } },
+    top: {
+      consumes: [
+        { productId: 'up', exposeId: 'raw', versionConstraint: '^1.0.0', upstreamDigest: `sha256:${'0'.repeat(64)}` },
+      ],
+    },
+  });
+  const { unenforced } = await site(contract, { 'in.csv': 'id,note\n1,a\n' }).apply();
+  expect(unenforced.map(({ key }) => key.split('.').at(-1))).toEqual([
+    'idempotencyKey',
+    'allowedLateness',
+    'onBreach',
+    'versionConstraint',
+    'upstreamDigest',
+  ]);
+});
+
+test('a comma too many in a file of mended rows is named', async () => {
+  const files = { 'in.csv': 'id,note\n1,a\nx,b\n', 'm.json': '[{"id":2,"note":"b"},]', 'm.csv': 'id,note\n2,b,c\n' };
+  const here = site(acquisition(), files);
+  await here.apply();
+  await expect(dlqReplay('p', { ...here.context, from: 'm.json' })).rejects.toThrow(/m\.json.*comma too many/);
+  await expect(dlqReplay('p', { ...here.context, from: 'm.csv' })).rejects.toThrow(/Line 2 of m\.csv has/);
 });

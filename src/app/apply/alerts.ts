@@ -1,8 +1,9 @@
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { isRemoteUrl } from '../../core/model/address.js';
 import type { AlertChannel } from '../../core/model/recipe.js';
 import type { Alert } from '../../core/model/run.js';
 import type { Services } from '../services.js';
+import type { Job } from './job.js';
 import { sideWork } from './side-work.js';
 
 /**
@@ -34,4 +35,18 @@ export async function sendAlert(
       return sideWork(`The alert ${alert.kind} did not reach ${which}.`, () => send(channel));
     });
   return (await Promise.all(outcomes)).flat();
+}
+
+/** The files that alerts are appended to, which must hold no data. */
+export function alertFiles({ cookbook, contract, services }: Job): string[] {
+  return [...cookbook.channels.values()].flat().flatMap((channel) => {
+    try {
+      const target = channel.kind === 'file' && channel.target();
+      return target ? [services.files.beside(contract.source.file, target)] : [];
+    } catch (error) {
+      // Sending an alert reports that.
+      asFinding(error);
+      return [];
+    }
+  });
 }

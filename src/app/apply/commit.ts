@@ -12,6 +12,7 @@ import { audit, requireKept } from './audit.js';
 import { withFitNames } from './column-names.js';
 import { placesAfter, tallyAfter } from './commit-record.js';
 import type { Part } from './delivery.js';
+import { liesAt } from './destination.js';
 import { withoutSensitiveValues } from './discreet.js';
 import { writeDlqFile } from './dlq-files.js';
 import { batchOf, type Drafted, draftOf } from './draft.js';
@@ -24,7 +25,7 @@ import { holdToBudget, holdToHistory } from './watch.js';
 
 /** A replay leaves the rows that are still at fault where they are, and lists those that are not. */
 async function writeDlq(
-  { attempt, dataset, hooks }: Landing,
+  { attempt, dataset, hooks, destination }: Landing,
   { batch, staged, verdict }: Drafted,
   id: string,
 ): Promise<DlqFile[]> {
@@ -49,6 +50,8 @@ async function writeDlq(
         entriesQuery(staged.table, index, staged.checks, head),
       );
       journal.log('warn', `${counted(rejected, 'row')} of ${stream} went to ${file.location}.`, 'dlq');
+      if (destination.location !== undefined && liesAt(file.location, destination.location))
+        journal.warn(`The DLQ lies within ${destination.label}, whose readers may take its rows for good ones.`, 'dlq');
       files.push(file);
     }
   }

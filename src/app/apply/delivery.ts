@@ -117,7 +117,8 @@ export async function openLines(
   };
   const keys: readonly string[] = Object.values(CONTROL_KEYS);
   return {
-    source: { ...source, columns: source.columns.filter(({ name }) => !keys.includes(name)) },
+    // The file is ours, so that it is empty says nothing of a source or an expose.
+    source: { ...source, columns: source.columns.filter(({ name }) => !keys.includes(name)), warnings: () => [] },
     controls: {
       isDelete: control(CONTROL_KEYS.op, (op) => isTrue(sql`${op} = 'delete'`)),
       sequence: control(CONTROL_KEYS.sequence, (order) => cast(order, { signed: true, bits: 128 })),

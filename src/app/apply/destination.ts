@@ -48,6 +48,11 @@ function refuse(message: string): never {
   throw new FluidError('unsupported-source', message);
 }
 
+/** Whether a path is that file, or within that folder. */
+export function liesAt(path: string, location: string): boolean {
+  return `${path}/`.replaceAll('\\', '/').startsWith(`${location}/`.replaceAll('\\', '/'));
+}
+
 /** A path or address as OpenLineage names it. */
 export function lineageName(location: string): { namespace: string; name: string } {
   const [, namespace = 'file', name = location] = /^(\w+:\/\/[^/]*)\/?(.*)$/.exec(location) ?? [];

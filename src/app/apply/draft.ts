@@ -92,7 +92,8 @@ function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
   const [part] = parts;
   const isMendedRefresh = attempt.intent.kind === 'dlq_replay' && acquiring?.mode === 'full_refresh';
   // Where rows have a key, a second such row can only be the same one, delivered again.
-  const isUnseen = part !== undefined && isNew(landing, part) && rules.keys.length === 0;
+  const isUnseen =
+    part !== undefined && (isNew(landing, part) || landing.holdsNothingOf(part.stream)) && rules.keys.length === 0;
   const mayRepeat = part !== undefined && (windows[0] !== undefined || !isRoutine) && !isMendedRefresh && !isUnseen;
   return {
     bench: attempt.bench,

@@ -26,6 +26,7 @@ export class Landing {
   readonly replaces: boolean;
   readonly merges: boolean;
   holding: Holding;
+  readonly #wasEmpty: boolean;
   readonly #windows = new Map<string, Window | undefined>();
   readonly #pending: Part[] = [];
   readonly #delivered = new Set<string>();
@@ -42,6 +43,7 @@ export class Landing {
     this.destination = destination;
     this.sink = sink;
     this.holding = holding;
+    this.#wasEmpty = !holding.hasRows;
     this.hooks = hooks;
     this.cursor = cursorColumn(attempt, this.dataset);
     this.replaces = isReplacing(attempt.recipe, attempt.intent);
@@ -90,6 +92,11 @@ export class Landing {
   placeOf(stream: string): StreamPlace | undefined {
     const { streams = {} }: Partial<Commit> = this.holding.commit ?? {};
     return streams[this.placeKey(stream)];
+  }
+
+  /** Whether all that is held has come from other streams, in this attempt. */
+  holdsNothingOf(stream: string): boolean {
+    return this.#wasEmpty && this.placeOf(stream) === undefined;
   }
 
   /** As it was when the attempt started. */

@@ -5,6 +5,7 @@ import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { LineageMoment } from '../../core/generate/openlineage.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
+import { counted } from '../../core/model/wording.js';
 import { delayAfter } from '../../core/runs/tally.js';
 import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
@@ -129,7 +130,7 @@ async function notify({ contract, services }: StatefulJob, { recipe }: Errand, j
     ? journal.alertOf(
         'run_succeeded',
         'info',
-        `${recipe.id} landed ${records_total} rows, and rejected ${records_rejected}.`,
+        `${recipe.id} landed ${counted(records_total, 'row')}, and rejected ${records_rejected}.`,
       )
     : journal.alertOf(
         'run_failed',

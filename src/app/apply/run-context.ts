@@ -11,7 +11,9 @@ import { listed } from '../../core/model/wording.js';
 import { findFiles } from '../check/find-files.js';
 import { storeAddress } from '../connect/addresses.js';
 import { loginFor } from '../connect/login.js';
+import { alertFiles } from './alerts.js';
 import type { Opening } from './delivery.js';
+import { liesAt } from './destination.js';
 import { dlqFolder } from './dlq-files.js';
 import type { Cleared, Job } from './job.js';
 
@@ -74,12 +76,14 @@ export function baseContext(
     const address = isOnS3(written) ? await storeAddress({ ...source, type: 'local' }, signal, services) : undefined;
     const shelf = await services.openShelf(address, signal);
     const dlq = acquiring.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
-    const outputs = [...dlq, ...[...destinations.values()].flatMap(({ location }) => location ?? [])];
+    const outputs = [
+      ...dlq,
+      ...alertFiles(job),
+      ...[...destinations.values()].flatMap(({ location }) => location ?? []),
+    ];
     const described = [];
     for (const file of files) {
-      if (
-        outputs.some((output) => `${file.path}/`.replaceAll('\\', '/').startsWith(`${output}/`.replaceAll('\\', '/')))
-      )
+      if (outputs.some((output) => liesAt(file.path, output)))
         throw new FluidError(
           'invalid-contract',
           `${file.label} is both a source and an output of ${recipe.id}. Keep them apart.`,

@@ -121,7 +121,8 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
 
   async function skipKnown(slots: readonly Slot[]): Promise<void> {
     const [lowest] = cursor ? await rangeOf(bench, table, cursor, LANDS) : [];
-    if (cursor && lowest === undefined) return;
+    // A delivery of no rows may have no columns either.
+    if (cursor ? lowest === undefined : slots.length === 0) return;
     const value = cursor && lowest !== undefined ? windowStart(lowest, cursor.landed.storage, undefined) : undefined;
     const wanted: Wanted =
       cursor && value !== undefined ? { is: 'since', column: cursor.landed, value } : { is: 'all' };

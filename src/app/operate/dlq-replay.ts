@@ -8,6 +8,7 @@ import { primaryKeyOf } from '../../core/model/contract.js';
 import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { ApplyResult } from '../../core/model/plan.js';
+import type { MalformedRow } from '../../core/model/results.js';
 import type { Run } from '../../core/model/run.js';
 import { counted } from '../../core/model/wording.js';
 import { isBeyondJudging, type Mended, matchMended, sealedIn, textOf } from '../../core/runs/mending.js';
@@ -42,11 +43,14 @@ async function readMended(
   const cells = [source.malformed ?? NULL, ...source.columns.map(cellJson)];
   const rows = await allRows(bench.stream(sql`SELECT ${join(cells)} FROM ${source.relation}`));
   return rows.map(([malformed, ...values], index) => {
-    if (malformed !== null)
+    if (malformed !== null) {
+      const { line, cause }: MalformedRow = JSON.parse(String(malformed));
+      const where = line === null ? `Row ${index + 1}` : `Line ${line}`;
       throw new FluidError(
         'unreadable-file',
-        `Row ${index + 1} of ${services.files.label(path)} cannot be split into values.`,
+        `${where} of ${services.files.label(path)} ${cause}. Nothing was replayed.`,
       );
+    }
     // An entry's own `id` must not pass for a column that is spelled otherwise.
     const names = source.columns.map(({ name }) =>
       source.columns.some((each) => each.name === 'record') && name.toLowerCase() === 'id' ? 'id' : name,

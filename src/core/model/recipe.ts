@@ -210,6 +210,11 @@ export interface Notification {
   readonly condition: 'success' | 'failure' | 'always';
 }
 
+/** The names between the braces of an idempotency key. */
+export function placeholdersIn(template: string): string[] {
+  return [...template.matchAll(/\{\s*(?:record\.)?([^{}]+?)\s*\}/g)].map(([, name = '']) => name);
+}
+
 export function isMerging(mode: Mode): boolean {
   return mode === 'incremental_dedup' || mode === 'incremental_merge' || mode === 'cdc';
 }

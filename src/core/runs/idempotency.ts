@@ -1,6 +1,6 @@
 import { suggest } from '../diagnostics/closest.js';
 import { FluidError } from '../diagnostics/errors.js';
-import type { Acquiring } from '../model/recipe.js';
+import { type Acquiring, placeholdersIn } from '../model/recipe.js';
 import { findByName } from '../model/reference.js';
 import type { Shape, Slot } from './shape.js';
 
@@ -18,7 +18,7 @@ export interface Idempotency {
  */
 export function idempotencyOf({ idempotencyKey, guarantee }: Acquiring, shape: Shape): Idempotency | undefined {
   const template = idempotencyKey ?? (guarantee === 'exactly_once' ? DEFAULT_TEMPLATE : '');
-  const names = [...template.matchAll(/\{\s*(?:record\.)?([^{}]+?)\s*\}/g)].map(([, name = '']) => name);
+  const names = placeholdersIn(template);
   const { columns } = shape.dataset;
   const key = names.flatMap((name) => {
     if (name === 'run_id' || name === 'stream') return [];

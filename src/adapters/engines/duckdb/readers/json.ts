@@ -118,6 +118,9 @@ async function openPart(
       if (!(own instanceof IrregularText)) continue;
       await explainingFile('read', file.label, checkUtf8(file));
       const why = /Malformed JSON in file ".*?",? ?(?:at byte \d+ in \S+ \d+: )?(.*)/.exec(own.message)?.[1];
+      // DuckDB parses what lies between an array's commas, and says this where nothing does.
+      if (why?.startsWith('input length is 0'))
+        throw notWhole(file, 'it has a comma too many, as after its last record.');
       throw notWhole(file, why ?? 'it is neither an array of records nor one record a line.');
     }
   }

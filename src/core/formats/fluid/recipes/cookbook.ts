@@ -1,4 +1,5 @@
 // What a FLUID contract says about making its data, with variables resolved.
+
 import { InvalidContractError } from '../../../diagnostics/errors.js';
 import type { Remark } from '../../../diagnostics/finding.js';
 import type { Contract, Dataset } from '../../../model/contract.js';
@@ -10,6 +11,7 @@ import { Entry } from '../../entry.js';
 import { tagsOf } from '../../rule-book.js';
 import { buildEntries } from '../builds.js';
 import { readRecipe } from './recipe.js';
+import { unheededOfBuild, unheededOfConsumed, unheededOfExpose } from './unheeded.js';
 import { channelAt, oneOf, readDuration, readPartition, unenforced } from './values.js';
 
 /** An ODCS contract has no builds, and so an empty one. `env` must be the environment that the contract was read in. */
@@ -23,11 +25,24 @@ export function readCookbook(contract: Contract, variables: Variables, env: stri
     [...overrides.filter((each) => each.get('exposeId').text() === dataset.id), expose].map((each) =>
       each.get('binding'),
     );
+  const builds = buildEntries(root).map((build, index) => ({
+    build,
+    recipe: readRecipe(build, index, contract.datasets, variables),
+  }));
+  const hasSql = builds.some(({ recipe }) => recipe.work.is === 'sql');
+  const ofConsumed = root
+    .get('consumes')
+    .items()
+    .flatMap((need) => unheededOfConsumed(need, hasSql));
   const cookbook: Cookbook = {
-    recipes: buildEntries(root).map((build, index) => {
-      const recipe = readRecipe(build, index, contract.datasets, variables);
-      const ofOutputs = recipe.outputs.flatMap((dataset) => unprotected(exposeOf(root, dataset), recipe));
-      return { ...recipe, unenforced: [...recipe.unenforced, ...ofOutputs] };
+    recipes: builds.map(({ build, recipe }) => {
+      const ofOutputs = recipe.outputs
+        .map((dataset) => exposeOf(root, dataset))
+        .flatMap((expose) => [...unprotected(expose, recipe), ...unheededOfExpose(expose)]);
+      return {
+        ...recipe,
+        unenforced: [...recipe.unenforced, ...unheededOfBuild(build, recipe), ...ofOutputs, ...ofConsumed],
+      };
     }),
     consumes: root.get('consumes').items().map(readConsumed),
     retention: readRetention(root.get('retention')),

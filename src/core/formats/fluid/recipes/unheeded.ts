@@ -1,0 +1,46 @@
+// Keys that a run does not act on, because of what else the contract says or leaves out.
+import { primaryKeyOf } from '../../../model/contract.js';
+import { isMerging, placeholdersIn, type Recipe, type Unenforced } from '../../../model/recipe.js';
+import type { Entry } from '../../entry.js';
+import { unenforced } from './values.js';
+
+function whyKeyIsIdle({ work, outputs }: Recipe): string | undefined {
+  if (work.is !== 'acquisition' || work.idempotencyKey === undefined) return undefined;
+  const names = placeholdersIn(work.idempotencyKey).filter((name) => name !== 'run_id' && name !== 'stream');
+  if (names.length === 0) return 'It names no column, as {id} or {record_pk} would.';
+  if (isMerging(work.mode) && names.some((name) => name !== 'record_pk'))
+    return 'A merge tells rows apart by their primary key.';
+  const keyless = outputs.find((dataset) => primaryKeyOf(dataset).length === 0);
+  return keyless && names.includes('record_pk') ? `${keyless.name} has no primary key for {record_pk}.` : undefined;
+}
+
+export function unheededOfBuild(build: Entry, recipe: Recipe): Unenforced[] {
+  const { work } = recipe;
+  if (work.is !== 'acquisition') return [];
+  const properties = build.get('properties');
+  const whyIdle = whyKeyIsIdle(recipe);
+  const followsCursor = work.mode !== 'full_refresh' && work.cursorField !== undefined;
+  const documentation = properties.dig('catalog', 'documentation');
+  return [
+    ...(whyIdle ? unenforced(properties.dig('delivery', 'idempotencyKey'), whyIdle) : []),
+    ...(followsCursor
+      ? []
+      : unenforced(properties.dig('source', 'watermark', 'allowedLateness'), 'The build follows no cursor_field.')),
+    ...(documentation.text() === 'auto' || work.catalogs.length === 0
+      ? []
+      : unenforced(documentation, "A catalog is given the contract's descriptions.")),
+  ];
+}
+
+/** `isChecked` says whether the contract has a SQL build, which is what holds an upstream to its conditions. */
+export function unheededOfConsumed(need: Entry, isChecked: boolean): Unenforced[] {
+  const conditions = isChecked ? [] : ['versionConstraint', 'qosExpectations', 'requiredPolicies'];
+  return [
+    ...conditions.flatMap((key) => unenforced(need.get(key), 'Only a SQL build checks what it consumes.')),
+    ...unenforced(need.get('upstreamDigest'), 'No other workspace is asked for its contract.'),
+  ];
+}
+
+export function unheededOfExpose(expose: Entry): Unenforced[] {
+  return unenforced(expose.dig('observability', 'onBreach'), 'Only the channels under observability.alert are told.');
+}
