@@ -86,6 +86,12 @@ await Promise.all([
       external: ['pg-native'],
     }),
   ),
+  bundle({
+    ...ours,
+    entryPoints: ['src/adapters/engines/duckdb/sandbox/child.ts'],
+    outfile: 'dist/sandbox.cjs',
+    format: 'cjs',
+  }),
   bundleCommand('dist/main.cjs'),
   bundleCommand('dist/validate.cjs', validateAlone),
   bundle({

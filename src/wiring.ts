@@ -146,7 +146,8 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       return database && (await import('./adapters/state/ledger.js')).createLedger(database);
     },
 
-    openSandbox: () => Promise.reject(new FluidError('engine-unavailable', 'This build has no sandbox.')),
+    openSandbox: async (tables, options) =>
+      (await import('./adapters/engines/duckdb/sandbox/sandbox.js')).openSandbox(tables, options),
     countTokens: async () => (await import('./adapters/tokens/o200k/count-tokens.js')).countTokens,
 
     async openRunner(engine) {

@@ -14,15 +14,17 @@ const IRREGULAR = new RegExp(
   `CSV Error on Line|CSV Parser|Parallel CSV Reader|Malformed JSON in file|JSON array with format|maximum_object_size|${BLANK_ROW}`,
 );
 
+/** What follows these marks is our own SQL, or advice about DuckDB's settings. */
+export function gistOf(message: string): string {
+  const marks = /\n\s*(?:LINE \d+:|Possible (?:fixes|solutions?):)/i;
+  return message.replace(/^Failed to extract statements: /, '').split(marks)[0] ?? '';
+}
+
 /** DuckDB's errors carry their kind only as the start of their text. */
 export function translateError(error: unknown): unknown {
   if (!(error instanceof Error) || error instanceof FluidError) return error;
   const { message } = error;
-  // What follows these marks is our own SQL, or advice about DuckDB's settings.
-  const gist =
-    message
-      .replace(/^Failed to extract statements: /, '')
-      .split(/\n\s*(?:LINE \d+:|Possible (?:fixes|solutions?):)/i)[0] ?? '';
+  const gist = gistOf(message);
   const plain = gist
     .replace(/"?(?:\w+\.)?_fluid_\w+"?,? ?/g, '')
     .replace(/\s+/g, ' ')
