@@ -85,6 +85,13 @@ export async function fitColumns<Column extends TypedColumn>(meeting: Meeting<Co
   return fittings;
 }
 
+/** Whether a value that was sent in one type may be read as another value from a column of the other. */
+export function mayReadBackChanged(sent: Storage, held: Storage): boolean {
+  if (sent.kind === 'text' || sent.kind === 'binary') return true;
+  const isNumber = ['integer', 'decimal', 'float'].includes(sent.kind);
+  return (sent.kind === 'float' && held.kind === 'float') || (isNumber && held.kind === 'other');
+}
+
 /** A statement that the database refused, as a failure to write. What may quote a value gives way to `reason`. */
 export function asWriteFailure(cause: unknown, label: string, reason?: string): unknown {
   if (!hasCode(cause, 'query-failed')) return cause;

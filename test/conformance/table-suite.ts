@@ -65,6 +65,24 @@ export function tableSuite(fresh) {
   const TWO = "FROM (VALUES (1, 'a'), (2, 'b')) AS v(id, v)";
   const KEYED = { key: ['id'] };
 
+  test("held rows are as they were sent, whatever the columns' own types, unless others' values would change", async () => {
+    const { target, table, run } = fresh();
+    await run(`CREATE TABLE ${table} (code CHAR(5), share REAL, fine DOUBLE PRECISION)`);
+    const { land, sink, bench } = await openTable(target);
+    async function held() {
+      const { relation, columns } = await sink.held({ is: 'all' });
+      const [code, ...numbers] = columns.map((column) => column.sql);
+      const doubles = join(numbers.map((each) => sql`CAST(${each} AS DOUBLE)`));
+      return bench.rows(sql`SELECT ${code}, ${doubles} FROM ${relation} AS r ORDER BY 1`);
+    }
+    await land('append', "SELECT 'a' AS code, 0.1::DOUBLE AS share, 0.5::FLOAT AS fine");
+    await run(`INSERT INTO ${table} VALUES ('b', 2, 0.123456789012)`);
+    expect(await held()).toEqual([
+      ['a', 0.1, 0.5],
+      ['b', 2, 0.123456789012],
+    ]);
+  });
+
   test('values come back as they went, in a new table and in one that is there', async () => {
     const { land, sink, bench } = await openTable(fresh().target);
     const columns = Object.entries(EXACT).map(

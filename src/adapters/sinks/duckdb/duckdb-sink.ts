@@ -12,7 +12,7 @@ import { holdsAll } from '../../../core/model/widening.js';
 import { castTo } from '../../../core/sql/duckdb/types.js';
 import { and, name, type Sql, sql, TRUE, text } from '../../../core/sql/sql.js';
 import { commentWith, type Place, survey } from './catalog.js';
-import { mergedRows, planLoad, statementsOf } from './statements.js';
+import { asLanded, mergedRows, planLoad, statementsOf } from './statements.js';
 
 /**
  * A table in a DuckDB file. A process that has the file open keeps others from writing to it, so it is attached only
@@ -99,7 +99,7 @@ export function openDuckDbSink(target: Extract<TableTarget, { kind: 'duckdb' }>,
         if (!place?.hasRows) return undefined;
         const filter = filterFor(wanted, await bench.columnsOf(sql`FROM ${place.relation}`));
         const { relation } = await bench.store(sql`FROM ${place.relation} AS _fluid_old WHERE ${filter}`);
-        return bench.sourceOf(relation, label, declared);
+        return bench.sourceOf(await asLanded(bench, relation, place.commit?.columns ?? []), label, declared);
       }),
 
     stage,

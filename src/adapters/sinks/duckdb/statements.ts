@@ -1,10 +1,11 @@
 // The SQL by which staged rows meet a table.
 import type { Change } from '../../../api/sink.js';
-import { type Fitting, fitColumns, type TypedColumn } from '../../../api/table-change.js';
+import { type Fitting, fitColumns, mayReadBackChanged, type TypedColumn } from '../../../api/table-change.js';
 import type { Workbench } from '../../../api/workbench.js';
 import { hasCode } from '../../../core/diagnostics/errors.js';
+import type { LandedColumn } from '../../../core/model/commit.js';
 import { isNested } from '../../../core/model/storage.js';
-import { nameList } from '../../../core/sql/duckdb/types.js';
+import { duckdbType, nameList } from '../../../core/sql/duckdb/types.js';
 import { and, FALSE, join, name, type Sql, sql, TRUE, text, verbatim } from '../../../core/sql/sql.js';
 import { columnsOf, type Place } from './catalog.js';
 
@@ -23,6 +24,30 @@ function converted(value: Sql, from: TypedColumn, to: TypedColumn, cast = sql`CA
   return sql`${cast}(${isFloat ? sql`CAST(${value} AS VARCHAR)` : value} AS ${verbatim(to.type)})`;
 }
 
+/** Whether each value comes back from the other type as it went. */
+async function survives(bench: Workbench, table: Sql, from: TypedColumn, to: TypedColumn): Promise<boolean> {
+  const value = name(from.name);
+  const back = converted(converted(value, from, to, sql`TRY_CAST`), to, from, sql`TRY_CAST`);
+  const changed = await bench
+    .rows(sql`SELECT 1 FROM ${table} WHERE ${back} IS DISTINCT FROM ${value} LIMIT 1`)
+    // Some types have no cast at all.
+    .catch((error: unknown) => (hasCode(error, 'query-failed') ? [[]] : Promise.reject(error)));
+  return changed.length === 0;
+}
+
+/** Held rows in the types in which they landed. As a FLOAT has it, 0.1 is not what was sent, and its row would land again. */
+export async function asLanded(bench: Workbench, rows: Sql, landed: readonly LandedColumn[]): Promise<Sql> {
+  const values = [];
+  for (const own of await columnsOf(bench, rows)) {
+    const { storage } = landed.find((each) => each.name.toLowerCase() === own.name.toLowerCase()) ?? own;
+    const other = { name: own.name, type: duckdbType(storage), storage };
+    const isOther =
+      other.type !== own.type && mayReadBackChanged(storage, own.storage) && (await survives(bench, rows, own, other));
+    values.push(sql`${converted(name(own.name), own, isOther ? other : own)} AS ${name(own.name)}`);
+  }
+  return sql`(SELECT ${join(values)} FROM ${rows})`;
+}
+
 export async function planLoad(
   bench: Workbench,
   change: Change,
@@ -37,16 +62,7 @@ export async function planLoad(
     label,
     staged: await columnsOf(bench, staged),
     last: place?.commit,
-    async survives(side, from, to) {
-      const value = name(from.name);
-      const back = converted(converted(value, from, to, sql`TRY_CAST`), to, from, sql`TRY_CAST`);
-      const table = side === 'held' && place ? place.relation : staged;
-      const changed = await bench
-        .rows(sql`SELECT 1 FROM ${table} WHERE ${back} IS DISTINCT FROM ${value} LIMIT 1`)
-        // Some types have no cast at all.
-        .catch((error: unknown) => (hasCode(error, 'query-failed') ? [[]] : Promise.reject(error)));
-      return changed.length === 0;
-    },
+    survives: (side, from, to) => survives(bench, side === 'held' && place ? place.relation : staged, from, to),
   });
   return { change, staged, held, fittings };
 }

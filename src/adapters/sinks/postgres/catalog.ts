@@ -5,6 +5,7 @@ import { COMMITS_TABLE, standingCommit, type TypedColumn } from '../../../api/ta
 import { FluidError } from '../../../core/diagnostics/errors.js';
 import { pickTable } from '../../../core/model/address.js';
 import type { Commit } from '../../../core/model/commit.js';
+import { matchNames } from '../../../core/model/names.js';
 import { postgresDialect } from '../../../core/sql/postgres/dialect.js';
 import { printSql } from '../../../core/sql/printer.js';
 import { name, type Sql, sql } from '../../../core/sql/sql.js';
@@ -122,4 +123,12 @@ export async function lastCommit(
     [nameOf(place.relation)],
   );
   return { hasRows, commit: standingCommit(rows[0], hasRows, label) };
+}
+
+export function findColumn<Column extends { readonly name: string }>(
+  columns: readonly Column[],
+  given: string,
+): Column | undefined {
+  const names = columns.map((column) => column.name);
+  return columns[matchNames([cutName(given)], names)[0]?.[0] ?? -1];
 }

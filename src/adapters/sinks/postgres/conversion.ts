@@ -1,8 +1,10 @@
 // A value in another column's type, and whether it stays the same value.
 import { type PostgresLink, sqlStateOf } from '../../../api/postgres.js';
-import type { TypedColumn } from '../../../api/table-change.js';
-import { name, type Sql, sql, verbatim } from '../../../core/sql/sql.js';
-import { isSo } from './catalog.js';
+import { mayReadBackChanged, type TypedColumn } from '../../../api/table-change.js';
+import type { LandedColumn } from '../../../core/model/commit.js';
+import { join, name, type Sql, sql, verbatim } from '../../../core/sql/sql.js';
+import { cutName, findColumn, isSo } from './catalog.js';
+import { postgresType, storageOfType } from './types.js';
 
 export function converted(value: Sql, from: TypedColumn, to: TypedColumn): Sql {
   if (from.type === to.type) return value;
@@ -34,4 +36,28 @@ export async function survives(link: PostgresLink, table: Sql, from: TypedColumn
   });
   await link.run('RELEASE trial');
   return !hasChanged;
+}
+
+/**
+ * Held rows in the types in which they landed, by the way back that `survives` has tried. As the table has it, a value
+ * in a `char(5)` or a `real` is not the one that was sent, and its row would land again.
+ */
+export async function asLanded(
+  link: PostgresLink,
+  rows: Sql,
+  held: readonly TypedColumn[],
+  landed: readonly LandedColumn[],
+): Promise<{ columns: TypedColumn[]; from: Sql }> {
+  const cut = landed.map((each) => ({ ...each, name: cutName(each.name) }));
+  const columns = [];
+  const values = [];
+  for (const own of held) {
+    const sent = findColumn(cut, own.name) ?? own;
+    const type = mayReadBackChanged(sent.storage, own.storage) ? postgresType(sent) : own.type;
+    const other = { name: own.name, type, storage: storageOfType(type) };
+    const column = type !== own.type && (await survives(link, rows, own, other)) ? other : own;
+    columns.push(column);
+    values.push(sql`${converted(name(own.name), own, column)} AS ${name(own.name)}`);
+  }
+  return { columns, from: sql`(SELECT ${join(values)} FROM ${rows}) AS landed` };
 }

@@ -6,10 +6,10 @@ import { FluidError } from '../../../core/diagnostics/errors.js';
 import type { Commit } from '../../../core/model/commit.js';
 import { nameList } from '../../../core/sql/duckdb/types.js';
 import { and, join, name, type Sql, sql, TRUE, verbatim } from '../../../core/sql/sql.js';
-import { columnsOf, cutName, type HeldColumn, isSo, nameOf } from './catalog.js';
+import { columnsOf, cutName, findColumn, type HeldColumn, isSo, nameOf } from './catalog.js';
 import { converted, survives } from './conversion.js';
 import type { Parcel } from './transfer.js';
-import { findColumn, inCursorOrder, keyFilter } from './wanted.js';
+import { inCursorOrder, keyFilter } from './wanted.js';
 
 /** Where the new rows wait. */
 export const STAGED = sql`pg_temp._fluid_staged`;

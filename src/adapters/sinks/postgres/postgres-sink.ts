@@ -3,6 +3,7 @@ import type { Change, Draft, Sink, SinkContext, TableTarget } from '../../../api
 import type { Commit } from '../../../core/model/commit.js';
 import { sql } from '../../../core/sql/sql.js';
 import { columnsOf, cutName, lastCommit, locate, type Place } from './catalog.js';
+import { asLanded } from './conversion.js';
 import { addIndexes, fill, STAGED } from './fill.js';
 import { claim, conclude, explain } from './transaction.js';
 import { fetchRows, pack, unpack } from './transfer.js';
@@ -90,9 +91,11 @@ export function openPostgresSink(
     held: (wanted) =>
       // Keys go into a temporary table.
       reading(wanted.is === 'keyed' ? 'write' : 'snapshot', async (link, place) => {
-        if (!(await lastCommit(link, place, label)).hasRows) return undefined;
-        const columns = await columnsOf(link, place.relation);
-        const from = sql`${place.relation} WHERE ${await filterFor(link, wanted, columns, context)}`;
+        const { hasRows, commit } = await lastCommit(link, place, label);
+        if (!hasRows) return undefined;
+        const held = await columnsOf(link, place.relation);
+        const rows = sql`(SELECT * FROM ${place.relation} WHERE ${await filterFor(link, wanted, held, context)}) AS held`;
+        const { columns, from } = await asLanded(link, rows, held, commit?.columns ?? []);
         const names = columns.map(({ name }) => wholeName(name));
         return bench.sourceOf(await fetchRows(link, bench, { columns, from, names }), label, declared);
       }),

@@ -1,19 +1,13 @@
 // The rows that a run wants, as a filter for the server.
 import type { PostgresLink } from '../../../api/postgres.js';
 import type { SinkContext, Wanted } from '../../../api/sink.js';
-import { matchNames } from '../../../core/model/names.js';
 import type { Storage } from '../../../core/model/storage.js';
 import { isNull, join, name, or, type Sql, sql, TRUE, text, verbatim } from '../../../core/sql/sql.js';
-import { columnsOf, cutName, type HeldColumn, isSo } from './catalog.js';
+import { columnsOf, findColumn, type HeldColumn, isSo } from './catalog.js';
 import { converted, survives } from './conversion.js';
 import { type Parcel, pack, unpack } from './transfer.js';
 
 const KEYS = sql`pg_temp._fluid_keys`;
-
-export function findColumn(columns: readonly HeldColumn[], given: string): HeldColumn | undefined {
-  const names = columns.map((column) => column.name);
-  return columns[matchNames([cutName(given)], names)[0]?.[0] ?? -1];
-}
 
 const sortOf = ({ kind }: Storage): string =>
   ['integer', 'decimal', 'numeric'].includes(kind) ? 'exact' : kind === 'date' ? 'timestamp' : kind;
