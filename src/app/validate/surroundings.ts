@@ -1,6 +1,7 @@
 // Looks up what a contract points at, for the lint rules. Only local files are read, and nothing of them is shown.
 import type { ExtensionValidator } from '../../api/plugin.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
+import { customPropertyFaults } from '../../core/formats/offers/read-offers.js';
 import { readContract } from '../../core/formats/read-contract.js';
 import { signatureOf, signedText } from '../../core/formats/signature.js';
 import { parseSource } from '../../core/formats/yaml/parse.js';
@@ -76,6 +77,7 @@ export function createSurvey({ files, withinTime }: Services): Survey {
       openapi,
       signatures,
       extensions,
+      accessFaults: customPropertyFaults(contract),
       withinTime: (work) => withinTime(EXPRESSION_MILLISECONDS, work),
     };
   };

@@ -4,6 +4,7 @@ import type { Config } from '../model/config.js';
 import type { Contract } from '../model/contract.js';
 import type { Hit, LintRule, Surroundings, TreeRule } from './rule.js';
 import { allowedAndDenied } from './rules/allowed-and-denied.js';
+import { ambiguousSemanticName } from './rules/ambiguous-semantic-name.js';
 import { buildOutputNotExposed } from './rules/build-output-not-exposed.js';
 import { cycle } from './rules/cycle.js';
 import { duplicateContract } from './rules/duplicate-contract.js';
@@ -29,6 +30,7 @@ import { ruleNotRun } from './rules/rule-not-run.js';
 import { signatureMismatch } from './rules/signature-mismatch.js';
 import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
+import { unenforceablePolicy } from './rules/unenforceable-policy.js';
 import { unknownColumn } from './rules/unknown-column.js';
 import { unknownExpose } from './rules/unknown-expose.js';
 import { unknownModelColumn } from './rules/unknown-model-column.js';
@@ -37,6 +39,7 @@ import { unknownSemanticName } from './rules/unknown-semantic-name.js';
 import { unknownStep } from './rules/unknown-step.js';
 import { unmetInput } from './rules/unmet-input.js';
 import { unsupportedCapability } from './rules/unsupported-capability.js';
+import { unusableMeasure } from './rules/unusable-measure.js';
 
 const CONTRACT_RULES: readonly LintRule[] = [
   layerMismatch,
@@ -46,7 +49,9 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unknownColumn,
   unknownModelColumn,
   unknownSemanticName,
+  ambiguousSemanticName,
   incompleteMetric,
+  unusableMeasure,
   incompleteGate,
   unknownStep,
   unknownRelationshipTarget,
@@ -58,6 +63,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unsupportedCapability,
   signatureMismatch,
   allowedAndDenied,
+  unenforceablePolicy,
   lakeFormationConflict,
   invalidPattern,
   invalidSchedule,

@@ -1,7 +1,7 @@
 // What a lint rule is. Each has a file under `rules`, and `lint.ts` lists them.
 import type { Catalog } from '../catalog/catalog.js';
 import { closest } from '../diagnostics/closest.js';
-import type { FindingKind, FindingSeverity } from '../diagnostics/finding.js';
+import type { FindingKind, FindingSeverity, Remark } from '../diagnostics/finding.js';
 import type { Pointer } from '../diagnostics/position.js';
 import type { Config } from '../model/config.js';
 import type { Contract, Dataset } from '../model/contract.js';
@@ -28,6 +28,8 @@ export interface Surroundings {
   readonly signatures: ReadonlyMap<Dataset, string>;
   /** What plugins said of each extension that one of them claims. */
   readonly extensions: ReadonlyMap<string, readonly Hit[]>;
+  /** Why the gateway could not enforce the custom properties of ODCS objects. */
+  readonly accessFaults: readonly Remark[];
   /** The result of work on a contract's own expression, or undefined if it takes too long. */
   withinTime<T>(work: () => T): T | undefined;
 }

@@ -49,6 +49,10 @@ export interface SemanticElement {
 
 export interface Measure extends SemanticElement {
   readonly createsMetric: boolean;
+  /** In ODCS: SQL that aggregates by itself, and may name other measures. */
+  readonly formula?: Stated | undefined;
+  /** Where it is called non-additive, if nothing says over which dimension. */
+  readonly lacksWindow?: Pointer | undefined;
 }
 
 export interface BusinessMetric extends SemanticElement {
@@ -56,6 +60,7 @@ export interface BusinessMetric extends SemanticElement {
   readonly measure?: Stated | undefined;
   readonly numerator?: Stated | undefined;
   readonly denominator?: Stated | undefined;
+  readonly isFiltered: boolean;
   /** Every metric that it is made of. */
   readonly inputs: readonly Stated[];
 }
@@ -63,7 +68,7 @@ export interface BusinessMetric extends SemanticElement {
 export interface Semantics {
   readonly entities: readonly SemanticElement[];
   readonly measures: readonly Measure[];
-  readonly dimensions: readonly SemanticElement[];
+  readonly dimensions: readonly (SemanticElement & { readonly isCategorical?: boolean })[];
   readonly metrics: readonly BusinessMetric[];
   readonly dimensionMentions: readonly Stated[];
 }

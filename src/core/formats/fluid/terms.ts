@@ -68,13 +68,23 @@ function readSemantics(semantics: Entry): Semantics {
   }
   return {
     entities: elements('entities', () => ({})),
-    measures: elements('measures', (measure) => ({ createsMetric: measure.get('createMetric').flag() ?? false })),
-    dimensions: elements('dimensions', () => ({})),
+    measures: elements('measures', (measure) => {
+      const window = measure.get('nonAdditiveDimension');
+      const names = [window.get('name'), measure.get('aggTimeDimension'), semantics.get('defaultAggTimeDimension')];
+      return {
+        createsMetric: measure.get('createMetric').flag() ?? false,
+        lacksWindow: window.exists && !names.some(({ exists }) => exists) ? window.at : undefined,
+      };
+    }),
+    dimensions: elements('dimensions', (dimension) => ({
+      isCategorical: dimension.get('type').text() === 'categorical',
+    })),
     metrics: elements('metrics', (metric) => ({
       type: metric.get('type').text(),
       measure: metric.get('measure').stated(),
       numerator: metric.get('numerator').stated(),
       denominator: metric.get('denominator').stated(),
+      isFiltered: metric.get('filter').exists,
       inputs: ['inputMetrics', 'numerator', 'denominator'].flatMap((key) => metric.get(key).allStated()),
     })),
     dimensionMentions: [
@@ -96,7 +106,7 @@ export function readAdmission(holder: Entry, what: string): Admission {
   return { allowed: allowed.exists ? allowed.allStated() : undefined, denied: holder.get(`denied${what}`).allStated() };
 }
 
-function readPolicy(policy: Entry, mcp: Entry): Policy {
+export function readPolicy(policy: Entry, mcp: Entry): Policy {
   const authz = policy.get('authz');
   const privacy = policy.get('privacy');
   const text = (entry: Entry, key: string): string => entry.get(key).text() ?? '';
@@ -163,7 +173,7 @@ function readAgentPolicy(agents: Entry, mcp: Entry): AgentPolicy {
     canReason: forbidden('canReason'),
   });
   return {
-    isServed: mcp.exists,
+    isServed: mcp.isFlag ? mcp.flag() === true : mcp.exists,
     models: readAdmission(agents, 'Models'),
     useCases: readAdmission(agents, 'UseCases'),
     limits: Object.fromEntries(limits.flatMap(([key, limit]) => (limit === undefined ? [] : [[key, limit]]))),

@@ -2,9 +2,11 @@
 import type { Schedule } from '../../model/build.js';
 import { canonicalText, isMapping } from '../../model/document.js';
 import { PLAIN_PRODUCT, type Product } from '../../model/product.js';
-import { plainTerms, type SemanticElement, type ServiceLevel, type Terms } from '../../model/terms.js';
+import { type Measure, plainTerms, type SemanticElement, type ServiceLevel, type Terms } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
+import { readPolicy } from '../fluid/terms.js';
 import { tagsOf } from '../rule-book.js';
+import { customProperty } from './properties.js';
 import { MEASURABLE } from './service-levels.js';
 
 const LEVEL_NAMES = new Map([...MEASURABLE, ['av', 'availability'], ['th', 'throughput'], ['er', 'errorRate']]);
@@ -70,17 +72,28 @@ function schedulesUnder(list: Entry): Schedule[] {
 
 export function readTerms(object: Entry): Terms {
   const plain = plainTerms(object.at);
-  const elements = (semanticType: string): SemanticElement[] =>
+  const elements = (semanticType: string): (SemanticElement & Pick<Measure, 'formula'>)[] =>
     object
       .get('properties')
       .items()
       .flatMap((property) => {
         const name = property.get('semanticType').text() === semanticType ? property.get('name').stated() : undefined;
         const definition = canonicalText({ expr: property.get('transformLogic').value });
-        return name ? [{ name, description: property.get('description').prose(), definition, at: property.at }] : [];
+        return name
+          ? [
+              {
+                name,
+                description: property.get('description').prose(),
+                definition,
+                formula: property.get('transformLogic').stated(),
+                at: property.at,
+              },
+            ]
+          : [];
       });
   return {
     ...plain,
+    policy: readPolicy(customProperty(object, 'policy'), customProperty(object, 'mcp')),
     state: object.get('deprecated').flag() ? 'deprecated' : undefined,
     semantics: {
       ...plain.semantics,

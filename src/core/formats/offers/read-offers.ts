@@ -34,7 +34,7 @@ export function readOffers(contract: Contract, variables?: Variables): Offer[] {
       semantics: isFluid
         ? readFluidSemantics(entry.get('semantics'), dataset)
         : readOdcsSemantics(entry, dataset, links),
-      access: readAccess(contract, dataset, variables),
+      access: readAccess(contract, dataset, variables).terms,
       title: entry.get(isFluid ? 'title' : 'businessName').prose(),
       meanings: new Map<Column | Dataset, Meaning>(described.map((each) => [each, readMeaning(entryAt(each.at))])),
       guidance: isFluid ? [] : [entryAt([]), entry].flatMap((each) => readGuidance(each.asWritten().get('context'))),
@@ -52,7 +52,20 @@ function readGuidance(context: Entry): string[] {
   );
 }
 
-function readAccess({ source, format }: Contract, dataset: Dataset, variables: Variables | undefined): AccessTerms {
+/** Of an ODCS contract's `mcp` and `policy`. A `policy` that is no mapping, without an `mcp`, is meant for other readers. */
+export function customPropertyFaults(contract: Contract): Remark[] {
+  return (contract.format.name === 'odcs' ? contract.datasets : []).flatMap((dataset) => {
+    const object = new Entry(valueAt(contract.source.document, dataset.at), dataset.at);
+    const isForUs = customProperty(object, 'mcp').exists || customProperty(object, 'policy').isMapping;
+    return isForUs ? readAccess(contract, dataset, undefined).faults : [];
+  });
+}
+
+function readAccess(
+  { source, format }: Contract,
+  dataset: Dataset,
+  variables: Variables | undefined,
+): { terms: AccessTerms; faults: Remark[] } {
   const remarks = new Map<string, Remark>();
   const holder = new Entry(valueAt(source.document, dataset.at), dataset.at, { variables, remarks });
   const part = (key: string): Entry => (format.name === 'fluid' ? holder.get(key) : customProperty(holder, key));
@@ -61,12 +74,12 @@ function readAccess({ source, format }: Contract, dataset: Dataset, variables: V
     ...(mcp.exists && !mcp.isFlag ? [{ entry: mcp, shape: MCP }] : []),
     ...(policy.exists ? [{ entry: policy, shape: policyShape(editionOf('0.7.6')) }] : []),
   ].flatMap(({ entry, shape }) =>
-    conform(entry.value, shape).map(({ at, message }) => `${formatPointer([...entry.at, ...at])}: ${message}`),
+    conform(entry.value, shape).map((fault) => ({ ...fault, at: [...entry.at, ...fault.at] })),
   );
   const terms = readAccessTerms(mcp.isFlag ? new Entry({}, mcp.at) : mcp, policy, dataset);
-  return {
-    ...terms,
-    isServed: mcp.isFlag ? mcp.flag() === true : mcp.exists,
-    unenforced: misshapen.length > 0 ? misshapen : [...remarks.values()].map(({ message }) => message),
-  };
+  const faults = misshapen.length > 0 ? misshapen : [...remarks.values()];
+  const unenforced = faults.map(({ at, message }) =>
+    misshapen.length > 0 ? `${formatPointer(at)}: ${message}` : message,
+  );
+  return { terms: { ...terms, isServed: mcp.isFlag ? mcp.flag() === true : mcp.exists, unenforced }, faults };
 }

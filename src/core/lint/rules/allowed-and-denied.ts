@@ -4,11 +4,12 @@ import type { Hit, LintRule } from '../rule.js';
 export const allowedAndDenied: LintRule = {
   id: 'allowed-and-denied',
   severity: 'error',
-  summary: 'No model, use case or region is both allowed and denied.',
-  *check({ datasets, product }) {
+  summary:
+    'No model, use case or region is both allowed and denied. It is a warning in the custom property of an ODCS object.',
+  *check({ datasets, product, format }) {
     for (const { agents } of datasets.map(({ terms }) => terms.policy)) {
-      yield* overlap('model', agents.models);
-      yield* overlap('use case', agents.useCases);
+      for (const hit of [...overlap('model', agents.models), ...overlap('use case', agents.useCases)])
+        yield format.name === 'odcs' ? { ...hit, severity: 'warning' } : hit;
     }
     if (product.sovereignty) yield* overlap('region', product.sovereignty.regions);
   },
