@@ -19,6 +19,8 @@ const SET_APART = [
   'pg',
   '@grpc/grpc-js',
   'protobufjs/light.js',
+  '@hono/node-server',
+  'jose',
   'gpt-tokenizer/encoding/o200k_base',
 ];
 
@@ -64,6 +66,14 @@ const validateAlone = {
   },
 };
 
+/** The MCP SDK is a megabyte to read at each start, so only the server's own bundle has it. */
+const withoutMcp = {
+  name: 'without-mcp',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/mcp\/serve\.js$/ }, ({ path }) => ({ path, external: true }));
+  },
+};
+
 // Only CommonJS can start from a code cache on Node 20. A module behind import() still runs on first use.
 const bundleCommand = (outfile, ...plugins) =>
   bundle({
@@ -92,7 +102,8 @@ await Promise.all([
     outfile: 'dist/sandbox.cjs',
     format: 'cjs',
   }),
-  bundleCommand('dist/main.cjs'),
+  bundleCommand('dist/main.cjs', withoutMcp),
+  bundleCommand('dist/mcp.cjs'),
   bundleCommand('dist/validate.cjs', validateAlone),
   bundle({
     ...ours,
@@ -107,7 +118,7 @@ await Promise.all([
   }),
 ]);
 copyFileSync('src/adapters/sinks/iceberg/write_snapshot.py', 'dist/write_snapshot.py');
-const hash = createHash('sha256').update(readFileSync('dist/main.cjs')).digest('hex').slice(0, 12);
+const hash = createHash('sha256').update(readFileSync('dist/mcp.cjs')).digest('hex').slice(0, 12);
 await bundle({
   entryPoints: ['src/launcher.ts'],
   outfile: 'dist/fluid.cjs',

@@ -17,10 +17,11 @@ function ifPossible<T>(work: () => T): T | undefined {
 }
 
 // Each command runs other functions, so each has its own cache.
-const command = /^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none';
+const servesMcp = ['mcp', 'output-port', 'serve'].every((word) => process.argv.includes(word));
+const command = servesMcp ? 'mcp-serve' : (/^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none');
 const cacheFolder = join(__dirname, 'cache');
 const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
-const filename = join(__dirname, command === 'validate' ? 'validate.cjs' : 'main.cjs');
+const filename = join(__dirname, servesMcp ? 'mcp.cjs' : command === 'validate' ? 'validate.cjs' : 'main.cjs');
 const cachedData = ifPossible(() => readFileSync(cacheFile));
 const script = new Script(`(function (require, __filename, importModule) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,

@@ -11,6 +11,8 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 const args = process.argv.slice(2);
 const interruption = new AbortController();
+/** A signal is how a server is meant to end. */
+let isServer = false;
 
 const host: Host = {
   version,
@@ -26,6 +28,11 @@ const host: Host = {
       now: () => new Date(),
       importModule,
     }),
+  async serveMcp(serving) {
+    isServer = true;
+    const { serveMcp } = await import('./mcp/serve.js');
+    return serveMcp(serving, version, { input: process.stdin, output: process.stdout, signal: interruption.signal });
+  },
 };
 
 // The first signal stops the work and lets it clean up; a second one ends the process at once.
@@ -48,7 +55,7 @@ process.on('uncaughtException', (error) => process.exit(reportFailure(error, arg
 process.exitCode = 4;
 void runCli(args, host).then((exitCode) => {
   process.exitCode = exitCode;
-  if (interruption.signal.aborted) process.kill(process.pid, interruption.signal.reason);
+  if (interruption.signal.aborted && !isServer) process.kill(process.pid, interruption.signal.reason);
   // A plugin may have left a timer or a socket open. Otherwise the process has ended before this fires.
   setTimeout(() => process.stdout.write('', () => process.exit()), 100).unref();
 });

@@ -1,3 +1,4 @@
+import type { Serving } from '../app/serve/serving.js';
 import type { Services } from '../app/services.js';
 
 export interface Terminal {
@@ -14,4 +15,6 @@ export interface Host {
   readonly signal: AbortSignal;
   /** Loaded only by a command that does work, so that `--help` starts at once. */
   services(): Promise<Services>;
+  /** Speaks MCP until the signal aborts or, on stdio, the client is done. */
+  serveMcp(serving: Serving): Promise<void>;
 }
