@@ -40,6 +40,8 @@ import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
+import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
+import type { QueryResult } from './core/model/metric-request.js';
 import { createServices } from './wiring.js';
 
 export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.js';
@@ -68,6 +70,8 @@ export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
 export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
+export type { QueryOptions } from './app/query/query.js';
+export type { Filter, MetricRequest, QueryResult } from './core/model/metric-request.js';
 export type { ApplyResult, Plan } from './core/model/plan.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
@@ -112,6 +116,11 @@ export async function check(contract: string | Contract, options: Context & Chec
     options.rejects === undefined ? undefined : { file: options.rejects, format: rejectsFormat(options.rejects) };
   const loaded = typeof contract === 'string' ? await load(contract, options.env, services) : contract;
   return checkDelivery(loaded, { ...options, rejects }, services);
+}
+
+/** Computes metrics of a contract, or of the first of several whose datasets join. No policy applies. */
+export function query(contracts: string | readonly string[], options: Context & QueryOptions): Promise<QueryResult> {
+  return queryMetrics([contracts].flat(), options, servicesFor(options));
 }
 
 /** What `apply` would read, create, alter and write. It runs no code of the contract's, and changes nothing. */

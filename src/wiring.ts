@@ -167,6 +167,8 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       return `${time.slice(0, 8)}-${time.slice(8)}-7${crypto().randomUUID().slice(15)}`;
     },
 
+    openKeyring: async () => (await import('./adapters/secrets/keyring.js')).createKeyring(variables),
+
     async openExtensions() {
       const { openExtensions } = await withDuckDb(import('./adapters/engines/duckdb/extensions.js'));
       return openExtensions(extensionFolder(), cwd);

@@ -35,6 +35,10 @@ export interface Files {
   label(path: string): string;
   isSame(path: string, other: string): Promise<boolean>;
   readText(path: string): Promise<string>;
+  /** A text that changes whenever the file does. Undefined where there is no file, or it changed too lately to tell. */
+  versionOf(path: string): string | undefined;
+  /** The absolute path, with links followed. */
+  realPath(path: string): Promise<string>;
   kindOf(path: string): Promise<'file' | 'folder' | undefined>;
   /** The labels of the YAML and JSON files under a folder, in name order. Hidden folders and node_modules are passed over. */
   documentsIn(folder: string): Promise<string[]>;

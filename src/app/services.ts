@@ -4,6 +4,7 @@ import type { Files } from '../api/files.js';
 import type { Git } from '../api/git.js';
 import type { SendHttp } from '../api/http.js';
 import type { Installation } from '../api/installation.js';
+import type { Keyring } from '../api/keyring.js';
 import type { Ledger } from '../api/ledger.js';
 import type { PostgresLink } from '../api/postgres.js';
 import type { Runner } from '../api/runner.js';
@@ -49,6 +50,7 @@ export interface Services {
   sha256(data: string | Uint8Array): string;
   /** A UUID of version 7, which sorts by time. */
   newId(): string;
+  openKeyring(): Promise<Keyring>;
   openExtensions(): Promise<Extensions>;
   /** What a reference such as `vault://secret/shop#password` stands for. A secret of several fields comes as JSON. */
   readSecret(reference: string, signal: AbortSignal | undefined): Promise<string>;

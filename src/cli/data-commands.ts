@@ -1,6 +1,10 @@
 // The flags of the commands that read data.
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { choiceOption, collect, type Declarer, STATE_ROOT, TIMEOUT, withReadingOptions } from './declare.js';
+
+const ENGINES = ['duckdb', 'spark', 'postgres', 'trino'];
+const engineOption = (): Option => choiceOption('--engine <name>', 'where the SQL runs (default: where the data is)', ENGINES);
+const ENGINE_URL = ['--engine-url <url>', "that engine's address, such as sc://host:15002"] as const;
 
 export function declareDataCommands({ command: declare, run, host }: Declarer): void {
   const command = (name: string, description: string, example: string): Command =>
@@ -10,15 +14,8 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
       .option('--server <name>', 'the ODCS server to read')
       .option('--strict', 'fail on rules of any severity, and on undeclared or absent columns')
       .option('--allow-not-run', 'pass even though a blocking rule did not run')
-      .addOption(
-        choiceOption('--engine <name>', 'where the SQL runs (default: where the data is)', [
-          'duckdb',
-          'spark',
-          'postgres',
-          'trino',
-        ]),
-      )
-      .option('--engine-url <url>', "that engine's address, such as sc://host:15002")
+      .addOption(engineOption())
+      .option(...ENGINE_URL)
       .option(...TIMEOUT)
       .option(...STATE_ROOT)
       .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
@@ -72,6 +69,23 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     .option('--out <file>', 'write the JSON report to a file')
     .option('--show-diffs', 'accepted for compatibility; differences are always shown')
     .action(run(async (contract, flags) => (await import('./check.js')).runVerify(contract, flags, host)));
+
+  declare('query', "Compute a contract's metrics", 'fluid query rides.fluid.yaml --metric takings --by ride_month:quarter')
+    .argument('<contracts...>', 'the contract with the metrics, and any others with dimensions to join')
+    .requiredOption('--metric <names>', 'metrics or measures, with commas between (repeatable)', collect)
+    .option('--by <names>', 'dimensions, of which a time may have a grain, as in day:month (repeatable)', collect)
+    .option('--filter <test>', 'such as plan=member or day>=2026-06 (repeatable)', collect)
+    .option('--order-by <names>', 'columns of the answer, each with :desc after it to descend', collect)
+    .option('--limit <count>', 'the most rows to give (default: 10000)')
+    .option('--expose <id>', 'the dataset in which names are sought first')
+    .option('--data <path>', "read this in place of the contract's server or binding (repeatable)", collect)
+    .option('--env <name>', 'apply an environment')
+    .option('--server <name>', 'the ODCS server to read')
+    .addOption(engineOption())
+    .option(...ENGINE_URL)
+    .option(...TIMEOUT)
+    .option('--memory-limit <size>', 'spill to disk past this, such as 1GB')
+    .action(run(async (contracts, flags) => (await import('./query.js')).runQuery(contracts, flags, host)));
 
   declare(
     'doctor',

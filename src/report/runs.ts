@@ -9,7 +9,7 @@ import { printable } from './summary.js';
 const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
 
 /** Each row as a line, with its cells in columns. */
-function aligned(rows: readonly (readonly (string | number)[])[]): string[] {
+export function aligned(rows: readonly (readonly (string | number)[])[]): string[] {
   const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
   const widths = cells[0]?.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   return cells.map((row) =>

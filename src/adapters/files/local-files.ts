@@ -43,6 +43,8 @@ export function createLocalFiles(cwd: string): Files {
       return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
     readText: (path) => explaining('read', path, readText(path)),
+    versionOf: (path) => versionOf(resolve(cwd, path)),
+    realPath: (path) => explaining('read', path, realpath(resolve(cwd, path))),
     kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),
     documentsIn: async (folder) => (await explaining('read', folder, documentsIn(resolve(cwd, folder)))).map(label),
     wayFrom: (file, path) => relative(resolve(cwd, dirname(file)), resolve(cwd, path)).replaceAll(sep, '/'),
@@ -50,6 +52,18 @@ export function createLocalFiles(cwd: string): Files {
       explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
     write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),
   };
+}
+
+/** A file system's clock moves in ticks, so a second write within one would leave the times as they are. */
+function versionOf(path: string): string | undefined {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
+    const tick = ctimeMs % 1000 === 0 ? 2000 : 25;
+    return Math.abs(Date.now() - ctimeMs) < tick ? undefined : `${ino}-${size}-${mtimeMs}-${ctimeMs}`;
+  } catch (error) {
+    if (systemCode(error) === undefined) throw error;
+    return undefined;
+  }
 }
 
 async function replaceFile(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void> {

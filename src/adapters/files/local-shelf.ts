@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { sha256Of } from '../../api/digest.js';
 import type { Shelf } from '../../api/shelf.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { statIfThere } from './find-data.js';
@@ -48,6 +47,12 @@ async function put(local: string, path: string): Promise<void> {
   await flush(local);
   await rename(local, path);
   await flush(dirname(path));
+}
+
+async function digest(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  return hash.digest('hex');
 }
 
 async function whileDrafting<T>(local: string, writing: Promise<T>): Promise<T> {
@@ -98,7 +103,7 @@ export function openLocalShelf(cwd: string): Shelf {
       return found?.isFile() ? { size: found.size, version: `${found.size}-${found.mtimeMs}` } : undefined;
     },
     readText: (path) => reading(path, unless(ABSENT, readFile(path, 'utf8'))),
-    digest: (path) => reading(path, sha256Of(createReadStream(path, { highWaterMark: 2 ** 20 }))),
+    digest: (path) => reading(path, digest(path)),
     create: (path, text) => writing(path, create(path, text)),
     draftPath: (wanted) => writing(wanted, makeFolder(dirname(wanted))).then(() => wanted),
     whileDrafting: (local, work) => writing(local, whileDrafting(local, work)),

@@ -47,7 +47,7 @@ export async function findCulprits<Suspect>(
 }
 
 /** An engine's error about a value quotes that value, so beside sensitive columns only its kind is kept. */
-export function withoutValues(error: FluidError, frames: readonly Frame[]): string {
+export function withoutValues(error: FluidError, frames: readonly Pick<Frame, 'dataset'>[]): string {
   return messageWithoutValues(
     error,
     frames.some(({ dataset }) => dataset.columns.some(holdsSensitive)),

@@ -16,7 +16,7 @@ export interface Site {
 }
 
 /** Tables in two schemas of one database share a connection, so that a rule can join them. */
-function siteKey({ address }: Location): string {
+export function siteKey({ address }: Location): string {
   return JSON.stringify({ ...address, schema: undefined });
 }
 

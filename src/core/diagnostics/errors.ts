@@ -22,6 +22,9 @@ const FAULTS = {
   'invalid-plugin': 'request',
   'git-failed': 'request',
   'invalid-secret-reference': 'request',
+  withheld: 'request',
+  unjoinable: 'request',
+  'unsound-data': 'request',
   'load-refused': 'request',
   'stale-plan': 'request',
   'write-failed': 'request',
@@ -91,7 +94,7 @@ export class InvalidContractError extends FluidError {
 
 /** A refusal is a no, as bad data is. So is a product that has never run. */
 export function exitCodeOf({ code, fault }: Pick<FluidError, 'code' | 'fault'>): 1 | 2 | 3 {
-  if (code === 'load-refused' || code === 'stale-plan' || code === 'unknown-product') return 1;
+  if (['load-refused', 'stale-plan', 'unknown-product', 'unsound-data'].includes(code)) return 1;
   return fault === 'request' ? 2 : 3;
 }
 

@@ -33,7 +33,7 @@ export interface AuditRecord {
     readonly policySource: 'contract' | 'cli';
     /** Shared by the records of one call. */
     readonly runId: string;
-    /** What left the gateway. Both are 0 unless the decision is `allow`. */
+    /** What left the gateway. An error has tokens only where it is of an agent's own SQL, and so may quote the data. */
     readonly rows: number;
     readonly tokens: number;
   };

@@ -68,3 +68,21 @@ export interface AccessTerms {
   /** Why each key that cannot be enforced cannot. With any, the dataset is not served. */
   readonly unenforced: readonly string[];
 }
+
+/** How a reader sees a column. A redacted one shows a mark in place of each value; a denied one is not there. */
+export type Sight = { readonly is: 'clear' | 'redacted' | 'denied' } | { readonly is: 'masked'; readonly mask: Mask };
+
+/** What one reader sees of an offer. */
+export interface View {
+  readonly offer: Offer;
+  readonly sights: ReadonlyMap<Column, Sight>;
+  /** Predicates that every row it sees meets. */
+  readonly rowFilters: readonly string[];
+  /** The measures and dimensions that are classified beyond this reader, whatever their columns. */
+  readonly withheld: ReadonlySet<object>;
+}
+
+/** Equal values, and only those, stay equal under it. */
+export function keepsEquality(sight: Sight | undefined): boolean {
+  return sight?.is === 'masked' && (sight.mask.is === 'hash' || sight.mask.is === 'tokenize');
+}

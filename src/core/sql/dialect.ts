@@ -122,8 +122,15 @@ export interface SqlFunctions {
   readonly jsonIdentity: Unary;
 }
 
-/** What only some storage, or only the scan of numbered files and the profile, calls for. */
+/** What only some storage, or only the scan of numbered files, the profile or metrics call for. */
 export interface OptionalFunctions {
+  /** A number in a type by which division does not truncate. */
+  readonly fractional: Unary;
+  /** An exact aggregate of doubles, which interpolates. The share is a literal from 0 to 1. */
+  readonly percentile: (value: string, share: string) => string;
+  /** An aggregate: the first value, in order, at which that share of the values is reached. */
+  readonly percentileDiscrete: (value: string, share: string) => string;
+
   /** Of a timestamp that is held to the nanosecond. */
   readonly epochNanos: Unary;
   /** The name is a text literal. */

@@ -7,6 +7,7 @@ import {
 } from '@duckdb/node-api';
 import type { EngineOptions, Row } from '../../../api/engine.js';
 import { FluidError, interrupted } from '../../../core/diagnostics/errors.js';
+import { bytesOf } from '../../../core/model/memory.js';
 import type { Storage } from '../../../core/model/storage.js';
 import { duckdbDialect, SCRIPT_SEARCH, ZONE_NAMES } from '../../../core/sql/duckdb/dialect.js';
 import { translateError } from './errors.js';
@@ -20,8 +21,7 @@ const OVERHEAD_BYTES = 300e6;
 
 /** DuckDB's part of a limit, such as `1GB`, that is meant for the whole process. */
 function engineShare(limit: string): string {
-  const power = 'MGT'.indexOf(/[MGT]/.exec(limit.toUpperCase())?.[0] ?? 'M') + 2;
-  const bytes = Number.parseFloat(limit) * (/i/i.test(limit) ? 1024 : 1000) ** power;
+  const bytes = bytesOf(limit);
   return `${Math.floor(Math.max(bytes / 2, bytes - OVERHEAD_BYTES))}B`;
 }
 

@@ -1,6 +1,6 @@
 // One file, which is replaced whole. Its record comes first, as an intent, and the rename after it can be done by anyone.
-import { open, rm } from 'node:fs/promises';
-import { sha256Of } from '../../../api/digest.js';
+import { createHash } from 'node:crypto';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { RECORD_FORMAT } from '../../../api/file-records.js';
 import type { Change, Draft, Holding, Sink, SinkContext } from '../../../api/sink.js';
 import { writeConflict } from '../../../api/stored-commit.js';
@@ -20,6 +20,12 @@ interface FileRecord {
     readonly draft: string;
     readonly over: string | undefined;
   };
+}
+
+async function digestOf(file: FileHandle): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of file.createReadStream({ highWaterMark: 2 ** 22 })) hash.update(chunk);
+  return hash.digest('hex');
 }
 
 export function openSingleFileSink(place: Place, context: SinkContext): Sink {
@@ -74,8 +80,7 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
     async function describe(): Promise<FileRecord['file']> {
       if (unchanged) return unchanged;
       // The file is read through its handle while it is flushed and moved.
-      const bytes = (await open(local)).createReadStream({ highWaterMark: 2 ** 22 });
-      const [sha256] = await Promise.all([sha256Of(bytes), shelf.put(local, records.pathOf(draft))]);
+      const [sha256] = await Promise.all([digestOf(await open(local)), shelf.put(local, records.pathOf(draft))]);
       const { version } = (await shelf.stat(records.pathOf(draft))) ?? {};
       return { rows: written?.rows ?? 0, size, version, sha256, draft, over: current?.version };
     }

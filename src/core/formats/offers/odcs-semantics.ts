@@ -97,8 +97,6 @@ export function readOdcsSemantics(object: Entry, dataset: Dataset, links: readon
     const logic = logicOf(property, dataset);
     return {
       ...head,
-      // A stored one is as sensitive as its column, which a policy may open or mask.
-      classification: logic && head.classification,
       type: type && isTemporal(type) && type.kind !== 'time' ? 'time' : 'categorical',
       expression: logic ?? quoted(head.name),
       grain: type?.kind === 'date' ? 'day' : undefined,

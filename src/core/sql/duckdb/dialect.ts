@@ -1,6 +1,7 @@
 import { fitsBigint } from '../../model/column-type.js';
 import { compilePattern } from '../../model/pattern.js';
 import type { Dialect, OptionalFunctions, SqlFunctions, SqlType } from '../dialect.js';
+import { standardPercentiles } from '../percentiles.js';
 import { toRe2 } from './re2.js';
 
 /** The function `(value, pattern)` that a connection provides for patterns that RE2 cannot say. */
@@ -70,6 +71,8 @@ function parseJson(text: string): string {
 
 const functions: SqlFunctions & Omit<OptionalFunctions, 'isFlat'> = {
   countIf: (condition) => `coalesce(count_if(${condition}), 0)`,
+  ...standardPercentiles,
+  fractional: (value) => `CAST(${value} AS DOUBLE)`,
   smallest: (value, count) => `min(${value}, ${count})`,
   countDense: (value, max) => `bit_count(bitstring_agg(CAST(${value} AS INTEGER), 0, ${max}))`,
   hash: (...values) => `hash(${values.join(', ')})`,

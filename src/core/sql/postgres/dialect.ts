@@ -1,5 +1,6 @@
 // It expects a session in UTC, with ISO dates and with standard_conforming_strings on. JSON is jsonb, and lists are arrays.
 import { BeyondDialect, type Dialect } from '../dialect.js';
+import { standardPercentiles } from '../percentiles.js';
 import { type Flavour, translatePattern } from '../translate-pattern.js';
 import { bind, decode, isJson, tryCast, typeName, wallClock } from './guarded.js';
 
@@ -32,6 +33,9 @@ const members = (rows: string): string => `ARRAY(SELECT nullif(members.value, 'n
 
 const functions: Dialect['functions'] = {
   countIf: (condition) => `count(*) FILTER (WHERE ${condition})`,
+  ...standardPercentiles,
+  // A double could not be rounded to some decimals.
+  fractional: (value) => `CAST(${value} AS NUMERIC)`,
   // The clock adds no text. It keeps the planner from trying the cast before a row reaches it.
   fail: (message) => `CAST(${message} || left(CAST(clock_timestamp() AS TEXT), 0) AS INTEGER)`,
   // A bare 0 would have to be converted, and an offset that is not yet a constant rules out a parallel scan.

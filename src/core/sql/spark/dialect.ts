@@ -1,5 +1,6 @@
 import { fitsBigint } from '../../model/column-type.js';
 import type { Dialect, OptionalFunctions, SqlFunctions, SqlType } from '../dialect.js';
+import { standardPercentiles } from '../percentiles.js';
 import { jsonFunctions } from './json.js';
 import { numberFunctions } from './numbers.js';
 import { ownPattern, search } from './patterns.js';
@@ -54,6 +55,11 @@ type Nested = 'struct' | 'map' | 'structField' | 'mapKeys' | 'mapValues';
 
 const functions: SqlFunctions & Pick<OptionalFunctions, Nested> = {
   countIf: (condition) => `count_if(${condition})`,
+  percentile: standardPercentiles.percentile,
+  // Spark's own gives a double, whatever it is given.
+  percentileDiscrete: (value, share) =>
+    `try_element_at(array_sort(collect_list(${value})), CAST(greatest(ceil(${share} * count(${value})), 1) AS INT))`,
+  fractional: (value) => `CAST(${value} AS DOUBLE)`,
   fail: (message) => `raise_error(${message})`,
   fence: () => FENCE,
   rowId: () => 'monotonically_increasing_id()',

@@ -1,4 +1,4 @@
-import type { SqlFunctions } from '../dialect.js';
+import type { OptionalFunctions, SqlFunctions } from '../dialect.js';
 import { bind, unlessNull, WIDE_INTEGER, withoutFinalZeros } from './spelling.js';
 
 /** Its groups are the sign, the whole digits, the decimals and the exponent. */
@@ -43,7 +43,24 @@ function digitsModulo(value: string, literal: string): string {
   );
 }
 
+/** Trino's own percentiles are approximate, so the values are sorted in an array. */
+function ofSorted(value: string, pick: (sorted: string, count: string) => string): string {
+  const sorted = `array_sort(array_agg(${value}) FILTER (WHERE ${value} IS NOT NULL))`;
+  return bind(sorted, '_a', (array) => pick(array, `cardinality(${array})`));
+}
+
+const nth = (sorted: string, place: string): string => `element_at(${sorted}, CAST(${place} AS BIGINT))`;
+
 export const numberFunctions = {
+  fractional: (value) => `CAST(${value} AS DOUBLE)`,
+  percentile: (value, share) =>
+    ofSorted(value, (sorted, count) => {
+      const place = `(${share} * (${count} - 1) + 1)`;
+      const [low, high] = [nth(sorted, `floor(${place})`), nth(sorted, `ceil(${place})`)];
+      return `${low} + (${place} - floor(${place})) * (${high} - ${low})`;
+    }),
+  percentileDiscrete: (value, share) =>
+    ofSorted(value, (sorted, count) => nth(sorted, `greatest(ceil(${share} * ${count}), 1)`)),
   isFinite: (value) => `is_finite(${value})`,
   floatText,
   // The division of decimals rounds, so the remainder is taken off first.
@@ -51,4 +68,4 @@ export const numberFunctions = {
     bind(dividend, '_n', (whole) => `CAST((${whole} - ${whole} % ${divisor}) / ${divisor} AS ${WIDE_INTEGER})`),
   plainDecimal,
   digitsModulo,
-} satisfies Partial<SqlFunctions>;
+} satisfies Partial<SqlFunctions & OptionalFunctions>;
