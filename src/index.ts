@@ -16,6 +16,7 @@ import { type DlqListOptions, listDlq } from './app/operate/dlq.js';
 import { type DlqReplayOptions, replayDlq } from './app/operate/dlq-replay.js';
 import type { StreamOptions } from './app/operate/open-product.js';
 import { replayRun } from './app/operate/replay-run.js';
+import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
 import {
   runsDiff as compareRuns,
   type LogsOptions,
@@ -34,14 +35,13 @@ import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
+import type { QueryResult } from './core/model/metric-request.js';
 import type { ApplyResult, Plan } from './core/model/plan.js';
 import type { CheckResult } from './core/model/results.js';
 import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
-import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
-import type { QueryResult } from './core/model/metric-request.js';
 import { createServices } from './wiring.js';
 
 export type { ExtensionProblem, ExtensionValidator, Plugin } from './api/plugin.js';
@@ -58,6 +58,7 @@ export type { ImportOptions } from './app/import.js';
 export type { DlqListOptions } from './app/operate/dlq.js';
 export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
 export type { StreamOptions } from './app/operate/open-product.js';
+export type { QueryOptions } from './app/query/query.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
 export type { SweepOptions } from './app/runs/sweep.js';
@@ -70,7 +71,6 @@ export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
 export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
-export type { QueryOptions } from './app/query/query.js';
 export type { Filter, MetricRequest, QueryResult } from './core/model/metric-request.js';
 export type { ApplyResult, Plan } from './core/model/plan.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';

@@ -3,7 +3,8 @@ import type { Command, Option } from 'commander';
 import { choiceOption, collect, type Declarer, STATE_ROOT, TIMEOUT, withReadingOptions } from './declare.js';
 
 const ENGINES = ['duckdb', 'spark', 'postgres', 'trino'];
-const engineOption = (): Option => choiceOption('--engine <name>', 'where the SQL runs (default: where the data is)', ENGINES);
+const engineOption = (): Option =>
+  choiceOption('--engine <name>', 'where the SQL runs (default: where the data is)', ENGINES);
 const ENGINE_URL = ['--engine-url <url>', "that engine's address, such as sc://host:15002"] as const;
 
 export function declareDataCommands({ command: declare, run, host }: Declarer): void {
@@ -70,7 +71,11 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     .option('--show-diffs', 'accepted for compatibility; differences are always shown')
     .action(run(async (contract, flags) => (await import('./check.js')).runVerify(contract, flags, host)));
 
-  declare('query', "Compute a contract's metrics", 'fluid query rides.fluid.yaml --metric takings --by ride_month:quarter')
+  declare(
+    'query',
+    "Compute a contract's metrics",
+    'fluid query rides.fluid.yaml --metric takings --by ride_month:quarter',
+  )
     .argument('<contracts...>', 'the contract with the metrics, and any others with dimensions to join')
     .requiredOption('--metric <names>', 'metrics or measures, with commas between (repeatable)', collect)
     .option('--by <names>', 'dimensions, of which a time may have a grain, as in day:month (repeatable)', collect)

@@ -5,7 +5,15 @@ import { renderJson } from '../report/json.js';
 import { renderAnswer } from '../report/query.js';
 import type { Host } from './host.js';
 
-const SIGNS: Readonly<Record<string, Operator>> = { '=': 'eq', '!=': 'ne', '<>': 'ne', '>': 'gt', '>=': 'gte', '<': 'lt', '<=': 'lte' };
+const SIGNS: Readonly<Record<string, Operator>> = {
+  '=': 'eq',
+  '!=': 'ne',
+  '<>': 'ne',
+  '>': 'gt',
+  '>=': 'gte',
+  '<': 'lt',
+  '<=': 'lte',
+};
 
 interface QueryFlags extends Omit<QueryOptions, 'metrics' | 'filters' | 'limit'> {
   readonly json?: boolean;
@@ -23,7 +31,8 @@ function parseFilters(written: readonly string[] = []): Record<string, Filter> {
   for (const each of written) {
     const [, name = '', sign = '', value] = /^\s*(.+?)\s*(!=|<>|>=|<=|=|>|<)\s*(.*)$/s.exec(each) ?? [];
     const operator = SIGNS[sign];
-    if (operator === undefined) throw new FluidError('usage', `"${each}" is not a filter. Write one such as plan=member or day>=2026-06.`);
+    if (operator === undefined)
+      throw new FluidError('usage', `"${each}" is not a filter. Write one such as plan=member or day>=2026-06.`);
     const filter = filters.get(name) ?? {};
     const earlier = filter[operator];
     const isList = operator === 'eq' || operator === 'ne';
@@ -44,6 +53,7 @@ export async function runQuery(contracts: readonly string[], flags: QueryFlags, 
   };
   const result = await query(contracts, { ...options, ...request, signal: host.signal }, await host.services());
   host.stdout.stream.write(json ? renderJson(result) : renderAnswer(result));
-  if (result.truncated) host.stderr.stream.write(`warning: There are more than ${result.rowCount} rows. Raise --limit.\n`);
+  if (result.truncated)
+    host.stderr.stream.write(`warning: There are more than ${result.rowCount} rows. Raise --limit.\n`);
   return 0;
 }

@@ -42,10 +42,15 @@ function sandboxDesk(sandbox: Sandbox, signal: AbortSignal): Desk {
 }
 
 export function locateTables(compiled: CompiledQuery, reader: Reader, signal: AbortSignal): Promise<Table[]> {
-  return Promise.all(compiled.tables.map(({ view, name: own, columns }) => reader.locate(view, own, [...columns], signal)));
+  return Promise.all(
+    compiled.tables.map(({ view, name: own, columns }) => reader.locate(view, own, [...columns], signal)),
+  );
 }
 
-export function toObjects(rows: readonly TextRow[], columns: readonly (Shown & { readonly name: string })[]): QueryResult['rows'] {
+export function toObjects(
+  rows: readonly TextRow[],
+  columns: readonly (Shown & { readonly name: string })[],
+): QueryResult['rows'] {
   return rows.map((row) =>
     Object.fromEntries(columns.map((column, index) => [column.name, answerValue(row[index] ?? null, column)])),
   );
@@ -73,11 +78,15 @@ async function answerAt(desk: Desk, compiled: CompiledQuery, limit: number): Pro
   for (const probe of compiled.probes) for (const storage of await desk.typesOf(probe)) probed.set(probe, storage);
   const query = compiled.select(probed);
   const ending = (column: (index: number) => Sql, count: number): Sql => {
-    const terms = compiled.order.map(({ index, descends }) => sql`${column(index)}${verbatim(descends ? ' DESC' : '')} NULLS LAST`);
+    const terms = compiled.order.map(
+      ({ index, descends }) => sql`${column(index)}${verbatim(descends ? ' DESC' : '')} NULLS LAST`,
+    );
     return sql`${terms.length > 0 ? sql`\nORDER BY ${join(terms)}` : sql``}\nLIMIT ${count}`;
   };
   const { types, rows } = await desk.rows(query, (column) => ending(column, limit + 1));
-  const columns = compiled.columns.flatMap((column, index) => (types[index] ? [{ ...column, storage: types[index] }] : []));
+  const columns = compiled.columns.flatMap((column, index) =>
+    types[index] ? [{ ...column, storage: types[index] }] : [],
+  );
   const shown = sql`${query}${ending((index) => name(columns[index]?.name ?? ''), limit)}`;
   const kept = toObjects(rows.slice(0, limit), columns);
   return {

@@ -63,7 +63,9 @@ export function copyRows(tables: readonly CopiedTable[], copying: Copying, servi
     const table = tables[done.length];
     if (table === undefined) return services.openSandbox(done, { memoryBytes, signal });
     const session = await Session.open([table], copying.memoryLimit, signal, services);
-    return session.until(signal, async () => withEach([...done, await read(table, session)])).finally(() => session.close());
+    return session
+      .until(signal, async () => withEach([...done, await read(table, session)]))
+      .finally(() => session.close());
   }
   return withEach([]);
 }

@@ -6,10 +6,16 @@ import type { Services } from '../services.js';
 import { validate } from '../validate/validate.js';
 
 /** The offers of a valid contract. What is validated is this text, whatever the file holds by then. */
-export async function loadOffers(path: string, text: string, env: string | undefined, services: Services): Promise<Offer[]> {
+export async function loadOffers(
+  path: string,
+  text: string,
+  env: string | undefined,
+  services: Services,
+): Promise<Offer[]> {
   const { files, variables } = services;
   const file = files.label(path);
-  const readText = async (other: string): Promise<string> => (files.label(other) === file ? text : files.readText(other));
+  const readText = async (other: string): Promise<string> =>
+    files.label(other) === file ? text : files.readText(other);
   const { findings } = await validate([path], { env }, { ...services, files: { ...files, readText } });
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new InvalidContractError(errors);

@@ -34,7 +34,9 @@ function treatmentOf(mask: Mask, column: Column, keyring: Keyring): Treatment {
   return (value) => {
     const characters = [...value];
     if (characters.length <= 4) return hashed(value);
-    return mask.is === 'first_four' ? `${characters.slice(0, 4).join('')}XXXXX` : `XXXXX${characters.slice(-4).join('')}`;
+    return mask.is === 'first_four'
+      ? `${characters.slice(0, 4).join('')}XXXXX`
+      : `XXXXX${characters.slice(-4).join('')}`;
   };
 }
 
@@ -50,7 +52,10 @@ export function masking(
     return mask && treatmentOf(mask, column, keyring);
   });
   return {
-    columns: types.map((storage, index) => ({ name: columns[index]?.name ?? '_any', storage: treatments[index] ? { kind: 'text', origin: 'string' } : storage })),
+    columns: types.map((storage, index) => ({
+      name: columns[index]?.name ?? '_any',
+      storage: treatments[index] ? { kind: 'text', origin: 'string' } : storage,
+    })),
     apply: (row) => row.map((value, index) => (value === null ? null : (treatments[index]?.(value) ?? value))),
   };
 }

@@ -34,7 +34,11 @@ export async function query(paths: readonly string[], options: QueryOptions, ser
     views.push(...(await loadOffers(path, await services.files.readText(path), options.env, services)).map(wholeView));
   const contract = views[0]?.offer.contract;
   const [dataset] = contract && expose !== undefined ? selectDatasets(contract, [expose]) : [];
-  const compiled = compile(options, views, views.find(({ offer }) => offer.dataset === dataset));
+  const compiled = compile(
+    options,
+    views,
+    views.find(({ offer }) => offer.dataset === dataset),
+  );
 
   const reader = new Reader(options, services);
   try {
@@ -43,7 +47,10 @@ export async function query(paths: readonly string[], options: QueryOptions, ser
     );
   } catch (error) {
     if (!hasCode(error, 'query-failed')) throw error;
-    const why = withoutValues(error, compiled.tables.map(({ view }) => view.offer));
+    const why = withoutValues(
+      error,
+      compiled.tables.map(({ view }) => view.offer),
+    );
     throw new FluidError('query-failed', `The engine cannot run the contract's expressions. ${why}`, { cause: error });
   } finally {
     await reader.close();

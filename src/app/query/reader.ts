@@ -19,7 +19,8 @@ const KEPT_COPIES = 2;
 const VOLATILE =
   /\b(now|today|age|ago|random|rand|uuid\w*|gen_random_uuid|localtime(stamp)?|(get_)?current_\w+|\w+_timestamp\s*\(\s*\))(?!\w)/i;
 
-export interface ReaderOptions extends Pick<CheckOptions, 'env' | 'server' | 'engine' | 'engineUrl' | 'data' | 'memoryLimit'> {
+export interface ReaderOptions
+  extends Pick<CheckOptions, 'env' | 'server' | 'engine' | 'engineUrl' | 'data' | 'memoryLimit'> {
   readonly readablePaths?: readonly string[] | undefined;
   readonly maxSqlRows?: number | undefined;
 }
@@ -74,7 +75,11 @@ export class Reader {
   }
 
   /** The tables must be on one engine. */
-  inSession<T>(tables: readonly Table[], signal: AbortSignal | undefined, work: (session: Session) => Promise<T>): Promise<T> {
+  inSession<T>(
+    tables: readonly Table[],
+    signal: AbortSignal | undefined,
+    work: (session: Session) => Promise<T>,
+  ): Promise<T> {
     return this.#sessions.use(
       this.#filesKey(tables),
       () => Session.open(tables, this.#options.memoryLimit, signal, this.#services),
@@ -86,7 +91,11 @@ export class Reader {
     const key = this.keyOf(tables);
     const copy = async (): Promise<Sandbox> =>
       copyRows(tables, { ...this.#options, ...request, keyring: await this.keyring() }, this.#services);
-    return this.#copies.use(key && JSON.stringify([key, request.needsAll, tables.map(({ aliases }) => aliases)]), copy, work);
+    return this.#copies.use(
+      key && JSON.stringify([key, request.needsAll, tables.map(({ aliases }) => aliases)]),
+      copy,
+      work,
+    );
   }
 
   async close(): Promise<void> {
@@ -110,7 +119,11 @@ export class Reader {
     const holder = request.kind === 'table' ? request.holder : undefined;
     const paths = [
       ...(request.kind === 'files' && !request.store ? request.files.map(({ path }) => path) : []),
-      ...(holder?.kind === 'duckdb' ? [holder.path] : holder?.kind === 'iceberg-files' && !holder.store ? [holder.location] : []),
+      ...(holder?.kind === 'duckdb'
+        ? [holder.path]
+        : holder?.kind === 'iceberg-files' && !holder.store
+          ? [holder.location]
+          : []),
     ];
     const roots = await Promise.all(readablePaths.map((path) => files.realPath(path)));
     for (const path of await Promise.all(paths.map((each) => files.realPath(each)))) {

@@ -66,7 +66,8 @@ export class Session {
         const sources = await engine.open(tables.map(({ location }) => location.request));
         const deliveries = tables.map(({ view, location }, index): [object, Delivery] => {
           const source = sources[index] ?? { missing: location.dataset.name };
-          if ('missing' in source) throw new FluidError('file-not-found', `The table ${source.missing} does not exist.`);
+          if ('missing' in source)
+            throw new FluidError('file-not-found', `The table ${source.missing} does not exist.`);
           const { settings } = location.request;
           return [view.offer, { dataset: datasetToRead(view), source, settings, dialect: engine.dialect }];
         });
@@ -147,7 +148,7 @@ export class Session {
   async #measure(): Promise<void> {
     const measured = await measureSizes(this.#engine, [...this.#deliveries.values()]);
     this.#sizes = new Map(
-      [...measured].map(([column, size]) => {
+      [...measured].map(([column, size]): [Column, typeof size] => {
         if (size === 'double') return [column, size];
         const more = Math.max(0, Math.min(LEAST_SCALE - size.scale, 38 - size.precision));
         return [column, { precision: size.precision + more, scale: size.scale + more }];
@@ -167,7 +168,9 @@ export class Session {
 
   async #asText(statement: Statement, types: readonly Storage[]): Promise<Sql> {
     const names = types.map((_, index) => answerColumn(index));
-    const texts = types.map((storage, index) => sql`${cellText({ sql: answerColumn(index), storage })} AS ${name(`_fluid_t${index}`)}`);
+    const texts = types.map(
+      (storage, index) => sql`${cellText({ sql: answerColumn(index), storage })} AS ${name(`_fluid_t${index}`)}`,
+    );
     return sql`SELECT ${join(texts)} FROM ${await this.#governed(statement)} AS answer(${join(names)})${statement.tail ?? sql``}`;
   }
 
@@ -197,7 +200,10 @@ const called = ({ sights }: View, column: Column): string =>
   sights.get(column)?.is === 'denied' ? 'a column' : `the column ${column.name}`;
 
 function unsound({ offer }: View, problem: string): FluidError {
-  return new FluidError('unsound-data', `${offer.dataset.name} ${problem}, so the answer would be wrong. "fluid check" shows where.`);
+  return new FluidError(
+    'unsound-data',
+    `${offer.dataset.name} ${problem}, so the answer would be wrong. "fluid check" shows where.`,
+  );
 }
 
 function explained(error: unknown, { tables }: Statement): unknown {
@@ -205,5 +211,10 @@ function explained(error: unknown, { tables }: Statement): unknown {
   const view = place && tables[place.table]?.view;
   if (view === undefined) return error;
   const column = view.offer.columns[place?.column ?? -1];
-  return unsound(view, column ? `holds a value in ${called(view, column)} that is not ${describeType(column.type)}` : 'holds a row that cannot be read');
+  return unsound(
+    view,
+    column
+      ? `holds a value in ${called(view, column)} that is not ${describeType(column.type)}`
+      : 'holds a row that cannot be read',
+  );
 }

@@ -2,7 +2,25 @@
 import type { Column, Dataset } from '../model/contract.js';
 import type { View } from '../model/offer.js';
 import type { SourceColumn } from '../sql/source.js';
-import { and, call, cast, choose, FALSE, isNotNull, isNull, isTrue, join, NULL, name, not, type Sql, sql, TRUE, text, when } from '../sql/sql.js';
+import {
+  and,
+  call,
+  cast,
+  choose,
+  FALSE,
+  isNotNull,
+  isNull,
+  isTrue,
+  join,
+  NULL,
+  name,
+  not,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  when,
+} from '../sql/sql.js';
 import type { Frame, NamedColumn } from './frame.js';
 import { enclose, mentions } from './own-sql.js';
 import { anySpot } from './reach.js';
@@ -22,7 +40,11 @@ const SEEN = name('_fluid_seen');
 /** Types without the limits that change no value's meaning. A text that is too long is still that text. */
 export function datasetToRead({ offer: { dataset, columns } }: View): Dataset {
   const loosened = columns.map(
-    (column): Column => ({ ...column, storedAs: undefined, type: column.type.kind === 'string' ? { kind: 'string' } : column.type }),
+    (column): Column => ({
+      ...column,
+      storedAs: undefined,
+      type: column.type.kind === 'string' ? { kind: 'string' } : column.type,
+    }),
   );
   return { ...dataset, columns: loosened, rules: [] };
 }
@@ -50,7 +72,12 @@ function asHeld({ type }: Column, { sql: cell, storage }: SourceColumn): Sql | u
 
 /** A value that cannot be read stops the query. As a null it would make a sum wrong without a word. */
 const orStop = (value: Sql, isWrong: Sql, place: string): Sql =>
-  isWrong === FALSE ? value : choose([[not(isWrong), value], [isNull(call('fail', text(`unreadable in ${place}`))), value]]);
+  isWrong === FALSE
+    ? value
+    : choose([
+        [not(isWrong), value],
+        [isNull(call('fail', text(`unreadable in ${place}`))), value],
+      ]);
 
 function readCell(frame: Frame, named: readonly NamedColumn[], column: Column): { value: Sql; isWrong: Sql } {
   const cell = frame.source.columns.find((each) => each.name === column.physicalName);
@@ -90,7 +117,12 @@ export function governedRows(view: View, wanted: readonly Column[], frame: Frame
   const cells = columnsBeneath(view, wanted).map((column) => {
     const place = view.offer.columns.indexOf(column);
     const names = { held: name(`_fluid_held${place}`), wrong: name(`_fluid_wrong${place}`) };
-    return { column, place: `table ${table} column ${place}`, ...names, ...readCell(frame, named, dataset.columns[place] ?? column) };
+    return {
+      column,
+      place: `table ${table} column ${place}`,
+      ...names,
+      ...readCell(frame, named, dataset.columns[place] ?? column),
+    };
   });
   const forFilters = cells
     .filter(({ column }) => view.rowFilters.some((where) => mentions(where, column)))
@@ -110,7 +142,7 @@ export function governedRows(view: View, wanted: readonly Column[], frame: Frame
     : sql`${typed} AS typed`;
 
   // An engine may work out an expression before a filter. Of a hidden row it then sees only nulls, and cannot fail on them.
-  function valueOf(column: Column): Sql {
+  function visible(column: Column): Sql {
     const cell = cells.find((each) => each.column === column);
     const value = cell ? orStop(cell.held, cell.isWrong === FALSE ? FALSE : cell.wrong, cell.place) : NULL;
     return isFiltered ? when(SEEN, value) : value;
@@ -121,12 +153,12 @@ export function governedRows(view: View, wanted: readonly Column[], frame: Frame
   });
   function shown(column: Column): Sql {
     const sight = view.sights.get(column);
-    if (sight?.is === 'clear') return valueOf(column);
+    if (sight?.is === 'clear') return visible(column);
     if (sight?.is !== 'masked') return cast(text(REDACTION), 'text');
     if (sight.mask.is === 'nullify') return cast(NULL, 'text');
-    if (sight.mask.is !== 'k_anonymity') return valueOf(column);
-    const alike = sql`count(*) OVER (PARTITION BY ${join(anonymised.map((each) => valueOf(each.column)))})`;
-    return when(sql`${alike} >= ${Math.max(...anonymised.map(({ k }) => k))}`, valueOf(column));
+    if (sight.mask.is !== 'k_anonymity') return visible(column);
+    const alike = sql`count(*) OVER (PARTITION BY ${join(anonymised.map((each) => visible(each.column)))})`;
+    return when(sql`${alike} >= ${Math.max(...anonymised.map(({ k }) => k))}`, visible(column));
   }
   const selected = wanted.map((column) => sql`${shown(column)} AS ${name(column.name)}`);
   return sql`(SELECT ${join(selected.length > 0 ? selected : [sql`0 AS _fluid_any`])} FROM ${rows})`;

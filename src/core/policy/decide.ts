@@ -26,7 +26,10 @@ export function whyUnserved({ access, columns, contract, dataset }: Offer): Deni
   const optIn = contract.format.name === 'fluid' ? 'an mcp block' : 'the custom property mcp';
   if (!access.isServed) return deny('not-served', `${dataset.name} has not opted in by ${optIn}.`);
   if (access.unenforced.length > 0)
-    return deny('unenforced-policy', `The policy of ${dataset.name} cannot be enforced. ${access.unenforced.join(' ')}`);
+    return deny(
+      'unenforced-policy',
+      `The policy of ${dataset.name} cannot be enforced. ${access.unenforced.join(' ')}`,
+    );
   return columns.length === 0 ? deny('no-columns', `${dataset.name} declares no columns.`) : undefined;
 }
 
@@ -34,13 +37,18 @@ function ofModel({ allowed, denied }: Lists, given: string | undefined): Denial 
   if (allowed === undefined && denied.length === 0) return undefined;
   if (!given) return deny('missing-model-identity', `The caller must name its model. ${HOW_TO_SAY}`);
   if (denied.includes(given)) return deny('in-deniedModels', 'This model is denied.');
-  return allowed?.includes(given) === false ? deny('not-in-allowedModels', 'This model is not an allowed one.') : undefined;
+  return allowed?.includes(given) === false
+    ? deny('not-in-allowedModels', 'This model is not an allowed one.')
+    : undefined;
 }
 
 function ofUseCase({ allowed, denied }: Lists, given: string | undefined): Denial | undefined {
   if (allowed === undefined && denied.length === 0) return undefined;
   if (!given)
-    return deny(`missing-use-case-with-${allowed ? 'allowlist' : 'denylist'}`, `The caller must name its use case. ${HOW_TO_SAY}`);
+    return deny(
+      `missing-use-case-with-${allowed ? 'allowlist' : 'denylist'}`,
+      `The caller must name its use case. ${HOW_TO_SAY}`,
+    );
   if (denied.includes(given)) return deny('in-deniedUseCases', 'This use case is denied.');
   return allowed?.includes(given) === false
     ? deny('not-in-allowedUseCases', `The allowed use cases are: ${listed(allowed, 12) || 'none'}.`)

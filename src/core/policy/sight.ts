@@ -8,7 +8,8 @@ const CLEAR: Sight = { is: 'clear' };
 const REDACTED: Sight = { is: 'redacted' };
 
 /** ODCS's classifications are free text, so any but these and `restricted` is taken for personal. */
-const OPEN = /^(|none|open|public|internal|confidential|cleartext|treated|anonymized|pseudonymized|tokenized|encrypted)$/;
+const OPEN =
+  /^(|none|open|public|internal|confidential|cleartext|treated|anonymized|pseudonymized|tokenized|encrypted)$/;
 const PERSONAL_TAG = /^(pii|phi|pci|sensitive|personal|secret)\b/;
 
 export function isNamedIn(names: readonly (string | undefined)[] | undefined, { principals }: Caller): boolean {
@@ -35,7 +36,8 @@ function sightOf(column: Column, offer: Offer, caller: Caller): Sight {
   if (allowed.length > 0 && !isNamedIn(allowed, caller) && !isMaskedReader) return { is: 'denied' };
 
   const isHidden = allColumns([column]).some(
-    ({ classification, tags = [] }) => isBeyond(classification, offer, caller) || tags.some((tag) => PERSONAL_TAG.test(tag)),
+    ({ classification, tags = [] }) =>
+      isBeyond(classification, offer, caller) || tags.some((tag) => PERSONAL_TAG.test(tag)),
   );
   // A mask that is meant for someone else does not open a hidden column to a caller who could be anyone.
   const isForOthers = caller.principals.length === 0 && aimed.some(({ principal }) => principal !== undefined);
@@ -58,7 +60,9 @@ export function viewFor(offer: Offer, caller: Caller): View {
     withheld: new Set([
       ...measures.filter(({ classification }) => isBeyond(classification, offer, caller)),
       ...dimensions.filter(({ name }) => {
-        const computed = offer.dataset.columns.find((column) => column.name === name && !offer.columns.includes(column));
+        const computed = offer.dataset.columns.find(
+          (column) => column.name === name && !offer.columns.includes(column),
+        );
         return computed !== undefined && sightOf(computed, offer, caller).is !== 'clear';
       }),
     ]),
@@ -67,5 +71,10 @@ export function viewFor(offer: Offer, caller: Caller): View {
 
 /** The operator's, who can read the data itself. */
 export function wholeView(offer: Offer): View {
-  return { offer, sights: new Map(offer.columns.map((column) => [column, CLEAR])), rowFilters: [], withheld: new Set() };
+  return {
+    offer,
+    sights: new Map(offer.columns.map((column) => [column, CLEAR])),
+    rowFilters: [],
+    withheld: new Set(),
+  };
 }

@@ -22,7 +22,9 @@ function asDouble(spelled: string, isComputed: boolean): number | string {
 }
 
 const isExactAsDouble = (spelled: string): boolean =>
-  /^-?\d+$/.test(spelled) ? Number.isSafeInteger(Number(spelled)) : /e/i.test(spelled) || String(Number(spelled)) === spelled.replace(/\.?0+$/, '');
+  /^-?\d+$/.test(spelled)
+    ? Number.isSafeInteger(Number(spelled))
+    : /e/i.test(spelled) || String(Number(spelled)) === spelled.replace(/\.?0+$/, '');
 
 export function answerValue(spelled: string | null, { storage, isMetric = false, isQuotient }: Shown): unknown {
   if (spelled === null) return null;
@@ -36,7 +38,9 @@ export function answerValue(spelled: string | null, { storage, isMetric = false,
     case 'numeric':
       if (isQuotient) return asDouble(spelled, true);
       if (!spelled.includes('.')) return Number.isSafeInteger(Number(spelled)) ? Number(spelled) : spelled;
-      return spelled.replace(PADDED, (_, whole: string, fraction: string) => (fraction ? `${whole}.${fraction}` : whole));
+      return spelled.replace(PADDED, (_, whole: string, fraction: string) =>
+        fraction ? `${whole}.${fraction}` : whole,
+      );
     default:
       return isNested(storage) ? nestedValue(spelled) : spelled;
   }

@@ -48,19 +48,27 @@ function aggregated({ aggregation, percentile }: SemanticMeasure, value: Sql): F
 }
 
 /** All the measures of a branch have the time dimension of `first`, and all or none are additive. */
-export function openBranch({ view, measure: first }: Leaf, slicing: Slicing, views: readonly View[], scope: Scope): Branch {
+export function openBranch(
+  { view, measure: first }: Leaf,
+  slicing: Slicing,
+  views: readonly View[],
+  scope: Scope,
+): Branch {
   const rows = joinRows(view, scope);
   const { semantics } = view.offer;
 
   function reach(asked: Asked): Reached {
-    if (asked.name !== METRIC_TIME || findNamed(semantics.dimensions, METRIC_TIME)) return reachDimension(asked, view, views);
+    if (asked.name !== METRIC_TIME || findNamed(semantics.dimensions, METRIC_TIME))
+      return reachDimension(asked, view, views);
     if (first.timeDimension !== undefined) return reachDimension({ ...asked, name: first.timeDimension }, view, views);
     throw new FluidError(
       'unknown-name',
       `The measure "${first.name}" has no time dimension for ${METRIC_TIME} to stand for. Name a dimension in its place.`,
     );
   }
-  const groups = slicing.by.map(reach).map((each) => (each.grain ? truncated(rows.valueOf(each), each.grain) : rows.valueOf(each)));
+  const groups = slicing.by
+    .map(reach)
+    .map((each) => (each.grain ? truncated(rows.valueOf(each), each.grain) : rows.valueOf(each)));
   const filters = slicing.filters.map((filter) => {
     const reached = reach(filter);
     const probe = sql`SELECT ${reached.sql} AS probed FROM ${scope.tableOf(reached.view)}`;
@@ -102,9 +110,14 @@ export function openBranch({ view, measure: first }: Leaf, slicing: Slicing, vie
       if (measure.aggregation === undefined) return ofExpression(measure, []);
       const use = measure.aggregation.startsWith('count') ? 'count' : 'compute';
       const reading = readPermitted(view, measure, `The measure "${measure.name}"`, use);
-      const counts = and(...own.map((each) => scope.use(readPermitted(view, each, each.label, 'compute', dimensionNamed))));
+      const counts = and(
+        ...own.map((each) => scope.use(readPermitted(view, each, each.label, 'compute', dimensionNamed))),
+      );
       const value = scope.use(reading);
-      const formula = aggregated(measure, measure.nonAdditive ? atEdge(measure.nonAdditive, counts, value) : when(counts, value));
+      const formula = aggregated(
+        measure,
+        measure.nonAdditive ? atEdge(measure.nonAdditive, counts, value) : when(counts, value),
+      );
       return { ...formula, isQuotient: formula.isQuotient || reading.isQuotient };
     },
     select(names, values, types) {
@@ -116,7 +129,8 @@ export function openBranch({ view, measure: first }: Leaf, slicing: Slicing, vie
       );
       const from = sql`\nFROM ${rows.relation()}${where === TRUE ? sql`` : sql`\nWHERE ${where}`}`;
       const named = (some: readonly Sql[]): Sql[] => some.map((each, index) => sql`${each} AS ${names[index] ?? each}`);
-      if (windowed.length === 0) return sql`SELECT ${join([...named(groups), ...values])}${from}${groupedBy(groups.length)}`;
+      if (windowed.length === 0)
+        return sql`SELECT ${join([...named(groups), ...values])}${from}${groupedBy(groups.length)}`;
       const inner = groups.map((_, index) => name(`_d${index + 1}`));
       const columns = [
         ...groups.map((each, index) => sql`${each} AS ${name(`_d${index + 1}`)}`),

@@ -95,7 +95,8 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
   const keyOf = ({ view, measure }: Leaf): string =>
     JSON.stringify([views.indexOf(view), isByTime && measure.timeDimension, measure.nonAdditive !== undefined]);
   const keys = new Set<string>();
-  for (const each of found) formulaOf(each, views, (leaf) => ({ sql: keys.add(keyOf(leaf)) && NULL, isQuotient: false }));
+  for (const each of found)
+    formulaOf(each, views, (leaf) => ({ sql: keys.add(keyOf(leaf)) && NULL, isQuotient: false }));
 
   const scope = createScope();
   const parts = new Map<string, Part>();
@@ -108,7 +109,8 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
     if (keys.size === 1) return formula;
     const alias = name(`_m${++measures}`);
     part.values.set(alias, formula.sql);
-    const counts = leaf.measure.aggregation?.startsWith('count') ?? /^\s*count\s*\([^()]*\)\s*$/i.test(leaf.measure.expression);
+    const counts =
+      leaf.measure.aggregation?.startsWith('count') ?? /^\s*count\s*\([^()]*\)\s*$/i.test(leaf.measure.expression);
     return { ...formula, sql: counts ? sql`coalesce(max(${alias}), 0)` : sql`max(${alias})` };
   }
   const formulas = found.map((each) => formulaOf(each, views, aggregate));
@@ -130,7 +132,9 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
     probes: [...parts.values()].flatMap(({ branch }) => branch.probes),
     select(types) {
       const [only, other] = parts.values();
-      return only && !other ? only.branch.select(groups, values, types) : combined([...parts.values()], groups, values, types);
+      return only && !other
+        ? only.branch.select(groups, values, types)
+        : combined([...parts.values()], groups, values, types);
     },
   };
 }
@@ -142,7 +146,12 @@ interface Part {
 }
 
 /** The branches' rows are stacked and grouped again, which unlike a join takes two null groups for one. */
-function combined(parts: readonly Part[], groups: readonly Sql[], values: readonly Sql[], types: ReadonlyMap<Sql, Storage>): Sql {
+function combined(
+  parts: readonly Part[],
+  groups: readonly Sql[],
+  values: readonly Sql[],
+  types: ReadonlyMap<Sql, Storage>,
+): Sql {
   const keys = groups.map((_, index) => name(`_d${index + 1}`));
   const aliases = parts.flatMap((part) => [...part.values.keys()]);
   const tables = parts.map((_, index) => name(`_part${index + 1}`));
@@ -163,18 +172,30 @@ function combined(parts: readonly Part[], groups: readonly Sql[], values: readon
 
 /** A dimension goes by its name, unless it is asked for at two grains. */
 function labelsOf(written: readonly string[], names: readonly string[]): string[] {
-  const labels = names.map((each, index) => (names.filter((other) => other === each).length > 1 ? (written[index] ?? each) : each));
-  const twice = labels.find((each, index) => labels.findIndex((other) => other.toLowerCase() === each.toLowerCase()) < index);
+  const labels = names.map((each, index) =>
+    names.filter((other) => other === each).length > 1 ? (written[index] ?? each) : each,
+  );
+  const twice = labels.find(
+    (each, index) => labels.findIndex((other) => other.toLowerCase() === each.toLowerCase()) < index,
+  );
   if (twice !== undefined) throw new FluidError('usage', `"${twice}" is asked for twice.`);
   return labels;
 }
 
-function orderOf(terms: readonly string[], labels: readonly string[], written: readonly string[], groups: number): CompiledQuery['order'] {
+function orderOf(
+  terms: readonly string[],
+  labels: readonly string[],
+  written: readonly string[],
+  groups: number,
+): CompiledQuery['order'] {
   const asked = terms.map((term) => {
     const [, minus, wanted = '', direction] = /^(-?)(.*?)(?:[ :](asc|desc))?$/is.exec(term) ?? [];
     const index = Math.max(labels.indexOf(wanted), written.indexOf(wanted));
     if (index >= 0) return { index, descends: minus === '-' || direction?.toLowerCase() === 'desc' };
-    throw new FluidError('unknown-name', `The answer has no column "${wanted}" to order by. ${suggest(wanted, labels)}`);
+    throw new FluidError(
+      'unknown-name',
+      `The answer has no column "${wanted}" to order by. ${suggest(wanted, labels)}`,
+    );
   });
   const all = [...asked, ...labels.slice(0, groups).map((_, index) => ({ index, descends: false }))];
   return all.filter(({ index }, at) => all.findIndex((each) => each.index === index) === at);

@@ -55,7 +55,8 @@ export function translate(source: string, names: Names, label: string): Translat
     const closer = CLOSERS.get(wordAt(start));
     if (closer === undefined || solid.length === 1) return start + 1;
     let at = start + 1;
-    while (wordAt(at) !== closer) at = at < tokens.length ? pieceEnd(at) : refuse(`lacks a closing ${closer.toUpperCase()}.`);
+    while (wordAt(at) !== closer)
+      at = at < tokens.length ? pieceEnd(at) : refuse(`lacks a closing ${closer.toUpperCase()}.`);
     return at + 1;
   }
 
@@ -79,7 +80,9 @@ export function translate(source: string, names: Names, label: string): Translat
     if (resolved) return resolved;
     if (token.kind === 'name') return name(nameIn(token) ?? '');
     // Spark would read a backslash as an escape, and two quotes as two texts.
-    return /^'.*'$/s.test(token.source) ? text(token.source.slice(1, -1).replaceAll("''", "'")) : verbatim(token.source);
+    return /^'.*'$/s.test(token.source)
+      ? text(token.source.slice(1, -1).replaceAll("''", "'"))
+      : verbatim(token.source);
   }
 
   function between(start: number, end: number): Sql {
@@ -109,7 +112,9 @@ export function translate(source: string, names: Names, label: string): Translat
 function withoutTable(tokens: readonly Token[], { isTable }: Names): Token[] {
   const qualifies = (at: number): boolean => {
     const named = tokens[at] && nameIn(tokens[at]);
-    return named !== undefined && tokens[at + 1]?.source === '.' && tokens[at - 1]?.source !== '.' && !!isTable?.(named);
+    return (
+      named !== undefined && tokens[at + 1]?.source === '.' && tokens[at - 1]?.source !== '.' && !!isTable?.(named)
+    );
   };
   return tokens.filter((_, at) => !qualifies(at) && !qualifies(at - 1));
 }

@@ -32,10 +32,12 @@ export function conditionsOf(name: string, filter: Filter): Condition[] {
   const refuse = (problem: string): never => {
     throw new FluidError('usage', `The filter on "${name}" ${problem}`);
   };
-  const parts: [string, unknown][] = isScalar(filter) || Array.isArray(filter) ? [['eq', filter]] : Object.entries(filter ?? {});
+  const parts: [string, unknown][] =
+    isScalar(filter) || Array.isArray(filter) ? [['eq', filter]] : Object.entries(filter ?? {});
   if (parts.length === 0) refuse('is empty.');
   return parts.map(([key, given]) => {
-    const operator = OPERATORS.find((each) => each === key) ?? refuse(`has "${key}". It takes ${OPERATORS.join(', ')}.`);
+    const operator =
+      OPERATORS.find((each) => each === key) ?? refuse(`has "${key}". It takes ${OPERATORS.join(', ')}.`);
     const values: unknown[] = Array.isArray(given) ? given : [given];
     if (values.length > MAX_VALUES) refuse(`lists more than ${MAX_VALUES} values.`);
     if (!values.every(isScalar)) return refuse('must hold texts, numbers, true, false or null.');
@@ -53,7 +55,11 @@ function refuseValue({ name }: Filtered, written: string, wanted: string): never
 function literal(filtered: Filtered, written: string): Sql {
   const { storage } = filtered;
   if (storage.kind === 'boolean')
-    return /^(true|false)$/i.test(written) ? (/t/i.test(written) ? TRUE : FALSE) : refuseValue(filtered, written, 'true or false');
+    return /^(true|false)$/i.test(written)
+      ? /t/i.test(written)
+        ? TRUE
+        : FALSE
+      : refuseValue(filtered, written, 'true or false');
   if (!['integer', 'decimal', 'numeric', 'float'].includes(storage.kind)) return text(written);
   const number = written.length > 100 ? undefined : parseDecimal(written);
   const spelled = number && formatDecimal(number);
@@ -61,11 +67,14 @@ function literal(filtered: Filtered, written: string): Sql {
     return refuseValue(filtered, written, `a number of up to ${MAX_DIGITS} digits`);
   if (storage.kind === 'float') return cast(text(spelled), storage.bits === 32 ? 'float' : 'double');
   // Trino takes a bare integer only if it fits 64 bits.
-  return /^-?\d{19,}$/.test(spelled) ? cast(text(spelled), { precision: MAX_DIGITS, scale: 0 }) : verbatim(`(${spelled})`);
+  return /^-?\d{19,}$/.test(spelled)
+    ? cast(text(spelled), { precision: MAX_DIGITS, scale: 0 })
+    : verbatim(`(${spelled})`);
 }
 
 function ofTime(filtered: Filtered, operator: Operator, written: string): Sql {
-  const period = periodOf(written, filtered.grain) ?? refuseValue(filtered, written, 'a time such as 2026-06 or 2026-06-28');
+  const period =
+    periodOf(written, filtered.grain) ?? refuseValue(filtered, written, 'a time such as 2026-06 or 2026-06-28');
   const moment = cast(filtered.value, 'timestamp');
   const from = (limit: Date): Sql => sql`${moment} >= ${momentLiteral(limit)}`;
   const before = (limit: Date): Sql => sql`${moment} < ${momentLiteral(limit)}`;
@@ -82,13 +91,20 @@ export function predicateOf(filtered: Filtered, { operator, values }: Condition)
   const written = values.filter((each) => each !== null).map(String);
   if (operator !== 'eq' && operator !== 'ne') {
     const [limit = ''] = written;
-    return isTime ? ofTime(filtered, operator, limit) : sql`${value} ${verbatim(SIGNS[operator])} ${literal(filtered, limit)}`;
+    return isTime
+      ? ofTime(filtered, operator, limit)
+      : sql`${value} ${verbatim(SIGNS[operator])} ${literal(filtered, limit)}`;
   }
   const isAmong = or(
     values.includes(null) ? isNull(value) : FALSE,
     ...(isTime
       ? written.map((each) => ofTime(filtered, operator, each))
-      : [isIn(value, written.map((each) => literal(filtered, each)))]),
+      : [
+          isIn(
+            value,
+            written.map((each) => literal(filtered, each)),
+          ),
+        ]),
   );
   return operator === 'eq' ? isAmong : not(isTrue(isAmong));
 }

@@ -78,7 +78,14 @@ export function joinRows(base: View, scope: Scope): JoinedRows {
     const joined: Joined = { step, alias: name(`_${joins.size + 1}`), on: [], values: [] };
     joins.set(id, joined);
     joined.on.push(...keys.map(([, other], index) => sql`${own[index] ?? sql`NULL`} = ${valueAt(route, other)}`));
-    scope.guard(step.key, uniqueness(step, keys.map(([, other]) => other.sql), scope));
+    scope.guard(
+      step.key,
+      uniqueness(
+        step,
+        keys.map(([, other]) => other.sql),
+        scope,
+      ),
+    );
     return joined;
   }
 

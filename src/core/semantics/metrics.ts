@@ -75,14 +75,19 @@ export function formulaOf(top: Found, views: readonly View[], aggregate: (leaf: 
 
   function expand(found: Found, above: readonly Found[]): Formula {
     const { view, metric } = found;
-    if (above.some((each) => each.metric === metric)) throw unusable(`is made of "${metric.name}", which is made of itself.`);
-    if (++parts > MAX_PARTS) throw new FluidError('limit-exceeded', `"${top.metric.name}" has more than ${MAX_PARTS} parts.`);
+    if (above.some((each) => each.metric === metric))
+      throw unusable(`is made of "${metric.name}", which is made of itself.`);
+    if (++parts > MAX_PARTS)
+      throw new FluidError('limit-exceeded', `"${top.metric.name}" has more than ${MAX_PARTS} parts.`);
     const path = [...above, found];
     const isKnown = (name: string): boolean =>
       near.some(({ offer }) => offer.contract.datasets.some(({ terms }) => namesIn(terms.semantics, name)));
     function part(name: string): Formula {
       if (metricsNamed(name, near).length === 0 && isKnown(name))
-        throw new FluidError('withheld', `The metric "${top.metric.name}" needs an expose that is not served to this caller.`);
+        throw new FluidError(
+          'withheld',
+          `The metric "${top.metric.name}" needs an expose that is not served to this caller.`,
+        );
       // A metric may be made of the measure whose name it has.
       const measure = name === metric.name ? metricsOf(view).findLast((each) => each.name === name) : undefined;
       const isMeasure = measure !== undefined && measure !== metric;

@@ -46,7 +46,12 @@ export function periodOf(written: string, grain: Grain | undefined): Period | un
   const offset = zone && zone !== 'Z' ? `${zone.slice(0, 3)}:${zone.slice(3).replace(':', '') || '00'}` : 'Z';
   const start = new Date(`${date}T${hour ?? '00'}:${minute ?? '00'}:${second ?? '00'}.${fraction ?? '0'}${offset}`);
   // A Date moves 30 February on into March.
-  if (year === undefined || year === '0000' || Number.isNaN(start.getTime()) || !new Date(date).toJSON().startsWith(date))
+  if (
+    year === undefined ||
+    year === '0000' ||
+    Number.isNaN(start.getTime()) ||
+    !new Date(date).toJSON().startsWith(date)
+  )
     return undefined;
   const unit = minute ? 'minute' : day ? 'day' : month ? 'month' : 'year';
   const own = second ? start.getTime() + (fraction ? 1 : 1000) : after(start, unit).getTime();

@@ -15,7 +15,9 @@ export type Use = 'compute' | 'count' | 'group';
 
 /** A name in its own case comes first. */
 export function findNamed<T extends { readonly name: string }>(all: readonly T[], wanted: string): T | undefined {
-  return all.find((each) => each.name === wanted) ?? all.find((each) => each.name.toLowerCase() === wanted.toLowerCase());
+  return (
+    all.find((each) => each.name === wanted) ?? all.find((each) => each.name.toLowerCase() === wanted.toLowerCase())
+  );
 }
 
 export function columnNamed({ offer }: View, wanted: string): Column | undefined {

@@ -53,7 +53,7 @@ const withoutNulls = (list: string): string => `filter(${list}, _x -> _x IS NOT 
 
 type Nested = 'struct' | 'map' | 'structField' | 'mapKeys' | 'mapValues';
 
-const functions: SqlFunctions & Pick<OptionalFunctions, Nested> = {
+const functions: SqlFunctions & Pick<OptionalFunctions, Nested | 'percentile' | 'percentileDiscrete' | 'fractional'> = {
   countIf: (condition) => `count_if(${condition})`,
   percentile: standardPercentiles.percentile,
   // Spark's own gives a double, whatever it is given.

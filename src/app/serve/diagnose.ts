@@ -1,0 +1,82 @@
+// Tries, for the operator, what a gateway would need for each expose.
+import { asFinding } from '../../core/diagnostics/errors.js';
+import type { View } from '../../core/model/offer.js';
+import { whyUnserved } from '../../core/policy/decide.js';
+import { wholeView } from '../../core/policy/sight.js';
+import { compile } from '../../core/semantics/compile.js';
+import { name, sql } from '../../core/sql/sql.js';
+import { withoutValues } from '../check/attempt.js';
+import { withDeadline } from '../connect/deadline.js';
+import { answer, locateTables } from '../query/answer.js';
+import { keyOf } from '../query/masks.js';
+import { Reader } from '../query/reader.js';
+import type { Services } from '../services.js';
+import { stateAddress } from '../state.js';
+import type { GatewayCheck, GatewayDiagnosis, GatewayOptions } from './gateway-types.js';
+import { requireSound, watchContracts } from './offerings.js';
+
+export async function diagnoseGateway(
+  paths: readonly string[],
+  options: GatewayOptions,
+  services: Services,
+): Promise<GatewayDiagnosis> {
+  const offers = requireSound(await watchContracts(paths, options, services)(), paths, options, services);
+  const views = offers.filter((offer) => !whyUnserved(offer)).map(wholeView);
+  const checks = offers.map((offer): GatewayCheck => {
+    const denial = whyUnserved(offer);
+    const status = denial ? (denial.reason === 'not-served' && views.length > 0 ? 'warning' : 'failed') : 'passed';
+    return { exposeId: offer.dataset.name, name: 'policy', status, message: denial?.message ?? 'It can be enforced.' };
+  });
+  const reader = new Reader(options, services);
+
+  async function attempt(
+    { offer }: View,
+    check: string,
+    what: string,
+    work: (signal: AbortSignal) => Promise<unknown>,
+  ): Promise<void> {
+    const timeout = options.queryTimeoutSeconds ?? 60;
+    const problem = await withDeadline({ timeout }, (signal = new AbortController().signal) => work(signal)).then(
+      () => undefined,
+      asFinding,
+    );
+    const message = problem ? `${what}: ${withoutValues(problem, [offer])}` : what;
+    checks.push({ exposeId: offer.dataset.name, name: check, status: problem ? 'failed' : 'passed', message });
+  }
+
+  try {
+    for (const view of views) {
+      const { contract, dataset, columns, access, semantics } = view.offer;
+      await attempt(view, 'data', 'Reading a row under every row filter', async (signal) => {
+        const filtered = { ...view, rowFilters: access.rowFilters.map(({ where }) => where) };
+        const table = await reader.locate(filtered, dataset.name, columns, signal);
+        await reader.inSession([table], signal, (session) => {
+          session.requireColumns({ ...table, columns: [] });
+          return session.rows({ tables: [table], query: sql`SELECT * FROM ${name(table.name)} LIMIT 1` });
+        });
+      });
+      for (const metric of semantics.metrics)
+        await attempt(view, 'metric', metric.name, async (signal) => {
+          const compiled = compile({ metrics: [metric.name] }, views, view);
+          await answer(compiled, await locateTables(compiled, reader, signal), 1, reader, signal);
+        });
+      const masks = [
+        ...access.masks.values(),
+        ...access.restrictions.flatMap((each) => (each.access === 'mask' ? [each.mask] : [])),
+      ];
+      for (const mask of masks.flatMap((each) => keyOf(each) ?? [])) {
+        const message = `${mask.variable} is not set, so each start of the gateway makes up a key.`;
+        if (services.variables[mask.variable])
+          await attempt(view, 'key', mask.variable, async () => (await reader.keyring()).maskOf(mask, ''));
+        else checks.push({ exposeId: dataset.name, name: 'key', status: 'warning', message });
+      }
+      await attempt(view, 'audit', 'Opening the audit trail', async () => {
+        const address = await stateAddress(contract.source.file, options, services);
+        await (await services.openLedger(address, { creates: true }))?.close();
+      });
+    }
+  } finally {
+    await reader.close();
+  }
+  return { ok: checks.every(({ status }) => status !== 'failed'), checks };
+}

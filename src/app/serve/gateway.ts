@@ -1,0 +1,216 @@
+// The way of every call: decide, answer, count, audit, and only then reply.
+import { suggest } from '../../core/diagnostics/closest.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import type { Caller } from '../../core/model/access.js';
+import type { Mapping } from '../../core/model/document.js';
+import type { Lists, Offer } from '../../core/model/offer.js';
+import { type Narrowing, whyUnserved } from '../../core/policy/decide.js';
+import { checkMemoryLimit } from '../check/request.js';
+import { withDeadline } from '../connect/deadline.js';
+import { Reader } from '../query/reader.js';
+import type { Services } from '../services.js';
+import { readArguments, summarise } from './arguments.js';
+import { type Outcome, openBooks } from './books.js';
+import { queryMetrics, querySql, SqlRefusal, sample, type Workplace } from './data-tools.js';
+import { describeView, search, termsOf } from './describe.js';
+import { type Gateway, type GatewayOptions, type Reply, TOOLS } from './gateway-types.js';
+import { requireSound, watchContracts } from './offerings.js';
+import { createPace } from './pace.js';
+import { enterNamed, openVisit, Refusal, type Visit } from './visit.js';
+
+const TIMEOUT_SECONDS = 60;
+const SEARCH_RESULTS = 20;
+const RESOURCE = /^forge:\/\/output-port\/([^/]+)\/([^/]+)$/;
+const RESOURCES = new Map([
+  ['contract.yaml', { mimeType: 'application/yaml', description: 'The contract, as far as this caller may see it' }],
+  ['expose.json', { mimeType: 'application/json', description: 'What the tool describe answers' }],
+  ['contract-path', { mimeType: 'text/plain', description: "The contract's file" }],
+]);
+
+function listsOf(allowed: readonly string[] | undefined, denied: readonly string[] = []): Lists {
+  const lowered = (names: readonly string[]): string[] => names.map((name) => name.trim().toLowerCase());
+  return { allowed: allowed && lowered(allowed), denied: lowered(denied) };
+}
+
+/** An engine's error may quote a hidden value, a row filter or an address, so only the operator reads it. */
+function asRefusal(error: unknown, { onNotice }: GatewayOptions): Refusal {
+  if (error instanceof Refusal) return error;
+  if (hasCode(error, 'withheld')) return new Refusal('QueryValidationError', 'hidden-column', error.message);
+  if (
+    hasCode(
+      error,
+      'unjoinable',
+      'unsound-data',
+      'timeout',
+      'interrupted',
+      'limit-exceeded',
+      'usage',
+      'unknown-name',
+      'ambiguous-input',
+      'invalid-contract',
+    )
+  )
+    return new Refusal('QueryValidationError', error.code, error.message);
+  onNotice?.(error instanceof Error ? error.message : String(error));
+  const reason = error instanceof FluidError ? error.code : 'internal';
+  return new Refusal(
+    reason === 'query-failed' ? 'QueryValidationError' : 'UnsupportedBindingError',
+    reason,
+    'The data cannot be read. The operator has been told why.',
+  );
+}
+
+export async function openGateway(
+  paths: readonly string[],
+  options: GatewayOptions,
+  services: Services,
+): Promise<Gateway> {
+  const {
+    allowTools = TOOLS,
+    denyTools = [],
+    allowSql,
+    queryTimeoutSeconds = TIMEOUT_SECONDS,
+    memoryLimit = '1GB',
+  } = options;
+  checkMemoryLimit(memoryLimit);
+  for (const tool of [...allowTools, ...denyTools])
+    if (!TOOLS.some((each) => each === tool))
+      throw new FluidError('usage', `There is no tool "${tool}". ${suggest(tool, TOOLS)}`);
+  const tools = TOOLS.filter(
+    (tool) => allowTools.includes(tool) && !denyTools.includes(tool) && (tool !== 'query_sql' || allowSql),
+  );
+  const contracts = watchContracts(paths, options, services);
+  const atStart = requireSound(await contracts(), paths, options, services);
+  const unserved = atStart.flatMap((offer) => whyUnserved(offer)?.message ?? []);
+  if (unserved.length === atStart.length) throw new FluidError('usage', `Nothing can be served. ${unserved.join(' ')}`);
+  for (const message of unserved) options.onNotice?.(message);
+
+  const narrowing: Narrowing = {
+    models: listsOf(options.allowModels, options.denyModels),
+    useCases: listsOf(options.allowUseCases, options.denyUseCases),
+  };
+  const pace = createPace(services.variables);
+  const books = openBooks(atStart[0]?.contract.source.file, narrowing, options, services);
+  const reader = new Reader({ ...options, memoryLimit }, services);
+  const answers = new Map<string, Mapping>();
+  const closing = new AbortController();
+  let counter: Promise<(text: string) => number> | undefined;
+  let lastLoaded: unknown;
+
+  async function visitOf(caller: Caller): Promise<Visit> {
+    const loaded = await contracts();
+    if (loaded !== lastLoaded) answers.clear();
+    lastLoaded = loaded;
+    return openVisit(
+      loaded.flatMap(({ offers }) => offers),
+      caller,
+      narrowing,
+    );
+  }
+
+  /** `work` may add to the summary. It gives a body, or the text of a resource. */
+  async function settle(
+    tool: string,
+    caller: Caller,
+    work: (visit: Visit, summary: Mapping) => Promise<Mapping | string>,
+  ): Promise<Reply> {
+    const argumentSummary: Mapping = {};
+    let visit: Visit | undefined;
+    const touched = (): Offer[] =>
+      visit?.touched.size === 0 && visit.offers.length === 1 ? [...visit.offers] : [...(visit?.touched ?? [])];
+    const record = (outcome: Omit<Outcome, 'tool' | 'argumentSummary'>) =>
+      books.record({ ...outcome, tool, argumentSummary }, caller, touched());
+    const failure = ({ error, reason, message }: Refusal): Reply => {
+      const body = { error, tool: tool.slice(0, 200), reason, message };
+      return { isError: true, body, text: JSON.stringify(body) };
+    };
+    async function release(reply: Reply, decision: Outcome['decision'], reason: string | null): Promise<Reply> {
+      counter ??= services.countTokens();
+      // A search hands out no data, and is about no one expose.
+      const tokens = tool === 'search' ? 0 : (await counter)(reply.text);
+      const cap = Math.min(...touched().map(({ access }) => access.tokensPerRequest ?? Infinity));
+      const advice = tool === 'describe' ? 'Narrow it with "match".' : 'Ask for fewer rows or columns.';
+      if (tokens > cap)
+        throw new Refusal(
+          'TokenBudgetExceeded',
+          'per-request-cap',
+          `The answer has more than ${cap} tokens. ${advice}`,
+        );
+      const refusal = await record({ decision, reason, tokens, rows: Number(reply.body.rowCount ?? 0) });
+      if (refusal) throw refusal;
+      return reply;
+    }
+    try {
+      visit = await visitOf(caller);
+      pace.admit(caller, services.now());
+      const result = await work(visit, argumentSummary).catch((error: unknown) =>
+        error instanceof SqlRefusal ? error : Promise.reject(error),
+      );
+      if (result instanceof SqlRefusal) return await release(failure(result), 'tool_error', result.reason);
+      const text = typeof result === 'string' ? result : JSON.stringify({ ...result, terms: termsOf(touched()) });
+      return await release(
+        { isError: false, body: typeof result === 'string' ? {} : JSON.parse(text), text },
+        'allow',
+        null,
+      );
+    } catch (error) {
+      const refusal = asRefusal(error, options);
+      const isFault = /^(QueryValidation|UnsupportedBinding)/.test(refusal.error) && refusal.reason !== 'hidden-column';
+      await record({ decision: isFault ? 'tool_error' : 'deny', reason: refusal.reason, rows: 0, tokens: 0 });
+      return failure(refusal);
+    }
+  }
+
+  return {
+    tools,
+    call: (name, given, caller, signal = closing.signal) =>
+      settle(name, caller, async (visit, summary) => {
+        const tool = tools.find((each) => each === name);
+        if (tool === undefined)
+          throw new Refusal('ToolNotAllowed', 'tool-not-allowed', `The tools are: ${tools.join(', ')}.`);
+        const args = readArguments(tool, given);
+        Object.assign(summary, summarise(args));
+        if (tool === 'search') return search(visit, args.words, Math.min(args.limit ?? SEARCH_RESULTS, 200));
+        if (tool === 'describe') return describeView(enterNamed(visit, args.expose), visit, args.words, tools);
+        const inTurn: Workplace['inTurn'] = (work) =>
+          pace.inTurn(() =>
+            withDeadline({ timeout: queryTimeoutSeconds, signal }, (limited = signal) => work(limited)),
+          );
+        const run = { sample, query: queryMetrics, query_sql: querySql }[tool];
+        return run(args, visit, { reader, options, answers, inTurn, signal });
+      }),
+    async resources(caller) {
+      const visit = await visitOf(caller);
+      return (tools.includes('describe') ? visit.views : []).flatMap(({ offer }) =>
+        [...RESOURCES].map(([name, about]) => ({
+          uri: `forge://output-port/${encodeURIComponent(visit.nameOf(offer))}/${name}`,
+          name: `${visit.nameOf(offer)} ${name}`,
+          ...about,
+        })),
+      );
+    },
+    async read(uri, caller) {
+      const [, expose, name = ''] = RESOURCE.exec(uri) ?? [];
+      const reply = await settle('resources/read', caller, async (visit, summary) => {
+        summary.uri = uri.slice(0, 300);
+        const offer = visit.offers.find((each) => encodeURIComponent(visit.nameOf(each)) === expose);
+        if (!offer || !RESOURCES.has(name) || !tools.includes('describe'))
+          throw new FluidError('unknown-name', 'There is no such resource.');
+        const view = visit.enter(offer);
+        // JSON is YAML too. The file itself would show what the policy hides.
+        return name === 'contract-path'
+          ? offer.contract.source.file
+          : JSON.stringify(describeView(view, visit, [], tools));
+      });
+      return { ...reply, mimeType: RESOURCES.get(name)?.mimeType ?? 'application/json' };
+    },
+    async refuse(reason) {
+      const outcome = { decision: 'deny', reason, tool: 'http', argumentSummary: {}, rows: 0, tokens: 0 } as const;
+      await books.record(outcome, { principals: [], authKind: 'none' }, []);
+    },
+    async close() {
+      closing.abort();
+      await Promise.all([reader.close(), books.close()]);
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { whyUnserved } from '../../core/policy/decide.js';
+import type { Services } from '../services.js';
+import type { GatewayOptions, ListedExpose } from './gateway-types.js';
+import { requireSound, watchContracts } from './offerings.js';
+
+/** Every expose of the contracts, served or not. */
+export async function listExposes(
+  paths: readonly string[],
+  options: GatewayOptions,
+  services: Services,
+): Promise<ListedExpose[]> {
+  const offers = requireSound(await watchContracts(paths, options, services)(), paths, options, services);
+  return offers.map((offer) => {
+    const { contract, dataset, semantics, access } = offer;
+    const server = dataset.binding ?? contract.servers[0];
+    const denial = whyUnserved(offer);
+    return {
+      productId: contract.id,
+      exposeId: dataset.name,
+      title: offer.title ?? null,
+      kind: dataset.kind ?? null,
+      contractPath: contract.source.file,
+      platform: server?.type ?? null,
+      format: server?.settings.format ?? null,
+      hasSemantics: semantics.measures.length + semantics.dimensions.length > 0,
+      hasMcp: access.isServed,
+      isServed: denial === undefined,
+      reason: denial?.message ?? null,
+    };
+  });
+}

@@ -1,0 +1,100 @@
+// One caller's standing with each expose, for one call.
+import { suggest } from '../../core/diagnostics/closest.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Caller } from '../../core/model/access.js';
+import type { Offer, View } from '../../core/model/offer.js';
+import { listed } from '../../core/model/wording.js';
+import { decide, type Narrowing } from '../../core/policy/decide.js';
+
+/** An answer of no. `error` is one of the reference CLI's kinds. */
+export class Refusal extends Error {
+  readonly error: string;
+  readonly reason: string;
+
+  constructor(error: string, reason: string, message: string) {
+    super(message);
+    this.error = error;
+    this.reason = reason;
+  }
+}
+
+export interface Visit {
+  readonly caller: Caller;
+  /** Those that have opted in. */
+  readonly offers: readonly Offer[];
+  /** Of those that the caller may read. */
+  readonly views: readonly View[];
+  /** Those that the call is about. It is audited for each, and charged to each. */
+  readonly touched: Set<Offer>;
+  /** The shortest name that tells it from the others. */
+  nameOf(offer: Offer): string;
+  /** Throws the denial. */
+  enter(offer: Offer): View;
+  /** The expose of this name or, without a name, the only one. */
+  find(expose: string | undefined): Offer | undefined;
+}
+
+const namesOf = ({ contract, dataset }: Offer): string[] => [
+  dataset.name,
+  `${contract.id}/${dataset.name}`,
+  `${contract.id}@${contract.version ?? dataset.version}/${dataset.name}`,
+];
+
+export function openVisit(all: readonly Offer[], caller: Caller, narrowing: Narrowing): Visit {
+  const offers = all.filter(({ access }) => access.isServed);
+  const decisions = new Map(offers.map((offer) => [offer, decide(offer, caller, narrowing)]));
+  const views = [...decisions.values()].flatMap((decision) => (decision.is === 'allow' ? [decision.view] : []));
+  const touched = new Set<Offer>();
+  const called = (name: string): Offer[] => offers.filter((offer) => namesOf(offer).includes(name));
+  const nameOf = (offer: Offer): string =>
+    namesOf(offer).find((name) => called(name).length === 1) ?? offer.dataset.name;
+  return {
+    caller,
+    offers,
+    views,
+    touched,
+    nameOf,
+    enter(offer) {
+      touched.add(offer);
+      const decision = decisions.get(offer) ?? decide(offer, caller, narrowing);
+      if (decision.is === 'allow') return decision.view;
+      // Why a policy cannot be enforced may name what it hides.
+      const message =
+        decision.reason === 'unenforced-policy'
+          ? 'Its policy cannot be enforced. The operator can see why.'
+          : decision.message;
+      throw new Refusal('AgentPolicyDenied', decision.reason, message);
+    },
+    find(expose) {
+      if (offers.length === 0)
+        throw new Refusal(
+          'AgentPolicyDenied',
+          'not-served',
+          'No expose is served now. Its contract is invalid, or has not opted in.',
+        );
+      if (expose === undefined)
+        return views.length === 0 ? offers[0] : views.length === 1 && offers.length === 1 ? offers[0] : undefined;
+      const [offer, ...others] = called(expose);
+      if (offer && others.length === 0) return offer;
+      if (offer)
+        throw new FluidError(
+          'ambiguous-input',
+          `Several exposes are called so. Name one of ${listed(called(expose).map(nameOf))}.`,
+        );
+      throw new FluidError(
+        'unknown-name',
+        `No expose "${expose}" is served. ${suggest(
+          expose,
+          views.map((view) => nameOf(view.offer)),
+        )}`,
+      );
+    },
+  };
+}
+
+export function enterNamed(visit: Visit, expose: string | undefined): View {
+  const offer = visit.find(expose);
+  if (offer) return visit.enter(offer);
+  const names = visit.views.map((view) => visit.nameOf(view.offer));
+  throw new FluidError('ambiguous-input', `Name an expose in the argument "expose": ${listed(names, 30)}.`);
+}
