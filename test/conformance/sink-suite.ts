@@ -60,6 +60,18 @@ export function sinkSuite(fresh) {
     expect([await landed(), await verdict()]).toEqual(['1a 2b 3c 4d', 'passed']);
   });
 
+  test('a JSON value is known again however the sink spells it, and one that differs is not', async () => {
+    const { load } = await product({ mode: 'incremental_append', schema: [{ name: 'j', type: 'json' }, NOTE, AT] });
+    const deep = (inner) => `{"a":[{"b":{"c":${inner}}}]}`;
+    const held = ['null', ' 1 ', '"\\u00e9"', '{"z":1,"z":2}', '[1e30,-0.0,1.10]', deep('{"y":1,"x":2}'), '{"a.b":1}'];
+    const others = ['{}', '[]', '"1"', '[null]', '{"z":1}', '[1.1,0,1e30]', deep('{"y":2,"x":1}'), '{"a":{"b":1}}'];
+    const file = (values) =>
+      `j,note,at\n${values.map((each) => `"${each.replaceAll('"', '""')}",a,2026-01-01\n`).join('')}`;
+    expect(counts(await load(file(held)))).toEqual([7, 7, 0, 0]);
+    expect(counts(await load(file(others)))).toEqual([8, 8, 0, 0]);
+    expect(counts(await load(file([...held, ...others])))).toEqual([15, 0, 0, 15]);
+  });
+
   test.each(['incremental_dedup', 'incremental_merge'])('%s keeps the latest row of each key', async (mode) => {
     const { load, landed, verdict } = await product({ mode, schema: [KEY, NOTE, AT] });
     expect(counts(await load(csv([1, 'a', 1], [2, 'b', 1], [2, 'B', 2])))).toEqual([3, 2, 0, 1]);

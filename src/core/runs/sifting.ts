@@ -19,10 +19,21 @@ const IS_UPSERT = and(LANDS, not(STAGED.isDelete));
 
 const landedName = ({ landed }: Slot): Sql => name(landed.name);
 
-/** Values as one, equal to its like though it holds nulls. A table may keep JSON's keys in another order. */
+/**
+ * A document as the path and value of each of its parts. A table may give it back with its keys in another order at any
+ * depth, with only the last of a repeated key, with other escapes and spellings of numbers, and with `null` as no value.
+ */
+function documentParts(json: Sql): Sql {
+  const atom = cast(sql`atom`, 'text');
+  const value = sql`CASE WHEN type IN ('BIGINT', 'UBIGINT', 'DOUBLE') THEN ${call('plainDecimal', atom)} ELSE coalesce(${atom}, type) END`;
+  return sql`(SELECT list_sort(list(fullkey || ':' || part)) FROM (SELECT fullkey, arg_max(${value}, id) AS part
+    FROM json_tree(${json}) WHERE parent IS NOT NULL OR type <> 'NULL' GROUP BY fullkey))`;
+}
+
+/** Values as one, equal to its like though it holds nulls. */
 function tuple(slots: readonly Slot[], value: (slot: Slot) => Sql): Sql {
   const parts = slots.map((slot) => {
-    const part = slot.landed.storage.kind === 'json' ? call('jsonIdentity', value(slot)) : value(slot);
+    const part = slot.landed.storage.kind === 'json' ? documentParts(value(slot)) : value(slot);
     return sql`${name(`v${slot.index}`)} := ${part}`;
   });
   return sql`struct_pack(${join(parts.length > 0 ? parts : [sql`nothing := 0`])})`;
