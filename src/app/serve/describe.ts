@@ -10,6 +10,7 @@ import { isJoinable } from '../../core/semantics/joined-rows.js';
 import { columnNamed } from '../../core/semantics/reading.js';
 import { routesFrom, spellRoute } from '../../core/semantics/routes.js';
 import { knownKindOf } from '../connect/server-kind.js';
+import type { ListedExpose } from './gateway-types.js';
 import type { Visit } from './visit.js';
 
 type Named = Meaning & { readonly name: string };
@@ -89,6 +90,21 @@ function semanticsOf(view: View, views: readonly View[]) {
   };
 }
 
+/** It names no path or host. The table is called as an agent's SQL must call it. */
+export function bindingOf({
+  contract,
+  dataset,
+}: Offer): Pick<ListedExpose, 'platform' | 'format' | 'tableReference' | 'dialect'> {
+  const server = dataset.binding ?? contract.servers[0];
+  const kind = server && knownKindOf(server);
+  return {
+    platform: server?.type ?? null,
+    format: server?.settings.format ?? null,
+    tableReference: dataset.name,
+    dialect: kind === 'files' || kind === 'iceberg' ? 'duckdb' : (kind ?? null),
+  };
+}
+
 export function describeView(
   view: View,
   visit: Visit,
@@ -99,8 +115,6 @@ export function describeView(
   const { contract, dataset, access, semantics } = offer;
   const narrowed = <T extends Named>(all: readonly T[]): T[] =>
     all.filter((each) => words.length === 0 || words.some((word) => mentions(each, word)));
-  const server = dataset.binding ?? contract.servers[0];
-  const kind = server && knownKindOf(server);
   const lists = Object.entries<readonly Named[]>(semanticsOf(view, visit.views)).map(([key, all]) => [
     key,
     narrowed(all),
@@ -134,13 +148,7 @@ export function describeView(
       ...Object.fromEntries(lists),
     },
     joins,
-    binding: {
-      platform: server?.type ?? null,
-      format: server?.settings.format ?? null,
-      tableReference: dataset.name,
-      dialect: kind === 'files' || kind === 'iceberg' ? 'duckdb' : (kind ?? null),
-      capabilities,
-    },
+    binding: { ...bindingOf(offer), capabilities },
     agentPolicy: {
       allowedModels: access.models.allowed,
       deniedModels: access.models.denied,

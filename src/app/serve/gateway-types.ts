@@ -72,7 +72,7 @@ export interface ListedExpose {
   readonly contractPath: string;
   readonly platform: string | null;
   readonly format: string | null;
-  /** The table's name or the file's path, for display. */
+  /** What an agent's SQL calls it. */
   readonly tableReference: string | null;
   /** That of the engine which would answer, such as `duckdb`. */
   readonly dialect: string | null;

@@ -1,5 +1,6 @@
 import { whyUnserved } from '../../core/policy/decide.js';
 import type { Services } from '../services.js';
+import { bindingOf } from './describe.js';
 import type { GatewayOptions, ListedExpose } from './gateway-types.js';
 import { requireSound, watchContracts } from './offerings.js';
 
@@ -12,7 +13,6 @@ export async function listExposes(
   const offers = requireSound(await watchContracts(paths, options, services)(), paths, options, services);
   return offers.map((offer) => {
     const { contract, dataset, semantics, access } = offer;
-    const server = dataset.binding ?? contract.servers[0];
     const denial = whyUnserved(offer);
     return {
       productId: contract.id,
@@ -20,8 +20,7 @@ export async function listExposes(
       title: offer.title ?? null,
       kind: dataset.kind ?? null,
       contractPath: contract.source.file,
-      platform: server?.type ?? null,
-      format: server?.settings.format ?? null,
+      ...bindingOf(offer),
       hasSemantics: semantics.measures.length + semantics.dimensions.length > 0,
       hasMcp: access.isServed,
       isServed: denial === undefined,

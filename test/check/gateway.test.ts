@@ -1,0 +1,166 @@
+import { createHmac } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { product } from '../support/contracts.js';
+import { gatewayIn, schemaOf } from '../support/shop.js';
+import { workspace } from '../support/workspace.js';
+
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 2000);
+const SEED = Number(process.env.PROPERTY_SEED ?? 20_260_628);
+const KEYS = { FLUID_PII_TOKENIZATION_KEY: 'token key', FLUID_PII_HASH_SECRET: 'hash key' };
+const TYPES = {
+  id: 'int',
+  region: 'string',
+  email: { type: 'string', sensitivity: 'pii' },
+  salary: 'int',
+  card: 'string',
+  phone: 'string',
+};
+
+function people(policy, expose = {}) {
+  const semantics = {
+    dimensions: [{ name: 'domain', type: 'categorical', expr: "split_part(email, '@', 2)" }],
+    measures: Object.entries({
+      heads: ['count', 'id'],
+      pay: ['sum', 'salary'],
+      top: ['max', 'email'],
+      cards: ['count_distinct', 'card'],
+    }).map(([name, [agg, expr]]) => ({ name, agg, expr })),
+    metrics: [{ name: 'rich', type: 'simple', measure: 'heads', filter: 'salary > 5' }],
+  };
+  return product({ schema: schemaOf(TYPES), expose: { mcp: {}, policy, semantics, ...expose } });
+}
+const csv = (...rows) => `${Object.keys(TYPES)}\n${rows.join('\n')}\n`;
+const ROWS = csv('1,eu,a@x.org,1,c1,0123456', '2,eu,b@x.org,9,c1,0123456', '3,us,c@x.org,9,c2,12');
+const open = (policy, options = {}) => gatewayIn(workspace({ 'c.yaml': people(policy), 'd.csv': ROWS }), options, KEYS);
+const as = (principal) => ({ principals: [principal], authKind: 'operator' });
+
+test.each([
+  [{ agentPolicy: { allowedModels: ['a'] } }, {}, 'missing-model-identity'],
+  [{ agentPolicy: { deniedModels: ['x'] } }, { model: ' X' }, 'in-deniedModels'],
+  [{ agentPolicy: { allowedModels: [] } }, { model: 'a' }, 'not-in-allowedModels'],
+  [{ agentPolicy: { allowedUseCases: ['qa'] } }, {}, 'missing-use-case-with-allowlist'],
+  [{ agentPolicy: { deniedUseCases: ['training'] } }, { useCase: 'training' }, 'in-deniedUseCases'],
+  [{ agentPolicy: { canReason: false } }, { useCase: 'reasoning' }, 'canReason-false'],
+  [{ agentPolicy: { maxTokensPerRequest: 20 } }, {}, 'per-request-cap'],
+  [{ authz: { readers: ['user:a'] } }, as('user:b'), 'not-in-readers'],
+  [{ classification: 'Restricted' }, as('user:b'), 'restricted-classification'],
+  [{ authn: 'oidc' }, { authKind: 'shared-token' }, 'authentication-required'],
+])('%j refuses %j with %s', async (policy, caller, reason) => {
+  const call = await open(policy);
+  for (const tool of ['describe', 'sample']) expect(await call(tool, {}, caller)).toMatchObject({ tool, reason });
+});
+
+test('masks, restrictions and row filters go by the principal', async () => {
+  const call = await open({
+    privacy: {
+      masking: [
+        { column: 'card', strategy: 'tokenize' },
+        { column: 'phone', strategy: 'mask' },
+        { column: 'region', strategy: 'k_anonymity', params: { k: 2 } },
+      ],
+    },
+    authz: {
+      columnRestrictions: [{ principal: 'user:hr', columns: ['email', 'salary'], access: 'allow' }],
+      rowFilters: [{ principal: 'user:eu', where: "region = 'eu'" }],
+    },
+  });
+  const token = (value) => createHmac('sha256', KEYS.FLUID_PII_TOKENIZATION_KEY).update(value).digest('hex');
+  const rows = async (caller) => (await call('sample', {}, caller)).rows.toSorted((a, b) => a.id - b.id);
+  expect((await rows(as('user:hr'))).at(-1)).toEqual({
+    id: 3,
+    region: null,
+    email: 'c@x.org',
+    salary: 9,
+    card: token('c2'),
+    phone: '**',
+  });
+  for (const caller of [as('user:eu'), {}])
+    expect((await rows(caller)).at(-1)).toEqual({ id: 2, region: 'eu', card: token('c1'), phone: '***3456' });
+  expect((await call('query', { metric: 'pay' }, as('user:hr'))).rows).toEqual([{ pay: 19 }]);
+  expect(await call('query', { metric: 'pay' }, as('user:eu'))).toMatchObject({ reason: 'hidden-column' });
+  expect((await call('query', { metric: 'heads', dimensions: ['card'] })).rows).toEqual([
+    { card: token('c1'), heads: 2 },
+  ]);
+});
+
+test("a day's tokens outlast the gateway, and nothing is served where the audit cannot be written", async () => {
+  const cwd = workspace({ 'c.yaml': people({ agentPolicy: { maxTokensPerDay: 250 } }), 'd.csv': ROWS });
+  expect(await (await gatewayIn(cwd))('sample')).toMatchObject({ rowCount: 3, terms: { canStore: false } });
+  expect(await (await gatewayIn(cwd))('sample')).toMatchObject({ error: 'TokenBudgetExceeded' });
+  expect(await (await gatewayIn(cwd, { stateRoot: 'd.csv' }))('sample')).toMatchObject({ reason: 'audit-unavailable' });
+});
+
+test('an edit of the data or the contract counts from the next call, and an invalid contract is not served', async () => {
+  const cwd = workspace({ 'c.yaml': people({}), 'd.csv': ROWS });
+  const call = await gatewayIn(cwd);
+  const pay = () => call('query', { metric: 'pay' });
+  await expect.poll(async () => (await pay()).rows).toEqual([{ pay: 19 }]);
+  writeFileSync(join(cwd, 'd.csv'), ROWS.replace(',1,c1', ',2,c1'));
+  expect((await pay()).rows).toEqual([{ pay: 20 }]);
+  writeFileSync(join(cwd, 'c.yaml'), JSON.stringify(people({ privacy: { rowLevelPolicy: { expression: 'id = 1' } } })));
+  expect((await pay()).rows).toEqual([{ pay: 2 }]);
+  writeFileSync(join(cwd, 'c.yaml'), JSON.stringify(people({ privacy: { rowPolicy: 'id = 1' } })));
+  expect(await pay()).toMatchObject({ reason: 'not-served' });
+});
+
+test('query_sql says when it is cut, and past its size points to query', async () => {
+  const sql = 'WITH a AS (SELECT id, sum(salary) OVER () AS every FROM t) SELECT * FROM a ORDER BY id';
+  expect(await (await open({}))('query_sql', { sql, limit: 1 })).toMatchObject({
+    rows: [{ id: 1, every: 19 }],
+    truncated: true,
+  });
+  expect(await (await open({}, { maxSqlRows: 2 }))('query_sql', { sql })).toMatchObject({ reason: 'limit-exceeded' });
+  expect(await (await open({}, { allowSql: false }))('query_sql', { sql })).toMatchObject({ error: 'ToolNotAllowed' });
+});
+
+test('no marker in a hidden column or row comes back, and changing hidden values changes no answer', async () => {
+  const policy = {
+    privacy: { masking: [{ column: 'card', strategy: 'hash' }], rowLevelPolicy: { expression: "region = 'eu'" } },
+    authz: { columnRestrictions: [{ columns: ['salary', 'phone'], access: 'deny' }] },
+  };
+  const [call, other] = await Promise.all(
+    [
+      csv('1,eu,MARK1@MARK2,7070701,MARK3,MARK4', '2,eu,MARK5,1,MARK3,', '7070702,MARK6,MARK7,3,MARK8,MARK9'),
+      csv('1,eu,,2,MARK3,x', '2,eu,z@y,no number,MARK3,y', 'no id,us,a,3,b,c', '9,,,,,'),
+    ].map((rows) => gatewayIn(workspace({ 'c.yaml': people(policy), 'd.csv': rows }), {}, KEYS)),
+  );
+  const column = fc.constantFrom(...Object.keys(TYPES), 'domain', 'emai', 't.email', '_fluid_c2');
+  const value = fc.constantFrom('a', 'z@y', 1, 2, null, { gt: 'L' }, { lt: 5 }, { ne: null });
+  const metric = fc.constantFrom('heads', 'heads', 'heads', 'pay', 'top', 'cards', 'rich', 'nothing');
+  const sql = fc
+    .tuple(column, column, fc.nat(7))
+    .map(
+      ([a, b, shape]) =>
+        [
+          `SELECT ${a} FROM t ORDER BY ${b}, id`,
+          `SELECT CAST(${a} AS INT) AS n FROM t WHERE ${b} IS NOT NULL`,
+          `SELECT ${a}, count(DISTINCT ${b}) AS n FROM t GROUP BY 1 ORDER BY 1`,
+          `SELECT x.id FROM t x JOIN t y ON x.${a} = y.${b} ORDER BY 1`,
+          `SELECT error(CAST(max(${a}) AS VARCHAR)) FROM t`,
+          `SELECT t, (SELECT min(${b}) FROM t) AS n FROM t`,
+          `SELECT ${a} FROM 'd.csv'`,
+          `SELECT ${a} FROM _fluid_source0, t`,
+        ][shape],
+    );
+  const filters = fc.dictionary(column, value, { maxKeys: 1, noNullPrototype: true });
+  const request = fc.oneof(
+    fc.tuple(
+      fc.constant('query'),
+      fc.record({ metric, dimensions: fc.uniqueArray(column, { maxLength: 2 }), filters }, { noNullPrototype: true }),
+    ),
+    sql.map((each) => ['query_sql', { sql: each }]),
+    column.map((match) => ['describe', { match }]),
+    fc.constantFrom(['sample', {}], ['search', {}], ['describe', {}]),
+  );
+  const answered = new Set();
+  for (const [tool, args] of fc.sample(request, { seed: SEED, numRuns: RUNS })) {
+    const [body, again] = await Promise.all([call(tool, args), other(tool, args)]);
+    expect(JSON.stringify(body), JSON.stringify(args)).not.toMatch(/MARK|707070/);
+    expect(again, JSON.stringify(args)).toEqual(body);
+    if (body.error === undefined) answered.add(tool);
+  }
+  expect(answered.size).toBe(5);
+});
