@@ -1,38 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { product } from '../support/contracts.js';
-import { gatewayIn, schemaOf } from '../support/shop.js';
+import { csv, KEYS, people } from '../support/people.js';
+import { gatewayIn } from '../support/shop.js';
 import { workspace } from '../support/workspace.js';
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 2000);
-const SEED = Number(process.env.PROPERTY_SEED ?? 20_260_628);
-const KEYS = { FLUID_PII_TOKENIZATION_KEY: 'token key', FLUID_PII_HASH_SECRET: 'hash key' };
-const TYPES = {
-  id: 'int',
-  region: 'string',
-  email: { type: 'string', sensitivity: 'pii' },
-  salary: 'int',
-  card: 'string',
-  phone: 'string',
-};
-
-function people(policy, expose = {}) {
-  const semantics = {
-    dimensions: [{ name: 'domain', type: 'categorical', expr: "split_part(email, '@', 2)" }],
-    measures: Object.entries({
-      heads: ['count', 'id'],
-      pay: ['sum', 'salary'],
-      top: ['max', 'email'],
-      cards: ['count_distinct', 'card'],
-    }).map(([name, [agg, expr]]) => ({ name, agg, expr })),
-    metrics: [{ name: 'rich', type: 'simple', measure: 'heads', filter: 'salary > 5' }],
-  };
-  return product({ schema: schemaOf(TYPES), expose: { mcp: {}, policy, semantics, ...expose } });
-}
-const csv = (...rows) => `${Object.keys(TYPES)}\n${rows.join('\n')}\n`;
 const ROWS = csv('1,eu,a@x.org,1,c1,0123456', '2,eu,b@x.org,9,c1,0123456', '3,us,c@x.org,9,c2,12');
 const open = (policy, options = {}) => gatewayIn(workspace({ 'c.yaml': people(policy), 'd.csv': ROWS }), options, KEYS);
 const as = (principal) => ({ principals: [principal], authKind: 'operator' });
@@ -114,53 +87,4 @@ test('query_sql says when it is cut, and past its size points to query', async (
   });
   expect(await (await open({}, { maxSqlRows: 2 }))('query_sql', { sql })).toMatchObject({ reason: 'limit-exceeded' });
   expect(await (await open({}, { allowSql: false }))('query_sql', { sql })).toMatchObject({ error: 'ToolNotAllowed' });
-});
-
-test('no marker in a hidden column or row comes back, and changing hidden values changes no answer', async () => {
-  const policy = {
-    privacy: { masking: [{ column: 'card', strategy: 'hash' }], rowLevelPolicy: { expression: "region = 'eu'" } },
-    authz: { columnRestrictions: [{ columns: ['salary', 'phone'], access: 'deny' }] },
-  };
-  const [call, other] = await Promise.all(
-    [
-      csv('1,eu,MARK1@MARK2,7070701,MARK3,MARK4', '2,eu,MARK5,1,MARK3,', '7070702,MARK6,MARK7,3,MARK8,MARK9'),
-      csv('1,eu,,2,MARK3,x', '2,eu,z@y,no number,MARK3,y', 'no id,us,a,3,b,c', '9,,,,,'),
-    ].map((rows) => gatewayIn(workspace({ 'c.yaml': people(policy), 'd.csv': rows }), {}, KEYS)),
-  );
-  const column = fc.constantFrom(...Object.keys(TYPES), 'domain', 'emai', 't.email', '_fluid_c2');
-  const value = fc.constantFrom('a', 'z@y', 1, 2, null, { gt: 'L' }, { lt: 5 }, { ne: null });
-  const metric = fc.constantFrom('heads', 'heads', 'heads', 'pay', 'top', 'cards', 'rich', 'nothing');
-  const sql = fc
-    .tuple(column, column, fc.nat(7))
-    .map(
-      ([a, b, shape]) =>
-        [
-          `SELECT ${a} FROM t ORDER BY ${b}, id`,
-          `SELECT CAST(${a} AS INT) AS n FROM t WHERE ${b} IS NOT NULL`,
-          `SELECT ${a}, count(DISTINCT ${b}) AS n FROM t GROUP BY 1 ORDER BY 1`,
-          `SELECT x.id FROM t x JOIN t y ON x.${a} = y.${b} ORDER BY 1`,
-          `SELECT error(CAST(max(${a}) AS VARCHAR)) FROM t`,
-          `SELECT t, (SELECT min(${b}) FROM t) AS n FROM t`,
-          `SELECT ${a} FROM 'd.csv'`,
-          `SELECT ${a} FROM _fluid_source0, t`,
-        ][shape],
-    );
-  const filters = fc.dictionary(column, value, { maxKeys: 1, noNullPrototype: true });
-  const request = fc.oneof(
-    fc.tuple(
-      fc.constant('query'),
-      fc.record({ metric, dimensions: fc.uniqueArray(column, { maxLength: 2 }), filters }, { noNullPrototype: true }),
-    ),
-    sql.map((each) => ['query_sql', { sql: each }]),
-    column.map((match) => ['describe', { match }]),
-    fc.constantFrom(['sample', {}], ['search', {}], ['describe', {}]),
-  );
-  const answered = new Set();
-  for (const [tool, args] of fc.sample(request, { seed: SEED, numRuns: RUNS })) {
-    const [body, again] = await Promise.all([call(tool, args), other(tool, args)]);
-    expect(JSON.stringify(body), JSON.stringify(args)).not.toMatch(/MARK|707070/);
-    expect(again, JSON.stringify(args)).toEqual(body);
-    if (body.error === undefined) answered.add(tool);
-  }
-  expect(answered.size).toBe(5);
 });
