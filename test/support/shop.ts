@@ -6,7 +6,7 @@ import { product } from './contracts.js';
 
 export const schemaOf = (types) =>
   Object.entries(types).map(([name, type]) => ({ name, ...(typeof type === 'string' ? { type } : type) }));
-export const csvAt = (name) => ({ platform: 'local', format: 'csv', location: { path: `${name}.csv` } });
+const csvAt = (name) => ({ platform: 'local', format: 'csv', location: { path: `${name}.csv` } });
 
 export const SHOP_ROWS = {
   orders: 'id,customer_id,total,day\n1,1,100.10,2026-01-05\n2,2,200.20,2026-01-20\n3,,400.00,2026-02-01\n',

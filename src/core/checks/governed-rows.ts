@@ -27,7 +27,7 @@ import { anySpot } from './reach.js';
 import { underSqlNames } from './sql-names.js';
 import { orUnrunnable, Unrunnable } from './unrunnable.js';
 
-export const REDACTION = '[REDACTED-PII]';
+const REDACTION = '[REDACTED-PII]';
 
 /** Where a query that stopped with this message met a value that is not of its type. A malformed row has no column. */
 export function unreadablePlace(message: string): { table: number; column: number | undefined } | undefined {
