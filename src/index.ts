@@ -17,6 +17,7 @@ import { type DlqReplayOptions, replayDlq } from './app/operate/dlq-replay.js';
 import type { StreamOptions } from './app/operate/open-product.js';
 import { replayRun } from './app/operate/replay-run.js';
 import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
+import { type AuditOptions, audit as auditOf } from './app/runs/audit.js';
 import {
   runsDiff as compareRuns,
   type LogsOptions,
@@ -30,6 +31,7 @@ import { type SweepOptions, sweepRetention as sweep } from './app/runs/sweep.js'
 import type { Services } from './app/services.js';
 import { type ValidateOptions, validate as validateContracts } from './app/validate/validate.js';
 import type { Converted } from './core/formats/conversion.js';
+import type { AuditRecord } from './core/model/access.js';
 import type { DiffResult } from './core/model/change.js';
 import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
@@ -59,6 +61,7 @@ export type { DlqListOptions } from './app/operate/dlq.js';
 export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
 export type { StreamOptions } from './app/operate/open-product.js';
 export type { QueryOptions } from './app/query/query.js';
+export type { AuditOptions } from './app/runs/audit.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
 export type { SweepOptions } from './app/runs/sweep.js';
@@ -66,6 +69,7 @@ export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';
 export type { Finding } from './core/diagnostics/finding.js';
 export type { Converted, Loss } from './core/formats/conversion.js';
+export type { AuditRecord } from './core/model/access.js';
 export type { Change, DiffResult } from './core/model/change.js';
 export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
@@ -196,6 +200,11 @@ export function runsDiff(product: string, options: Context & RunsDiffOptions = {
 /** A month's usage against budgets, of one product or of all. */
 export function stats(product?: string, options: Context & StatsOptions = {}): Promise<Stats> {
   return usageOf(product, options, servicesFor(options));
+}
+
+/** The gateway's decisions about one product or all, newest first. */
+export function audit(product?: string, options: Context & AuditOptions = {}): Promise<AuditRecord[]> {
+  return auditOf(product, options, servicesFor(options));
 }
 
 /** Removes the runs, logs, lineage and rejected rows that have outlived their retention, of one product or of all. */

@@ -33,7 +33,7 @@ export interface Sandbox {
   /**
    * Runs one SELECT, which changes nothing for the next. One at a time. Rejects with a `QueryError` where the statement is
    * anything else or is at fault, with `out-of-resources` past the memory limit, and with `interrupted` when the signal
-   * aborts. After either of the last two the sandbox may be closed.
+   * aborts. After either of the last two the sandbox may be closed, as it is after `engine-unavailable`, which is a crash.
    */
   query(statement: string, limits: SandboxLimits, signal: AbortSignal): Promise<SandboxAnswer>;
   readonly isOpen: boolean;

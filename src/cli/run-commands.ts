@@ -49,9 +49,23 @@ export function declareRunCommands({ command, run, host }: Declarer, program: Co
     .option('--month <yyyy-mm>', 'the month, in UTC (default: this one)')
     .action(run(async (product, flags) => (await load()).runStats(product, flags, host)));
 
+  ofProducts(
+    'audit',
+    "List the gateway's decisions, newest first",
+    'fluid audit gold.orders --decision deny --since 24h',
+  )
+    .option('--expose <id>', 'only this expose')
+    .addOption(choiceOption('--decision <kind>', 'only these decisions', ['allow', 'deny', 'tool_error']))
+    .option('--model <id>', 'only calls of this model')
+    .option('--principal <name>', 'only calls of this principal')
+    .option('--since <time>', 'only from a time, such as 2026-06-28T09:00Z, or within a span, such as 24h')
+    .option('--last <count>', 'how many records to list (default: 50)')
+    .action(run(async (product, flags) => (await load()).runAudit(product, flags, host)));
+
   const retention = program.command('retention').description('Remove what has outlived its retention');
   ofProducts('sweep', 'Remove old runs, logs, lineage and rejected rows', 'fluid retention sweep --dry-run', retention)
     .option('--dry-run', 'say what would be removed, and remove nothing')
+    .option('--audit-older-than <span>', 'also remove audit records older than this, such as 90d (default: keep all)')
     .action(run(async (product, flags) => (await load()).runSweep(product, flags, host)));
   return runs;
 }

@@ -1,10 +1,11 @@
-// `runs status|logs|diff`, `stats` and `retention sweep`.
+// `runs status|logs|diff`, `stats`, `audit` and `retention sweep`.
+import { audit } from '../app/runs/audit.js';
 import { runsDiff, runsLogs, runsStatus } from '../app/runs/runs.js';
 import { stats } from '../app/runs/stats.js';
 import { sweepRetention } from '../app/runs/sweep.js';
 import type { Services } from '../app/services.js';
 import { renderJson } from '../report/json.js';
-import { renderLogs, renderRunsDiff, renderStats, renderStatus, renderSweep } from '../report/runs.js';
+import { renderAudit, renderLogs, renderRunsDiff, renderStats, renderStatus, renderSweep } from '../report/runs.js';
 import type { Host } from './host.js';
 
 /** A command that prints what a use case answers. */
@@ -24,4 +25,5 @@ export const runStatus = printing(runsStatus, renderStatus);
 export const runLogs = printing(runsLogs, renderLogs);
 export const runRunsDiff = printing(runsDiff, renderRunsDiff);
 export const runStats = printing(stats, renderStats);
+export const runAudit = printing(audit, renderAudit);
 export const runSweep = printing(sweepRetention, renderSweep, ({ exitCode }) => exitCode);

@@ -1,9 +1,10 @@
-// Past runs, their usage and a sweep, for people.
+// Past runs, their usage, the audit trail and a sweep, for people.
 import picocolors from 'picocolors';
+import type { AuditRecord } from '../core/model/access.js';
 import type { LogEntry, Run } from '../core/model/run.js';
 import type { Amount, BuildStats, RunsDiff, RunsStatus, Stats, SweepResult } from '../core/model/run-reports.js';
 import { AMOUNTS } from '../core/model/run-reports.js';
-import { counted } from '../core/model/wording.js';
+import { counted, shortened } from '../core/model/wording.js';
 import { printable } from './summary.js';
 
 const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
@@ -147,12 +148,34 @@ export function renderStats({ month, builds, chargeback }: Stats): string {
   return asText([`Usage in ${month}`, '', ...usage, ...(isCharged ? ['', ...charged] : [])]);
 }
 
+/** A client chooses its own name. It must neither push the other columns out of sight nor pass for two of them. */
+const claimed = (text: string | null): string => shortened(printable(text || '-').replace(/\s+/g, ' '), 60);
+
+export function renderAudit(records: readonly AuditRecord[]): string {
+  if (records.length === 0) return 'No audit record matches.\n';
+  return asText(
+    aligned([
+      ['time', 'decision', 'rows', 'tokens', 'product', 'expose', 'tool', 'principal', 'model', 'use case', 'reason'],
+      ...records.map(({ timestamp_utc, payload }) => [
+        timestamp_utc.replace(/\.\d+/, ''),
+        payload.decision,
+        payload.rows,
+        payload.tokens,
+        ...(['productId', 'exposeId', 'tool', 'principal', 'modelId', 'useCase', 'reason'] as const).map((key) =>
+          claimed(payload[key]),
+        ),
+      ]),
+    ]),
+  );
+}
+
 export function renderSweep({ dry_run, deleted_paths, bytes_freed, by_category: counts, errors }: SweepResult): string {
   const removed = [
     counted(counts.run_state, 'run or check record'),
     counted(counts.run_logs, 'log line'),
     counted(counts.lineage, 'lineage file'),
     counted(counts.dlq, 'DLQ file'),
+    ...(counts.audit === undefined ? [] : [counted(counts.audit, 'audit record')]),
   ];
   return asText([
     ...deleted_paths.map(printable),

@@ -22,7 +22,7 @@ const HELD = { code: 'lock-held' };
 let program: string | undefined;
 
 /** Starts test/support/state-process.ts, which waits to be told to go. */
-async function start(address, job = {}) {
+export async function start(address, job = {}) {
   program ??= buildSync({
     entryPoints: ['test/support/state-process.ts'],
     bundle: true,

@@ -17,5 +17,7 @@ test('the commands of the state take their flags, and a plain check does not loa
   expect(run(`runs diff c.yaml --run-a ${run_id} --run-b ${run_id}`).json()).toMatchObject({ records_delta: 0 });
   expect(run('stats --month 2001-01').json()).toMatchObject({ month: '2001-01', builds: [] });
   expect(run('retention sweep --dry-run').json()).toMatchObject({ dry_run: true, deleted_paths: [] });
+  expect(run('retention sweep --audit-older-than 1y').json().by_category.audit).toBe(0);
+  expect(run('audit p --expose t --decision deny --model m --principal a --since 1d --last 5').json()).toEqual([]);
   expect(run('runs status q').status).toBe(1);
 });

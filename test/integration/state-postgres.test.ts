@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runsStatus } from '../../src/index.js';
+import { ledgerSuite } from '../conformance/ledger-suite.js';
 import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
 import { AT, acquisition, counts, ID, site } from '../support/landing.js';
@@ -28,6 +29,7 @@ describe('state on PostgreSQL', () => {
   describe('the store', () =>
     stateSuite(newAddress, ({ schema }, sql) => server.psql(`SET search_path = "${schema}"; ${sql}`)));
   describe('the lock', () => lockSuite(newAddress));
+  describe('the ledger', () => ledgerSuite(newAddress));
 
   test("a schema's store is its own, and a schema that is not there is refused", async () => {
     const shared = at('tests', '');

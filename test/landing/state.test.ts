@@ -1,11 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Connection from 'libsql';
 import { describe, expect, test } from 'vitest';
+import { ledgerSuite } from '../conformance/ledger-suite.js';
 import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
-import { KEY, openStore, run } from '../support/state-records.js';
+import { access, KEY, openLedger, openStore, run } from '../support/state-records.js';
 import { workspace } from '../support/workspace.js';
 
 const newAddress = (files = {}) => ({ folder: join(workspace(files), '.fluid') });
@@ -13,6 +14,7 @@ const connect = ({ folder }) => new Connection(join(folder, 'state.db'), { timeo
 
 describe('the store', () => stateSuite(newAddress, (address, sql) => connect(address).prepare(sql).pluck().all()[0]));
 describe('the lock', () => lockSuite(newAddress));
+describe('the ledger', () => ledgerSuite(newAddress));
 
 describe('the file', () => {
   test('only a .fluid folder that we create is kept out of Git', async () => {
@@ -32,6 +34,33 @@ describe('the file', () => {
     await Promise.all([store.saveRun(KEY, run('a', '2026-06-01')), setTimeout(30).then(() => rival.exec('COMMIT'))]);
     await store.saveRun(KEY, run('b', '2026-06-01'));
     expect(await (await openStore(address)).countRuns(KEY)).toBe(2);
+  });
+
+  test.each(['.', 'state.db'])('a ledger takes no record once %s is deleted, and a new one does', async (name) => {
+    const address = newAddress();
+    const entries = [access('2026-06-01', { tokens: 5 })];
+    const ledger = await openLedger(address);
+    await ledger.recordAccess(entries);
+    rmSync(join(address.folder, name), { recursive: true });
+    await expect(ledger.recordAccess(entries)).rejects.toMatchObject({ code: 'write-conflict' });
+    await ledger.close();
+    await (await openLedger(address)).recordAccess([access('2026-06-02')]);
+    expect(await (await openLedger(address)).audit({ since: new Date('2026-06-02') })).toHaveLength(1);
+  });
+
+  test('a ledger takes no record once its log is deleted', async () => {
+    const address = newAddress();
+    const ledger = await openLedger(address);
+    rmSync(join(address.folder, 'state.db-wal'));
+    await expect(ledger.recordAccess([access('2026-06-01')])).rejects.toMatchObject({ code: 'write-conflict' });
+  });
+
+  test('a ledger takes no record once another file stands in its place', async () => {
+    const address = newAddress();
+    const ledger = await openLedger(address);
+    rmSync(address.folder, { recursive: true });
+    await openLedger(address);
+    await expect(ledger.recordAccess([access('2026-06-01')])).rejects.toMatchObject({ code: 'write-conflict' });
   });
 
   test('one that is no database is named, and left alone', async () => {

@@ -1,23 +1,24 @@
 // stored/state-1.db is what the first release left of two loads, a recorded check and a refused load of the contract
 // beside it, with its folder renamed to /srv/shop. It is never made again: every later release must open it.
+// stored/state-2.db is the same store after the second migration, with an answer and a refusal in its ledger.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { check, runsDiff, runsLogs, runsStatus, stats, sweepRetention } from '../../src/index.js';
+import { audit, check, runsDiff, runsLogs, runsStatus, stats, sweepRetention } from '../../src/index.js';
 import { renderStatus } from '../../src/report/runs.js';
 import { counts, site } from '../support/landing.js';
-import { openStore } from '../support/state-records.js';
+import { access, openLedger, openStore } from '../support/state-records.js';
 
 const KEY = { environment: 'default', product: 'shop.orders', major: 1 };
 const stored = (name) => readFileSync(join(import.meta.dirname, 'stored', name));
 
-function restore() {
-  const here = site(stored('state-1.fluid.yaml'), { '.fluid/state.db': stored('state-1.db') });
+function restore(file = 'state-1.db') {
+  const here = site(stored('state-1.fluid.yaml'), { '.fluid/state.db': stored(file) });
   return { here, at: { ...here.context, now: new Date('2026-12-26') } };
 }
 
-test('a store of the first version opens whole', async () => {
-  const { here, at } = restore();
+test.each(['state-1.db', 'state-2.db'])('%s opens whole', async (file) => {
+  const { here, at } = restore(file);
   const status = await runsStatus(KEY.product, at);
   expect(status.runs.map(counts)).toEqual([expect.stringContaining('schema policy'), [4, 1, 0, 3], [3, 2, 1, 0]]);
   expect(renderStatus(status, false)).toContain(status.runs[2].run_id);
@@ -47,4 +48,22 @@ test('runs, checks and sweeps go on from it', async () => {
   expect(await check('c.yaml', { ...at, record: true })).toMatchObject({ status: 'passed' });
   const swept = await sweepRetention(undefined, { ...at, now: new Date('2027-01-05') });
   expect(swept.by_category).toEqual({ run_state: 4, run_logs: 0, lineage: 0, dlq: 0 });
+});
+
+test.each([
+  ['state-1.db', 0, []],
+  [
+    'state-2.db',
+    120,
+    [
+      { decision: 'deny', modelId: 'other' },
+      { decision: 'allow', principal: 'ann', tokens: 120 },
+    ],
+  ],
+])('the ledger goes on from %s', async (file, used, payloads) => {
+  const { here, at } = restore(file);
+  expect((await audit(KEY.product, at)).map(({ payload }) => payload)).toMatchObject(payloads);
+  const ledger = await openLedger({ folder: join(here.cwd, '.fluid') });
+  await ledger.recordAccess([access('2026-12-25', { exposeId: 'orders', tokens: 5 }, { key: KEY })]);
+  expect(await ledger.tokensUsed(KEY, 'orders', '2026-12-25')).toBe(used + 5);
 });

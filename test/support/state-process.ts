@@ -1,15 +1,25 @@
 // A process that uses a state store as a run would, so that tests can stop and kill it.
+import { setTimeout } from 'node:timers/promises';
 import { createServices } from '../../src/wiring.js';
 
-const { address, key, request, variables, act } = JSON.parse(process.argv[2]);
+const { address, key, request, variables, act, entries } = JSON.parse(process.argv[2]);
 const say = (word) => new Promise((sent) => process.send(word, sent));
 const hear = () => new Promise((heard) => process.once('message', heard));
 const failure = (error) => error.code ?? error.stack;
+
+/** How many calls it gets through before the day is spent. */
+async function spend() {
+  const ledger = await createServices({ cwd: '/', variables }).openLedger(address, { creates: true });
+  let admitted = 0;
+  while (admitted < 1000 && (await ledger.recordAccess(entries)) === undefined) admitted += await setTimeout(1, 1);
+  return admitted;
+}
 
 async function main() {
   const starting = hear();
   await say('ready');
   await starting;
+  if (act === 'spend') return spend();
   const store = await createServices({ cwd: '/', variables }).openState(address, { creates: true });
   const lock = await store.lock(key, request);
   if (act === 'count') {

@@ -65,3 +65,39 @@ export const commit = (id, day, more = {}) => ({
   dlq: [],
   ...more,
 });
+
+/** Opens a ledger that is closed when the test ends. */
+export async function openLedger(address, { creates = true } = {}) {
+  const ledger = await createServices({ cwd: '/', variables: {} }).openLedger(address, { creates });
+  onTestFinished(() => ledger?.close());
+  return ledger;
+}
+
+export const access = (day, payload = {}, more = {}) => ({
+  key: KEY,
+  record: {
+    event: 'data_access',
+    timestamp_utc: `${day}T23:00:00.000Z`,
+    payload: {
+      decision: 'allow',
+      reason: null,
+      tool: 'query',
+      productId: 'p',
+      exposeId: 't',
+      modelId: null,
+      useCase: null,
+      principal: null,
+      authKind: 'none',
+      callerJurisdiction: null,
+      argumentSummary: {},
+      contractPath: '/c.yaml',
+      policyDigest: 'd',
+      policySource: 'contract',
+      runId: 'r',
+      rows: 0,
+      tokens: 0,
+      ...payload,
+    },
+  },
+  ...more,
+});

@@ -24,7 +24,7 @@ export async function isContractPath(target: string, { files }: Services): Promi
   return DOCUMENT_NAME.test(target) && (/[/\\]/.test(target) || (await files.kindOf(target)) === 'file');
 }
 
-async function readTarget(target: string, options: StateOptions, services: Services): Promise<Wanted> {
+export async function readTarget(target: string, options: StateOptions, services: Services): Promise<Wanted> {
   const { files } = services;
   if (!(await isContractPath(target, services)))
     return { address: await stateAddress(undefined, options, services), id: target };

@@ -36,7 +36,7 @@ const DAY = 86_400_000;
 /** How far back the names of builds are sought, to suggest one. */
 const RECENT_RUNS = 100;
 
-function readCount(given: number | string, flag: string): number {
+export function readCount(given: number | string, flag: string): number {
   if (/^[1-9]\d{0,14}$/.test(String(given))) return Number(given);
   throw new FluidError('usage', `${flag} must be a whole number above 0, not "${given}".`);
 }

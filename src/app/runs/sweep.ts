@@ -1,7 +1,7 @@
 // `retention sweep`: removes the runs, logs, lineage and rejected rows that are older than their contract keeps them.
 import type { Shelf } from '../../api/shelf.js';
 import type { KeptDlqFile, StateStore, StoredProduct } from '../../api/state.js';
-import { asFinding, exitCodeOf, FluidError, interrupted } from '../../core/diagnostics/errors.js';
+import { asFinding, exitCodeOf, FluidError, hasCode, interrupted } from '../../core/diagnostics/errors.js';
 import { isOnS3 } from '../../core/model/address.js';
 import { before, parseDuration } from '../../core/model/duration.js';
 import type { Retention } from '../../core/model/recipe.js';
@@ -10,11 +10,14 @@ import { storeAddress } from '../connect/addresses.js';
 import { loadContract } from '../load-contract.js';
 import type { Services } from '../services.js';
 import { lineageFolder, type StateOptions } from '../state.js';
+import { sweepAudit } from './audit.js';
 import { withProducts } from './find-product.js';
 
 export interface SweepOptions extends StateOptions {
   /** Says what would be removed, and removes nothing. */
   readonly dryRun?: boolean | undefined;
+  /** A span such as `90d`, beyond which audit records go too. Without it they are all kept. */
+  readonly auditOlderThan?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -93,12 +96,13 @@ export async function sweepRetention(
   options: SweepOptions,
   services: Services,
 ): Promise<SweepResult> {
-  const { dryRun: isDryRun = false, signal } = options;
+  const { dryRun: isDryRun = false, auditOlderThan, signal } = options;
   const now = services.now();
   const deleted: string[] = [];
   const failures: { readonly path: string; readonly error: FluidError }[] = [];
   const counts = { run_state: 0, run_logs: 0, lineage: 0, dlq: 0 };
-  let bytes = 0;
+  const audit = auditOlderThan === undefined ? undefined : await sweepAudit(target, auditOlderThan, options, services);
+  let bytes = audit?.bytes ?? 0;
   const remotes = new Map<string, Promise<Shelf>>();
   function remoteShelf(holder: Holder): Promise<Shelf> {
     const key = JSON.stringify(holder);
@@ -155,12 +159,15 @@ export async function sweepRetention(
     }
     for (const id of new Set(products.map(({ product }) => product)))
       await sweepLineage(sweep, lineageFolder(folder, id), await state.products(id));
+  }).catch((error: unknown) => {
+    // A product that has only been served is known to the ledger alone.
+    if (!(audit?.hadAny && hasCode(error, 'unknown-product'))) throw error;
   });
   return {
     dry_run: isDryRun,
     deleted_paths: deleted,
     bytes_freed: bytes,
-    by_category: counts,
+    by_category: { ...counts, ...(audit && { audit: audit.records }) },
     errors: failures.map(({ path, error }) => ({ path, code: error.code, message: error.message })),
     exitCode: Math.max(0, ...failures.map(({ error }) => exitCodeOf(error))),
   };

@@ -67,8 +67,10 @@ export interface SweepResult {
   readonly deleted_paths: readonly string[];
   /** The size of those files, and of the records that were dropped from the store. */
   readonly bytes_freed: number;
-  /** Runs and checks; log entries; files; files. */
-  readonly by_category: Readonly<Record<'run_state' | 'run_logs' | 'lineage' | 'dlq', number>>;
+  /** Runs and checks; log entries; files; files; and audit records, where their removal was asked for. */
+  readonly by_category: Readonly<Record<'run_state' | 'run_logs' | 'lineage' | 'dlq', number>> & {
+    readonly audit?: number;
+  };
   /** What could not be removed, and is left for the next sweep. */
   readonly errors: readonly { readonly path: string; readonly code: ErrorCode; readonly message: string }[];
   readonly exitCode: number;

@@ -11,7 +11,7 @@ export type Request =
   | { readonly kind: 'seal' }
   | { readonly kind: 'query'; readonly statement: string; readonly limits: SandboxLimits };
 
-/** `at-fault` is the statement's doing. After `broken` the engine is of no more use. */
+/** `at-fault` is the statement's doing. The others end the process: it would keep the memory that it took. */
 export type Failure = { readonly kind: 'at-fault'; readonly message: string } | { readonly kind: 'memory' | 'broken' };
 
 export interface Reply {

@@ -62,6 +62,14 @@ function fitting(leaf: Storage, scale: number): Storage {
   return name === undefined ? TEXT : { kind: 'other', name };
 }
 
+/** DuckDB reads a decimal of over 18 digits twenty times as slowly as the integer of its units. */
+function wideDecimal(text: string, scale: number): string {
+  const type = `DECIMAL(${MOST_DIGITS},${scale})`;
+  const units = `CAST(split_part(${text}, '.', 1) || rpad(split_part(${text}, '.', 2), ${scale}, '0') AS HUGEINT)`;
+  return `CASE WHEN regexp_full_match(${text}, '-?[0-9]+([.][0-9]{0,${scale}})?')
+    THEN CAST(${units} AS DECIMAL(${MOST_DIGITS},0)) * CAST('1e-${scale}' AS ${type}) ELSE CAST(${text} AS ${type}) END`;
+}
+
 /** `value` has the shape of `storage`, with text for leaves. `isHex` is for PostgreSQL's spelling of bytes. */
 function typed(value: string, storage: Storage, isHex: boolean, depth = 0): string {
   const each = `_e${depth}`;
@@ -84,6 +92,11 @@ function typed(value: string, storage: Storage, isHex: boolean, depth = 0): stri
     case 'binary':
       return isHex
         ? `CASE WHEN NOT regexp_full_match(${value}, '\\\\x([0-9a-f]{2})*') THEN ${MISFIT} ELSE unhex(${value}[3:]) END`
+        : cast(value);
+    case 'decimal':
+    case 'numeric':
+      return storage.digits && storage.digits.precision > 18 && storage.digits.scale < MOST_DIGITS
+        ? cast(wideDecimal(value, storage.digits.scale))
         : cast(value);
     case 'date':
     case 'timestamp':

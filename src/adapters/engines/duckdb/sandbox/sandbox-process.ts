@@ -67,14 +67,15 @@ export class SandboxProcess {
 
   #hear({ answer, failure }: Reply): void {
     if (failure?.kind === 'broken') this.#stop(stopped());
+    if (failure?.kind === 'memory') this.#stop(outOfMemory(this.#memoryBytes));
     if (!this.isRunning) return;
     const waiter = this.#waiters.shift();
     if (this.#waiters.length === 0) {
       this.#child.unref();
       this.#child.channel?.unref();
     }
-    if (failure === undefined) waiter?.resolve(answer);
-    else waiter?.reject(failure.kind === 'at-fault' ? new QueryError(failure.message) : outOfMemory(this.#memoryBytes));
+    if (failure?.kind === 'at-fault') waiter?.reject(new QueryError(failure.message));
+    else waiter?.resolve(answer);
   }
 
   #stop(reason: FluidError): void {

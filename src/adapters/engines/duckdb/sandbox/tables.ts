@@ -27,9 +27,10 @@ export async function appendRows(
   width: number,
   json: string,
 ): Promise<void> {
+  // random() keeps the optimiser from parsing the rows itself, which takes it three times as long.
   await connection.run(
     `INSERT INTO ${tableAt(table)} SELECT ${places(width).map((place) => `cells[${place + 1}]`)}
-     FROM (SELECT unnest(from_json_strict($1, '[["VARCHAR"]]')) AS cells)`,
+     FROM (SELECT unnest(from_json_strict(CASE WHEN random() < 2 THEN $1 END, '[["VARCHAR"]]')) AS cells)`,
     [json],
   );
 }
