@@ -1,10 +1,11 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --only validate|check|land|postgres|spark, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
+// Flags: --runs N, --only validate|check|land|postgres|spark|gateway, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { timeGateway } from './gateway.mjs';
 import { loadOrders, withServer } from './servers.mjs';
 import {
   contractTree,
@@ -75,8 +76,9 @@ const fluid = (cwd, format, rows, violations, ...options) => ({
 const peerTest = (cwd, format) => peerProgram && { cwd, command: [peerProgram, 'test', `orders.${format}.odcs.yaml`] };
 
 const lines = [];
+const span = (seconds) => (seconds < 0.07 ? `${(seconds * 1000).toFixed(1)} ms` : `${seconds.toFixed(2)} s`);
 const cell = (figure) =>
-  figure ? `${figure.seconds.toFixed(2)} s${figure.megabytes ? `, ${figure.megabytes.toFixed(0)} MB` : ''}` : '';
+  figure ? `${span(figure.seconds)}${figure.megabytes ? `, ${figure.megabytes.toFixed(0)} MB` : ''}` : '';
 
 function report(work, ours, baselineName, baseline, target, theirs, key = 'seconds') {
   const ratio = ours[key] / baseline[key];
@@ -232,7 +234,14 @@ async function timeLanding() {
   for (const folder of [clean, faulty, growing.folder, large ?? clean]) forgetLanded(folder);
 }
 
-const parts = { validate: timeValidate, check: timeCheck, land: timeLanding, postgres: timePostgres, spark: timeSpark };
+const parts = {
+  validate: timeValidate,
+  check: timeCheck,
+  land: timeLanding,
+  postgres: timePostgres,
+  spark: timeSpark,
+  gateway: () => timeGateway({ runs, env, report, referenceProgram: flags['no-peer'] ? undefined : reference() }),
+};
 if (flags.only !== undefined && !Object.hasOwn(parts, flags.only))
   throw new Error(`--only takes one of ${Object.keys(parts).join(', ')}.`);
 for (const [name, time] of Object.entries(parts)) if ((flags.only ?? name) === name) await time();

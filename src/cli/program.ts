@@ -5,6 +5,7 @@ import { declareConversionCommands } from './conversion-commands.js';
 import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
+import { declareGatewayCommands } from './gateway-commands.js';
 import type { Host } from './host.js';
 import { declareLandingCommands } from './landing-commands.js';
 import { declareRunCommands } from './run-commands.js';
@@ -45,6 +46,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareDataCommands(declarer);
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareConversionCommands(declarer, program);
+  declareGatewayCommands(declarer, program);
 
   try {
     await program.parseAsync(args, { from: 'user' });
