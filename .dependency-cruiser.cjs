@@ -3,7 +3,7 @@ const MAY_IMPORT = {
   'core/diagnostics': [],
   'core/model': [],
   'core/sql': ['core/model'],
-  'core/formats': ['core/model', 'core/sql'],
+  'core/formats': ['core/model', 'core/sql', 'core/semantics'],
   'core/catalog': ['core/model'],
   'core/lint': ['core/model', 'core/catalog', 'core/policy'],
   'core/compat': ['core/model', 'core/catalog', 'core/policy'],

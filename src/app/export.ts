@@ -4,6 +4,7 @@ import { formatPointer } from '../core/diagnostics/position.js';
 import type { Converted, Loss } from '../core/formats/conversion.js';
 import { type ConvertOptions, convert, isConverted, readWritten } from '../core/formats/convert/convert.js';
 import { EXPORTERS } from '../core/formats/export/exporters.js';
+import { SEMANTIC_EXPORTERS, statedBySemantics } from '../core/formats/export/semantic/exporters.js';
 import { unmodelledKeys } from '../core/formats/unmodelled.js';
 import { printJson, printYaml } from '../core/formats/yaml/print.js';
 import { unknownColumn } from '../core/lint/rules/unknown-column.js';
@@ -18,7 +19,7 @@ export type Syntax = 'yaml' | 'json';
 
 /** Each option has a flag on `fluid export`. */
 export interface ExportOptions extends ConvertOptions {
-  /** `fluid`, `odcs`, `odps`, `duckdb`, `postgres`, `spark`, `snowflake`, `bigquery`, `jsonschema`, `avro`, `dbt`, `typescript` or `markdown`. */
+  /** `fluid`, `odcs`, `odps`, `duckdb`, `postgres`, `spark`, `snowflake`, `bigquery`, `jsonschema`, `avro`, `dbt`, `typescript`, `markdown`, `metricflow`, `snowflake-semantic` or `osi`. */
   readonly to: string;
   /** For FLUID and ODCS. By default, YAML. */
   readonly syntax?: Syntax | undefined;
@@ -34,6 +35,7 @@ const ALIASES = new Map(
     ts: 'typescript',
     md: 'markdown',
     dbtsources: 'dbt',
+    snowflakesemantic: 'snowflake-semantic',
   }),
 );
 
@@ -51,15 +53,16 @@ export function printDocument(document: unknown, syntax: Syntax = 'yaml'): strin
 
 /** A contract as text of another format, with all that the text does not say. */
 export async function exportContract(path: string, options: ExportOptions, services: Services): Promise<Converted> {
-  const exporters = new Map(Object.entries(EXPORTERS));
+  const exporters = new Map(Object.entries({ ...EXPORTERS, ...SEMANTIC_EXPORTERS }));
   const target = formatNamed(options.to, ['fluid', 'odcs', ...exporters.keys()]);
   const contract = await loadSoundContract(path, options.env, services);
   const exporter = exporters.get(target);
   if (exporter === undefined) return asContract(contract, target, options);
 
   const datasets = options.datasets?.length ? selectDatasets(contract, options.datasets) : contract.datasets;
-  const { text, losses } = exporter({ ...contract, datasets });
-  const keys = unmodelledKeys({ ...contract, datasets });
+  const chosen = { ...contract, datasets };
+  const { text, losses } = exporter(chosen);
+  const keys = unmodelledKeys(chosen, target in SEMANTIC_EXPORTERS ? statedBySemantics(chosen) : undefined);
   const left: Loss[] =
     keys.length > 0
       ? [

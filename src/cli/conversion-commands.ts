@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { choiceOption, collect, type Declarer } from './declare.js';
 
 const TARGETS =
-  'fluid, odcs, odps, duckdb, postgres, spark, snowflake, bigquery, jsonschema, avro, dbt, typescript or markdown';
+  'fluid, odcs, odps, duckdb, postgres, spark, snowflake, bigquery, jsonschema, avro, dbt, typescript, markdown, metricflow, snowflake-semantic or osi';
 
 export function declareConversionCommands({ command, run, host }: Declarer, program: Command): void {
   const conversion = (name: string, description: string, example: string, parent?: Command): Command =>

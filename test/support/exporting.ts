@@ -2,11 +2,12 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { onTestFinished } from 'vitest';
 import { EXPORTERS } from '../../src/core/formats/export/exporters.js';
+import { SEMANTIC_EXPORTERS } from '../../src/core/formats/export/semantic/exporters.js';
 import { readContract } from '../../src/core/formats/read-contract.js';
 import { column, odcs } from './workspace.js';
 
 export const modelOf = (contract) => readContract(JSON.stringify(contract), 'c.json');
-export const exported = (target, contract) => EXPORTERS[target](modelOf(contract));
+export const exported = (target, contract) => ({ ...EXPORTERS, ...SEMANTIC_EXPORTERS })[target](modelOf(contract));
 export const options = (logicalTypeOptions, more = {}) => ({ logicalTypeOptions, ...more });
 export const oneOf = (...values) => ({ enum: values.map((value) => ({ value })) });
 export const keyPart = (primaryKeyPosition) => ({ primaryKey: true, primaryKeyPosition });
@@ -110,6 +111,36 @@ export const ODDITIES = datasets(
     ],
   },
   { name: 'empty' },
+);
+
+const measure = (name, transformLogic, more = {}) => ({ name, semanticType: 'measure', transformLogic, ...more });
+const reference = (...from) => ({ from: from.map((name) => `a-b.${name}`), to: ['places.id', 'places.Id-2'] });
+
+/** Measures and dimensions of odd names, and two references to one key of two parts. */
+export const ODD_SEMANTICS = datasets(
+  {
+    name: 'a-b',
+    description: ODD_TEXT,
+    properties: [
+      ...['order', 'a-b', 'from', 'to', 'To-2'].map((name) => column(name, 'integer')),
+      column(ODD_TEXT, 'string', { semanticType: 'dimension', transformLogic: `"order" || '{{ x }}'` }),
+      measure('1st total', 'SUM("a-b")', { businessName: ODD_TEXT }),
+      measure('select', 'COUNT("order") / "1st total" * 2', {
+        description: ODD_TEXT,
+        synonyms: [{ synonym: ODD_TEXT }],
+      }),
+      measure('wobble', 'round(stddev(abs("from")), 2) / COUNT(*)'),
+    ],
+    relationships: [reference('to', 'To-2'), reference('from', 'a-b')],
+  },
+  {
+    name: 'places',
+    properties: [
+      column('id', 'integer', keyPart(1)),
+      column('Id-2', 'integer', keyPart(2)),
+      column('month', 'string', { semanticType: 'dimension' }),
+    ],
+  },
 );
 
 /** A new database in which this script has run. */

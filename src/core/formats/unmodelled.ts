@@ -1,4 +1,5 @@
 // The keys that only describe, and that the model therefore leaves in the document.
+import type { Pointer } from '../diagnostics/position.js';
 import { allColumns, type Contract } from '../model/contract.js';
 import { valueAt } from '../model/document.js';
 import { words } from './schema/shape.js';
@@ -14,10 +15,17 @@ const KEYS = {
     transformSourceObjects transformLogic transformDescription`),
 };
 
-/** Those of them that a contract has. */
-export function unmodelledKeys({ datasets, source }: Contract): string[] {
-  const present = (keys: readonly string[], elements: readonly { at: readonly (string | number)[] }[]): string[] =>
-    keys.filter((key) => elements.some(({ at }) => valueAt(source.document, [...at, ...key.split('.')]) !== undefined));
+/** Those of them that a contract has, but for where an export states them. */
+export function unmodelledKeys(
+  { datasets, source }: Contract,
+  isStated?: (key: string, at: Pointer) => boolean,
+): string[] {
+  const present = (keys: readonly string[], elements: readonly { at: Pointer }[]): string[] =>
+    keys.filter((key) =>
+      elements.some(
+        ({ at }) => valueAt(source.document, [...at, ...key.split('.')]) !== undefined && !isStated?.(key, at),
+      ),
+    );
   const columns = datasets.flatMap((dataset) => allColumns(dataset.columns));
   return [
     ...new Set([

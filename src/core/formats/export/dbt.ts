@@ -32,7 +32,7 @@ interface Source extends Writing {
 }
 
 /** Text that dbt's Jinja gives back as it is. dbt also calls what looks like `var(…)` in a test's arguments. */
-function unrendered(text: string): string {
+export function unrendered(text: string): string {
   if (!/\{[{%#]|[}%#]\}|^\s*(env_var|ref|var|source|doc)\s*\(/.test(text)) return text;
   return `{{ ${JSON.stringify(text).replaceAll('{', '\\x7b').replaceAll('}', '\\x7d')} }}`;
 }

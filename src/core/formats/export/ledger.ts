@@ -23,6 +23,8 @@ export interface Ledger {
   lose(kind: Loss['kind'], holder: Holder, fact: Fact, how: string): void;
   /** Tells of something that the target demands and the contract does not say. */
   assume(holder: Holder, message: string): void;
+  /** Tells of a dataset's entity, dimension, measure or metric, each sentence once. */
+  tell(kind: Loss['kind'], dataset: Dataset, name: string, message: string): void;
 }
 
 interface Account {
@@ -74,6 +76,12 @@ export function exporter(view: View, write: (contract: Contract, ledger: Ledger)
       assume(holder, message) {
         const account = accounts.get(holder);
         account?.losses.push({ kind: 'approximated', subject: account.subject, message });
+      },
+      tell(kind, dataset, name, message) {
+        const subject = `${dataset.name}.${name}`;
+        const losses = accounts.get(dataset)?.losses;
+        if (!losses?.some((each) => each.subject === subject && each.message === message))
+          losses?.push({ kind, subject, message });
       },
     });
     return { text, losses: [...accounts.values()].flatMap(close) };
