@@ -147,7 +147,7 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     },
 
     openSandbox: async (tables, options) =>
-      (await import('./adapters/engines/duckdb/sandbox/sandbox.js')).openSandbox(tables, options),
+      (await import('./adapters/engines/duckdb/sandbox/open-sandbox.js')).openSandbox(tables, options),
     countTokens: async () => (await import('./adapters/tokens/o200k/count-tokens.js')).countTokens,
 
     async openRunner(engine) {
