@@ -79,6 +79,16 @@ test('an edit of the data or the contract counts from the next call, and an inva
   expect(await pay()).toMatchObject({ reason: 'not-served' });
 });
 
+test('why a file cannot be read is told to the operator, and not to the agent', async () => {
+  const notices = [];
+  const cwd = workspace({ 'c.yaml': people({}), 'd.csv': 'id,email,EMAIL ,Email,email\n1,a,b,c,d\n' });
+  const call = await gatewayIn(cwd, { onNotice: (line) => notices.push(line) });
+  const body = await call('sample');
+  expect(body).toMatchObject({ error: 'UnsupportedBindingError' });
+  expect(body.message).not.toContain('d.csv');
+  expect(notices).toEqual([expect.stringContaining('d.csv')]);
+});
+
 test('query_sql says when it is cut, and past its size points to query', async () => {
   const sql = 'WITH a AS (SELECT id, sum(salary) OVER () AS every FROM t) SELECT * FROM a ORDER BY id';
   expect(await (await open({}))('query_sql', { sql, limit: 1 })).toMatchObject({

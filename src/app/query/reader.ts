@@ -11,6 +11,7 @@ import type { Services } from '../services.js';
 import { type CopiedTable, type CopyRequest, copyRows } from './copy-rows.js';
 import { Pool } from './pool.js';
 import { Session, type Table } from './session.js';
+import { asSourceError } from './source-error.js';
 
 const KEPT_SESSIONS = 4;
 const KEPT_COPIES = 2;
@@ -55,7 +56,9 @@ export class Reader {
     const { contract, dataset } = view.offer;
     const { env, server, engine, engineUrl, data } = this.#options;
     const options = { env, server, engine, engineUrl, data, signal, datasets: [dataset.name] };
-    const [location] = await locateAll(contract, options, this.#services);
+    const [location] = await locateAll(contract, options, this.#services).catch((error: unknown) =>
+      Promise.reject(asSourceError(error)),
+    );
     if (location === undefined) throw new TypeError(`${dataset.name} was not located.`);
     await this.#requireReadable(location);
     return { view, name: own, columns, location };

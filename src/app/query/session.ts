@@ -16,6 +16,7 @@ import { isOutgrown } from '../check/attempt.js';
 import { measureSizes } from '../check/check-on-engine.js';
 import type { Location } from '../check/locate.js';
 import type { Services } from '../services.js';
+import { asSourceError } from './source-error.js';
 
 /** The fewest decimals that a number in text is read with, so that its spelling does not hang on other rows. */
 const LEAST_SCALE = 6;
@@ -61,7 +62,9 @@ export class Session {
     const address = tables[0]?.location.address ?? { engine: 'duckdb' };
     const stop = new AbortController();
     return stopping(stop, signal, async () => {
-      const engine = await services.openEngine(address, { memoryLimit, signal: stop.signal });
+      const engine = await services
+        .openEngine(address, { memoryLimit, signal: stop.signal })
+        .catch((error: unknown) => Promise.reject(asSourceError(error)));
       try {
         const sources = await engine.open(tables.map(({ location }) => location.request));
         const deliveries = tables.map(({ view, location }, index): [object, Delivery] => {
@@ -74,7 +77,7 @@ export class Session {
         return new Session(engine, stop, new Map(deliveries));
       } catch (error) {
         await engine.close();
-        throw error;
+        throw asSourceError(error);
       }
     });
   }
@@ -209,7 +212,7 @@ function unsound({ offer }: View, problem: string): FluidError {
 function explained(error: unknown, { tables }: Statement): unknown {
   const place = hasCode(error, 'query-failed') ? unreadablePlace(error.message) : undefined;
   const view = place && tables[place.table]?.view;
-  if (view === undefined) return error;
+  if (view === undefined) return hasCode(error, 'query-failed') ? error : asSourceError(error);
   const column = view.offer.columns[place?.column ?? -1];
   return unsound(
     view,

@@ -8,6 +8,7 @@ import { type Narrowing, whyUnserved } from '../../core/policy/decide.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { withDeadline } from '../connect/deadline.js';
 import { Reader } from '../query/reader.js';
+import { SourceError } from '../query/source-error.js';
 import type { Services } from '../services.js';
 import { readArguments, summarise } from './arguments.js';
 import { type Outcome, openBooks } from './books.js';
@@ -37,6 +38,7 @@ function asRefusal(error: unknown, { onNotice }: GatewayOptions): Refusal {
   if (error instanceof Refusal) return error;
   if (hasCode(error, 'withheld')) return new Refusal('QueryValidationError', 'hidden-column', error.message);
   if (
+    !(error instanceof SourceError) &&
     hasCode(
       error,
       'unjoinable',
