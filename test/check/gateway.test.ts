@@ -2,8 +2,9 @@ import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { audit } from '../../src/index.js';
 import { csv, KEYS, people } from '../support/people.js';
-import { gatewayIn } from '../support/shop.js';
+import { gatewayIn, SHOP_ROWS, shop } from '../support/shop.js';
 import { workspace } from '../support/workspace.js';
 
 const ROWS = csv('1,eu,a@x.org,1,c1,0123456', '2,eu,b@x.org,9,c1,0123456', '3,us,c@x.org,9,c2,12');
@@ -87,6 +88,16 @@ test('why a file cannot be read is told to the operator, and not to the agent', 
   expect(body).toMatchObject({ error: 'UnsupportedBindingError' });
   expect(body.message).not.toContain('d.csv');
   expect(notices).toEqual([expect.stringContaining('d.csv')]);
+});
+
+test("a query over several exposes is answered, and its refusal audited, under its metric's expose", async () => {
+  const files = Object.entries(SHOP_ROWS).map(([name, rows]) => [`${name}.csv`, rows]);
+  const cwd = workspace({ 'c.yaml': shop(), ...Object.fromEntries(files) });
+  const call = await gatewayIn(cwd);
+  expect(await call('query', { metric: 'total_sum', dimensions: ['region'] })).toMatchObject({ exposeId: 'orders' });
+  await call('query', { metric: 'total_sum', dimensions: ['sku'] });
+  const [{ payload }] = await audit(undefined, { cwd, variables: {} });
+  expect(payload).toMatchObject({ exposeId: 'orders', reason: 'unjoinable' });
 });
 
 test('query_sql says when it is cut, and past its size points to query', async () => {

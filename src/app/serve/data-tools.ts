@@ -82,9 +82,12 @@ export async function queryMetrics(args: Arguments, visit: Visit, workplace: Wor
   const { reader, options, answers, inTurn } = workplace;
   const named = visit.find(args.expose);
   const home = named && visit.enter(named);
-  // A metric that only a closed expose has is refused for that expose's reason.
-  for (const metric of args.metrics.slice(0, 100).filter((each) => metricsNamed(each, visit.views).length === 0))
-    for (const { view } of metricsNamed(metric, visit.offers.map(wholeView))) visit.enter(view.offer);
+  // So a refusal is audited for the metric's expose, and a metric that only a closed one has is refused for its reason.
+  for (const metric of args.metrics.slice(0, 100)) {
+    const open = metricsNamed(metric, visit.views);
+    const holders = open.length > 0 ? open : metricsNamed(metric, visit.offers.map(wholeView));
+    if (open.length <= 1) for (const { view } of holders) visit.enter(view.offer);
+  }
   const compiled = compile(args, visit.views, home);
   for (const { view } of compiled.tables) visit.enter(view.offer);
   const tables = await locateTables(compiled, reader, workplace.signal);

@@ -23,6 +23,7 @@ export interface UsedTable {
 }
 
 export interface CompiledQuery {
+  /** The first is that of the first measure. */
   readonly tables: readonly UsedTable[];
   readonly columns: readonly { readonly name: string; readonly isMetric: boolean; readonly isQuotient: boolean }[];
   /** By the columns' places. It settles the order of all rows. */
@@ -102,9 +103,9 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
   const parts = new Map<string, Part>();
   let measures = 0;
   function aggregate(leaf: Leaf): Formula {
+    scope.tableOf(leaf.view);
     const part = parts.get(keyOf(leaf)) ?? { branch: openBranch(leaf, slicing, views, scope), values: new Map() };
     parts.set(keyOf(leaf), part);
-    scope.tableOf(leaf.view);
     const formula = part.branch.aggregate(leaf);
     if (keys.size === 1) return formula;
     const alias = name(`_m${++measures}`);
