@@ -1,6 +1,6 @@
 // What `mcp output-port list` and `doctor` print. The JSON has the reference CLI's keys beside our own.
 import picocolors from 'picocolors';
-import { type GatewayDiagnosis, type GatewayOptions, type ListedExpose, TOOLS } from '../app/serve/gateway-types.js';
+import { type GatewayDiagnosis, type GatewayOptions, type ListedExpose, toolsOf } from '../app/serve/gateway-types.js';
 import { printable } from '../report/summary.js';
 
 const STATUS = { passed: 'ok', warning: 'warning', failed: 'fail' } as const;
@@ -30,8 +30,9 @@ export function renderExposes(exposes: readonly ListedExpose[], colour: boolean)
 export function diagnosisJson(
   { ok, checks }: GatewayDiagnosis,
   exposes: readonly ListedExpose[],
-  { exposeId, allowSql, allowTools = TOOLS, denyTools = [] }: GatewayOptions,
+  options: GatewayOptions,
 ): object {
+  const { exposeId } = options;
   const served = exposes.filter(({ isServed }) => isServed);
   const tried = served.length > 0 ? served : exposes.filter((each) => (exposeId ?? each.exposeId) === each.exposeId);
   const only = tried.length === 1 ? tried[0] : undefined;
@@ -43,9 +44,7 @@ export function diagnosisJson(
     binding: only
       ? { platform: only.platform, format: only.format, tableReference: only.tableReference, dialect: only.dialect }
       : null,
-    tools: TOOLS.filter(
-      (tool) => allowTools.includes(tool) && !denyTools.includes(tool) && (allowSql || tool !== 'query_sql'),
-    ),
+    tools: toolsOf(options),
     semanticsPresent: tried.some(({ hasSemantics }) => hasSemantics),
     checks: checks.map(({ message, ...check }) => ({ ...check, status: STATUS[check.status], detail: message })),
   };

@@ -45,16 +45,6 @@ export function keyed({ environment, product, major }: ProductKey, ...more: read
   return [environment, product, major, ...more];
 }
 
-/** Gives one piece of work at a time the use of a connection. */
-export function createTurns(): <T>(work: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const result = last.then(work);
-    last = result.catch(() => undefined);
-    return result;
-  };
-}
-
 /** An `AND` for each column that is given a value, and the parameters with those values added. */
 export function matching(
   first: readonly Value[],

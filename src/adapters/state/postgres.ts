@@ -1,7 +1,8 @@
 // The store's database on a PostgreSQL server, which several machines may share.
 import { type PostgresLink, sqlStateOf } from '../../api/postgres.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
-import { createTurns, type Database, type Query } from './database.js';
+import { createTurns } from '../../core/model/turns.js';
+import type { Database, Query } from './database.js';
 import { makeStateFolder } from './folder.js';
 
 const LABEL = 'The state store at FLUID_STATE_URL';

@@ -7,7 +7,8 @@ import { setTimeout } from 'node:timers/promises';
 import Connection from 'libsql';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
-import { createTurns, type Database, type Query, type Transaction } from './database.js';
+import { createTurns } from '../../core/model/turns.js';
+import type { Database, Query, Transaction } from './database.js';
 import { makeStateFolder } from './folder.js';
 
 const BUSY_MILLISECONDS = 60_000;

@@ -4,6 +4,7 @@ import type { Sandbox } from '../../api/sandbox.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Column } from '../../core/model/contract.js';
 import type { Offer, View } from '../../core/model/offer.js';
+import { name, sql } from '../../core/sql/sql.js';
 import { type Location, locateAll } from '../check/locate.js';
 import type { CheckOptions } from '../check/request.js';
 import { siteKey } from '../connect/sites.js';
@@ -88,6 +89,14 @@ export class Reader {
       () => Session.open(tables, this.#options.memoryLimit, signal, this.#services),
       (session) => session.until(signal, () => work(session)),
     );
+  }
+
+  /** A column that the data lacks is null here, unless a row filter needs it. */
+  firstRows(table: Table, count: number, signal: AbortSignal): ReturnType<Session['rows']> {
+    return this.inSession([table], signal, (session) => {
+      session.requireColumns({ ...table, columns: [] });
+      return session.rows({ tables: [table], query: sql`SELECT * FROM ${name(table.name)} LIMIT ${count}` });
+    });
   }
 
   inCopy<T>(tables: readonly CopiedTable[], request: CopyRequest, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {

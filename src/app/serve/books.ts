@@ -25,6 +25,12 @@ export interface Books {
 
 const claimed = (text: string | undefined): string | null => (text === undefined ? null : shortened(text, 200));
 
+const closeOpened = (opening: Promise<Ledger | undefined>): Promise<void> =>
+  opening.then(
+    (ledger) => ledger?.close(),
+    () => undefined,
+  );
+
 /** `home` is the contract whose state takes the calls that are about no expose. */
 export function openBooks(
   home: string | undefined,
@@ -67,11 +73,7 @@ export function openBooks(
       if (ledger === undefined) throw new TypeError('The ledger was not created.');
       return await ledger.recordAccess(entries);
     } catch (error) {
-      if (ledgers.get(key) === opening && ledgers.delete(key))
-        await opening.then(
-          (each) => each?.close(),
-          () => undefined,
-        );
+      if (ledgers.get(key) === opening && ledgers.delete(key)) await closeOpened(opening);
       if (known && mayRetry) return write(address, entries, false);
       throw error;
     }
@@ -144,14 +146,7 @@ export function openBooks(
       }
     },
     async close() {
-      await Promise.all(
-        [...ledgers.values()].map((opening) =>
-          opening.then(
-            (each) => each?.close(),
-            () => undefined,
-          ),
-        ),
-      );
+      await Promise.all([...ledgers.values()].map(closeOpened));
     },
   };
 }

@@ -8,7 +8,6 @@ import { listed, shortened } from '../../core/model/wording.js';
 import { wholeView } from '../../core/policy/sight.js';
 import { compile } from '../../core/semantics/compile.js';
 import { metricsNamed } from '../../core/semantics/metrics.js';
-import { name, sql } from '../../core/sql/sql.js';
 import { answer, locateTables, toObjects } from '../query/answer.js';
 import { masking } from '../query/masks.js';
 import { isVolatile, type Reader } from '../query/reader.js';
@@ -59,13 +58,7 @@ export async function sample(args: Arguments, visit: Visit, { reader, options, i
   const wanted = servedColumns(view);
   return inTurn(async (signal) => {
     const table = await reader.locate(view, dataset.name, wanted, signal);
-    const { types, rows } = await reader.inSession([table], signal, (session) => {
-      session.requireColumns({ ...table, columns: [] });
-      return session.rows({
-        tables: [table],
-        query: sql`SELECT * FROM ${name(table.name)} LIMIT ${effectiveLimit + 1}`,
-      });
-    });
+    const { types, rows } = await reader.firstRows(table, effectiveLimit + 1, signal);
     const { columns, apply } = masking(view, wanted, types, await reader.keyring());
     const shown = toObjects(rows.slice(0, effectiveLimit).map(apply), columns.slice(0, wanted.length));
     return {

@@ -4,7 +4,6 @@ import type { View } from '../../core/model/offer.js';
 import { whyUnserved } from '../../core/policy/decide.js';
 import { wholeView } from '../../core/policy/sight.js';
 import { compile } from '../../core/semantics/compile.js';
-import { name, sql } from '../../core/sql/sql.js';
 import { withoutValues } from '../check/attempt.js';
 import { withDeadline } from '../connect/deadline.js';
 import { answer, locateTables } from '../query/answer.js';
@@ -12,7 +11,12 @@ import { keyOf } from '../query/masks.js';
 import { Reader } from '../query/reader.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
-import type { GatewayCheck, GatewayDiagnosis, GatewayOptions } from './gateway-types.js';
+import {
+  type GatewayCheck,
+  type GatewayDiagnosis,
+  type GatewayOptions,
+  QUERY_TIMEOUT_SECONDS,
+} from './gateway-types.js';
 import { requireSound, watchContracts } from './offerings.js';
 
 export async function diagnoseGateway(
@@ -35,7 +39,7 @@ export async function diagnoseGateway(
     what: string,
     work: (signal: AbortSignal) => Promise<unknown>,
   ): Promise<void> {
-    const timeout = options.queryTimeoutSeconds ?? 60;
+    const timeout = options.queryTimeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
     const problem = await withDeadline({ timeout }, (signal = new AbortController().signal) => work(signal)).then(
       () => undefined,
       asFinding,
@@ -50,10 +54,7 @@ export async function diagnoseGateway(
       await attempt(view, 'data', 'Reading a row under every row filter', async (signal) => {
         const filtered = { ...view, rowFilters: access.rowFilters.map(({ where }) => where) };
         const table = await reader.locate(filtered, dataset.name, columns, signal);
-        await reader.inSession([table], signal, (session) => {
-          session.requireColumns({ ...table, columns: [] });
-          return session.rows({ tables: [table], query: sql`SELECT * FROM ${name(table.name)} LIMIT 1` });
-        });
+        await reader.firstRows(table, 1, signal);
       });
       for (const metric of semantics.metrics)
         await attempt(view, 'metric', metric.name, async (signal) => {

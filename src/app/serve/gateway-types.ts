@@ -33,6 +33,15 @@ export interface GatewayOptions extends StateOptions {
   readonly onNotice?: ((line: string) => void) | undefined;
 }
 
+export const QUERY_TIMEOUT_SECONDS = 60;
+
+/** Those that the operator has left on. */
+export function toolsOf({ allowTools = TOOLS, denyTools = [], allowSql }: GatewayOptions): Tool[] {
+  return TOOLS.filter(
+    (tool) => allowTools.includes(tool) && !denyTools.includes(tool) && (tool !== 'query_sql' || allowSql),
+  );
+}
+
 export interface Reply {
   /** If so, the body is `{error, tool, reason, message}`. */
   readonly isError: boolean;

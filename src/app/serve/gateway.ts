@@ -14,12 +14,18 @@ import { readArguments, summarise } from './arguments.js';
 import { type Outcome, openBooks } from './books.js';
 import { queryMetrics, querySql, SqlRefusal, sample, type Workplace } from './data-tools.js';
 import { describeView, search, termsOf } from './describe.js';
-import { type Gateway, type GatewayOptions, type Reply, TOOLS } from './gateway-types.js';
+import {
+  type Gateway,
+  type GatewayOptions,
+  QUERY_TIMEOUT_SECONDS,
+  type Reply,
+  TOOLS,
+  toolsOf,
+} from './gateway-types.js';
 import { requireSound, watchContracts } from './offerings.js';
 import { createPace } from './pace.js';
 import { enterNamed, openVisit, Refusal, type Visit } from './visit.js';
 
-const TIMEOUT_SECONDS = 60;
 const SEARCH_RESULTS = 20;
 const RESOURCE = /^forge:\/\/output-port\/([^/]+)\/([^/]+)$/;
 const RESOURCES = new Map([
@@ -70,17 +76,14 @@ export async function openGateway(
   const {
     allowTools = TOOLS,
     denyTools = [],
-    allowSql,
-    queryTimeoutSeconds = TIMEOUT_SECONDS,
+    queryTimeoutSeconds = QUERY_TIMEOUT_SECONDS,
     memoryLimit = '1GB',
   } = options;
   checkMemoryLimit(memoryLimit);
   for (const tool of [...allowTools, ...denyTools])
     if (!TOOLS.some((each) => each === tool))
       throw new FluidError('usage', `There is no tool "${tool}". ${suggest(tool, TOOLS)}`);
-  const tools = TOOLS.filter(
-    (tool) => allowTools.includes(tool) && !denyTools.includes(tool) && (tool !== 'query_sql' || allowSql),
-  );
+  const tools = toolsOf(options);
   const contracts = watchContracts(paths, options, services);
   const atStart = requireSound(await contracts(), paths, options, services);
   const unserved = atStart.flatMap((offer) => whyUnserved(offer)?.message ?? []);

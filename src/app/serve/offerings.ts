@@ -1,6 +1,7 @@
 // The contracts of a gateway, as their files are now.
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import type { Offer } from '../../core/model/offer.js';
+import { createTurns } from '../../core/model/turns.js';
 import { findContracts } from '../find-contracts.js';
 import { createProjects } from '../project.js';
 import { loadOffers } from '../query/load-offers.js';
@@ -73,12 +74,8 @@ export function watchContracts(
     return current;
   }
 
-  let last: Promise<unknown> = Promise.resolve();
-  return () => {
-    const next = last.then(refresh);
-    last = next.catch(() => undefined);
-    return next;
-  };
+  const inTurn = createTurns();
+  return () => inTurn(refresh);
 }
 
 /** The contracts at the start. One that a path names must be valid, and one in a folder is passed over with a notice. */

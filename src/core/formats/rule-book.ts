@@ -1,5 +1,5 @@
 import { closest } from '../diagnostics/closest.js';
-import type { Column } from '../model/contract.js';
+import { type Column, isSensitiveTag } from '../model/contract.js';
 import { type Demand, miswritten, notRun, type Rule, type Severity } from '../model/rule.js';
 import { describeUnset } from '../model/variable.js';
 import type { Entry } from './entry.js';
@@ -60,7 +60,7 @@ export function tagsOf(entry: Entry): string[] {
 }
 
 export function isTaggedSensitive(entry: Entry): boolean {
-  return tagsOf(entry).some((tag) => /^(pii|phi|pci|sensitive|personal|secret)\b/.test(tag));
+  return tagsOf(entry).some(isSensitiveTag);
 }
 
 /** A severity that we do not know blocks, so that a slip cannot turn a gate off. */

@@ -70,6 +70,11 @@ export function allColumns(columns: readonly Column[]): Column[] {
   return columns.flatMap((column) => [column, ...allColumns(column.children)]);
 }
 
+/** The tag is in lower case. */
+export function isSensitiveTag(tag: string): boolean {
+  return /^(pii|phi|pci|sensitive|personal|secret)\b/.test(tag);
+}
+
 /** Whether showing a value of this column could show something sensitive. */
 export function holdsSensitive(column: Column): boolean {
   return column.sensitive || column.children.some(holdsSensitive);

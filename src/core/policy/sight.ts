@@ -1,6 +1,6 @@
 // What one caller sees of each column, and which rows.
 import type { Caller } from '../model/access.js';
-import { allColumns, type Column } from '../model/contract.js';
+import { allColumns, type Column, isSensitiveTag } from '../model/contract.js';
 import { canonicalText } from '../model/document.js';
 import type { Offer, Sight, View } from '../model/offer.js';
 
@@ -10,7 +10,6 @@ const REDACTED: Sight = { is: 'redacted' };
 /** ODCS's classifications are free text, so any but these and `restricted` is taken for personal. */
 const OPEN =
   /^(|none|open|public|internal|confidential|cleartext|treated|anonymized|pseudonymized|tokenized|encrypted)$/;
-const PERSONAL_TAG = /^(pii|phi|pci|sensitive|personal|secret)\b/;
 
 export function isNamedIn(names: readonly (string | undefined)[] | undefined, { principals }: Caller): boolean {
   return principals.some((principal) => names?.includes(principal.trim().toLowerCase()));
@@ -36,8 +35,7 @@ function sightOf(column: Column, offer: Offer, caller: Caller): Sight {
   if (allowed.length > 0 && !isNamedIn(allowed, caller) && !isMaskedReader) return { is: 'denied' };
 
   const isHidden = allColumns([column]).some(
-    ({ classification, tags = [] }) =>
-      isBeyond(classification, offer, caller) || tags.some((tag) => PERSONAL_TAG.test(tag)),
+    ({ classification, tags = [] }) => isBeyond(classification, offer, caller) || tags.some(isSensitiveTag),
   );
   // A mask that is meant for someone else does not open a hidden column to a caller who could be anyone.
   const isForOthers = caller.principals.length === 0 && aimed.some(({ principal }) => principal !== undefined);

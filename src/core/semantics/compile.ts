@@ -12,6 +12,7 @@ import { METRIC_TIME, parseAsked } from './dimensions.js';
 import { conditionsOf } from './filters.js';
 import type { Guard, Scope } from './joined-rows.js';
 import { type Formula, type Found, findMetric, formulaOf, type Leaf, metricsOf } from './metrics.js';
+import { unlessRefused } from './reading.js';
 
 /** Of metrics, of dimensions and of filters. */
 const MAX_NAMES = 100;
@@ -64,12 +65,7 @@ export function answerableMetrics(view: View, views: readonly View[]): Found['me
   const all = metricsOf(view);
   return all.filter((metric, index) => {
     if (all.findIndex((each) => each.name === metric.name) < index) return false;
-    try {
-      return compileFound([{ view, metric }], { metrics: [metric.name] }, views).columns.length > 0;
-    } catch (error) {
-      if (error instanceof FluidError) return false;
-      throw error;
-    }
+    return unlessRefused(() => compileFound([{ view, metric }], { metrics: [metric.name] }, views).columns.length > 0);
   });
 }
 

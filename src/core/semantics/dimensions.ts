@@ -5,7 +5,7 @@ import type { View } from '../model/offer.js';
 import { type Dimension, GRAINS, type Grain } from '../model/semantic-model.js';
 import { listed } from '../model/wording.js';
 import { quoted } from '../sql/tokens.js';
-import { findNamed, isPermitted, type Reading, read, readPermitted } from './reading.js';
+import { findNamed, isPermitted, type Reading, read, readPermitted, unlessRefused } from './reading.js';
 import { isOfOneContract, MAX_STEPS, type Route, routesFrom, spellRoute, stepsFrom } from './routes.js';
 
 export const METRIC_TIME = 'metric_time';
@@ -58,12 +58,7 @@ function axesOf({ offer, sights }: View): Axis[] {
 }
 
 export function isGroupable(view: View, axis: Pick<Axis, 'name' | 'expression'>): boolean {
-  try {
-    return !view.withheld.has(axis) && isPermitted(read(view, axis.expression, axis.name), 'group');
-  } catch (error) {
-    if (error instanceof FluidError) return false;
-    throw error;
-  }
+  return unlessRefused(() => !view.withheld.has(axis) && isPermitted(read(view, axis.expression, axis.name), 'group'));
 }
 
 export const isNamed = ({ offer }: View, wanted: string): boolean =>

@@ -4,7 +4,7 @@ import { keepsEquality, type View } from '../model/offer.js';
 import type { Entity } from '../model/semantic-model.js';
 import { and, isNotNull, join, name, type Sql, sql } from '../sql/sql.js';
 import type { Reached } from './dimensions.js';
-import { type Reading, readPermitted, withheld } from './reading.js';
+import { type Reading, readPermitted, unlessRefused, withheld } from './reading.js';
 import type { Route, Step } from './routes.js';
 
 /** A query that gives a row if a promise that the answer rests on is broken. */
@@ -49,12 +49,7 @@ function readKeys({ from, entity, to, key }: Step): [own: Reading, other: Readin
 }
 
 export function isJoinable(step: Step): boolean {
-  try {
-    return readKeys(step).length > 0;
-  } catch (error) {
-    if (error instanceof FluidError) return false;
-    throw error;
-  }
+  return unlessRefused(() => readKeys(step).length > 0);
 }
 
 export function joinRows(base: View, scope: Scope): JoinedRows {

@@ -58,6 +58,16 @@ export function isPermitted({ view, columns, isBare }: Reading, use: Use): boole
   return columns.every((column) => allows(view.sights.get(column), isBare ? use : 'compute'));
 }
 
+/** False where the test is refused. */
+export function unlessRefused(test: () => boolean): boolean {
+  try {
+    return test();
+  } catch (error) {
+    if (error instanceof FluidError) return false;
+    throw error;
+  }
+}
+
 export function withheld(label: string): FluidError {
   return new FluidError('withheld', `${label} needs a column that the contract hides or masks for this caller.`);
 }
