@@ -9,8 +9,8 @@ export interface Shelf {
   /** Undefined where there is no file. `version` changes whenever the file is written, and may when it is copied. */
   stat(path: string): Promise<{ readonly size: number; readonly version: string } | undefined>;
   readText(path: string): Promise<string | undefined>;
-  /** The SHA-256 of a file, in hex. */
-  digest(path: string): Promise<string>;
+  /** Hands a file's bytes to `take`, piece by piece. */
+  read(path: string, take: (piece: Uint8Array) => void): Promise<void>;
   /** Writes a file whole and durably, unless there is one. Of several that try at once, one is told true. */
   create(path: string, text: string): Promise<boolean>;
   /** A path on this machine, for a new file or folder from which `put` can cheaply move to places near `wanted`. */

@@ -20,6 +20,12 @@ const isEnd = ({ method, url }) => method === 'POST' && url.includes('uploadId='
 const isPart = ({ url }) => url.includes('partNumber=');
 const isOnSpareKey = ({ url }) => url.includes('.tmp');
 
+async function digestOn(shelf, path) {
+  const pieces = [];
+  await shelf.read(path, (piece) => pieces.push(piece));
+  return sha256(Buffer.concat(pieces));
+}
+
 function shelfAt(env = store.env, signal = undefined) {
   const login = { user: env.AWS_ACCESS_KEY_ID, password: env.AWS_SECRET_ACCESS_KEY };
   return openS3Shelf({ endpointUrl: env.AWS_ENDPOINT_URL, login }, env, signal);
@@ -83,7 +89,7 @@ describe('put', () => {
     expect([await shelf.stat(path), await shelf.readText(path)]).toEqual([undefined, undefined]);
     await shelf.put(local, path);
     const first = await shelf.stat(path);
-    expect([first.size, await shelf.digest(path), existsSync(local)]).toEqual([size, sha256(bytes), false]);
+    expect([first.size, await digestOn(shelf, path), existsSync(local)]).toEqual([size, sha256(bytes), false]);
     await shelf.put(fileOf(bytes), path);
     expect((await shelf.stat(path)).version).not.toBe(first.version);
     await shelf.remove([path, `${path}-absent`]);
@@ -104,7 +110,7 @@ describe('put', () => {
     );
     await (await shelfAt(env)).put(fileOf(bytes), path);
     expect([sizes.length, Math.max(...sizes), ends]).toEqual([4, 8 * 2 ** 20, 3]);
-    expect(await (await shelfAt()).digest(path)).toBe(sha256(bytes));
+    expect(await digestOn(await shelfAt(), path)).toBe(sha256(bytes));
   });
 
   it.each([
@@ -142,7 +148,7 @@ describe.each([
     const whole = await shelf.stat(draft);
     await deaf.shelf.promote(draft, path, over);
     await shelf.promote(draft, path, over);
-    expect([await shelf.digest(path), await shelf.stat(path), deaf.lost.length]).toEqual([digest, whole, 1]);
+    expect([await digestOn(shelf, path), await shelf.stat(path), deaf.lost.length]).toEqual([digest, whole, 1]);
     expect([await shelf.list(folder), await uploadsIn(folder)]).toEqual([['a'], []]);
   });
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { check, cursorSet, cursorShow, runsReplay } from '../../src/index.js';
@@ -195,6 +195,17 @@ describe('an incremental append', () => {
       ]);
     },
   );
+
+  test('a file is known by its content once its time has changed, and one of the same size is not taken for it', async () => {
+    const here = site(appending({ binding: localAt('out.csv', 'csv') }), { 'in.csv': csv(`1,a,${day(1)}`) });
+    await here.apply();
+    const landed = readFileSync(join(here.context.cwd, 'out.csv'), 'utf8');
+    here.write('out.csv', landed);
+    expect(counts(await here.apply())).toEqual([0, 0, 0, 0]);
+    here.write('out.csv', landed.replace('1,a', '7,a'));
+    await here.apply();
+    expect(await ids(here, 'out.csv')).toEqual([1, 7]);
+  });
 
   test('a backfill, a replay and a cursor that is set back land what is missing, once, and never move it back', async () => {
     const here = site(appending(), { 'in.csv': csv(`3,c,${day(3)}`) });

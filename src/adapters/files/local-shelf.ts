@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
@@ -49,10 +49,8 @@ async function put(local: string, path: string): Promise<void> {
   await flush(dirname(path));
 }
 
-async function digest(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
-  return hash.digest('hex');
+async function read(path: string, take: (piece: Uint8Array) => void): Promise<void> {
+  for await (const piece of createReadStream(path, { highWaterMark: 2 ** 20 })) take(piece);
 }
 
 async function whileDrafting<T>(local: string, writing: Promise<T>): Promise<T> {
@@ -103,7 +101,7 @@ export function openLocalShelf(cwd: string): Shelf {
       return found?.isFile() ? { size: found.size, version: `${found.size}-${found.mtimeMs}` } : undefined;
     },
     readText: (path) => reading(path, unless(ABSENT, readFile(path, 'utf8'))),
-    digest: (path) => reading(path, digest(path)),
+    read: (path, take) => reading(path, read(path, take)),
     create: (path, text) => writing(path, create(path, text)),
     draftPath: (wanted) => writing(wanted, makeFolder(dirname(wanted))).then(() => wanted),
     whileDrafting: (local, work) => writing(local, whileDrafting(local, work)),

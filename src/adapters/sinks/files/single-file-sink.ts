@@ -1,31 +1,24 @@
 // One file, which is replaced whole. Its record comes first, as an intent, and the rename after it can be done by anyone.
-import { createHash } from 'node:crypto';
-import { type FileHandle, open, rm } from 'node:fs/promises';
+import { open, rm } from 'node:fs/promises';
 import { RECORD_FORMAT } from '../../../api/file-records.js';
 import type { Change, Draft, Holding, Sink, SinkContext } from '../../../api/sink.js';
 import { writeConflict } from '../../../api/stored-commit.js';
 import type { Commit } from '../../../core/model/commit.js';
+import { type Checksum, checksumOf, hasChecksum } from './checksum.js';
 import { Records } from './records.js';
 import { openFiles, type Place, withHeld, writeRows } from './writing.js';
 
 interface FileRecord {
   readonly format: typeof RECORD_FORMAT;
   readonly commit: Commit;
-  readonly file: {
+  readonly file: Checksum & {
     readonly rows: number;
     readonly size: number;
     readonly version: string | undefined;
-    readonly sha256: string;
     /** Its name among the records, until it is moved over the version `over`. */
     readonly draft: string;
     readonly over: string | undefined;
   };
-}
-
-async function digestOf(file: FileHandle): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of file.createReadStream({ highWaterMark: 2 ** 22 })) hash.update(chunk);
-  return hash.digest('hex');
 }
 
 export function openSingleFileSink(place: Place, context: SinkContext): Sink {
@@ -44,7 +37,7 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
     const isOurs =
       found !== undefined &&
       found.size === record?.file.size &&
-      (found.version === record.file.version || (await shelf.digest(path)) === record.file.sha256);
+      (found.version === record.file.version || (await hasChecksum(shelf, path, record.file)));
     last = isOurs ? record : undefined;
     current = found && { path, version: found.version };
     return { exists: found !== undefined, hasRows: (last?.file.rows ?? found?.size ?? 0) > 0, commit: last?.commit };
@@ -80,9 +73,9 @@ export function openSingleFileSink(place: Place, context: SinkContext): Sink {
     async function describe(): Promise<FileRecord['file']> {
       if (unchanged) return unchanged;
       // The file is read through its handle while it is flushed and moved.
-      const [sha256] = await Promise.all([digestOf(await open(local)), shelf.put(local, records.pathOf(draft))]);
+      const [checksum] = await Promise.all([checksumOf(await open(local)), shelf.put(local, records.pathOf(draft))]);
       const { version } = (await shelf.stat(records.pathOf(draft))) ?? {};
-      return { rows: written?.rows ?? 0, size, version, sha256, draft, over: current?.version };
+      return { rows: written?.rows ?? 0, size, version, ...checksum, draft, over: current?.version };
     }
     let describing: Promise<FileRecord['file']> | undefined;
     const prepared = () => (describing ??= describe().catch((error: unknown) => records.explain(error)));

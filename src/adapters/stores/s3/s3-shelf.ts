@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Shelf } from '../../../api/shelf.js';
@@ -48,12 +47,10 @@ export async function openS3Shelf(
       const object = await store.read(path);
       return object && (await buffer(object.bytes)).toString();
     },
-    async digest(path) {
+    async read(path, take) {
       const object = await store.read(path);
       if (object === undefined) throw new FluidError('file-not-found', `${path} does not exist.`);
-      const hash = createHash('sha256');
-      for await (const chunk of object.bytes) hash.update(chunk);
-      return hash.digest('hex');
+      for await (const piece of object.bytes) take(piece);
     },
     create: (path, text) => writer.create(path, Buffer.from(text)),
     draftPath: async (_, scratch) => scratch,
