@@ -52,7 +52,10 @@ async function overStdio(command, surroundings) {
   await request('initialize', { protocolVersion: '2025-11-25', capabilities, clientInfo: CLIENT });
   send({ method: 'notifications/initialized' });
   await request('tools/list', {});
-  return { stop, revenue: () => request('tools/call', REVENUE) };
+  return {
+    stop,
+    revenue: (more) => request('tools/call', { ...REVENUE, arguments: { ...REVENUE.arguments, ...more } }),
+  };
 }
 
 async function timed(work) {
@@ -103,6 +106,8 @@ export async function timeGateway({ runs, env, referenceProgram, report }) {
   const data = join(cwd, 'data/orders.parquet');
   mkdirSync(join(cwd, 'data'));
   copyFileSync(join(await orders(5e6), 'data/orders.parquet'), data);
+  // DuckDB trusts none of its caches, the baseline's included, for a file that is seconds old.
+  utimesSync(data, 0, Date.now() / 1000 - 3600);
   copyFileSync(here('mcp.fluid.yaml'), join(cwd, 'mcp.fluid.yaml'));
   const surroundings = { cwd, env: { ...env, FLUID_MCP_RATE_LIMIT: '0' } };
   // Otherwise the reference writes its audit in the home folder.
@@ -129,17 +134,26 @@ export async function timeGateway({ runs, env, referenceProgram, report }) {
 
     servers.push(await startOurs());
     if (startTheirs) servers.push(await startTheirs());
-    const asking = (server) => server && { work: server.revenue, after: verify };
+    const asking = (server) => server && { work: () => server.revenue(), after: verify };
+    // A limit that was never asked for, and that cuts nothing, makes a question with no kept answer.
+    let limit = 100;
+    const unseen = { work: () => servers[0].revenue({ limit: ++limit }), after: verify };
+    const jobs = { plain: { work: plain }, unseen, again: asking(servers[0]), theirs: asking(servers[1]) };
+    const metric = await medians(jobs, 4 * runs + 1);
+    report('A metric over 5M rows', metric.unseen, 'plain query', metric.plain, 1.15, metric.theirs);
+    report('The same, asked again', metric.again, 'plain query', metric.plain, 0.15, metric.theirs);
+
     // A new modification time makes the kept answer stale, and changes neither the request nor a byte of the data.
     const touch = () => {
       utimesSync(data, new Date(), new Date());
       return pause(SETTLE_MILLISECONDS);
     };
-    const fresh = { ...asking(servers[0]), before: touch };
-    const jobs = { plain: { work: plain }, fresh, again: asking(servers[0]), theirs: asking(servers[1]) };
-    const metric = await medians(jobs, 4 * runs + 1);
-    report('A metric over 5M rows', metric.fresh, 'plain query', metric.plain, 1.15, metric.theirs);
-    report('The same, asked again', metric.again, 'plain query', metric.plain, 0.15, metric.theirs);
+    const touched = (job) => job && { ...job, before: touch };
+    const first = await medians(
+      { plain: touched(jobs.plain), ours: touched(jobs.again), theirs: touched(jobs.theirs) },
+      4 * runs + 1,
+    );
+    report('The same, first after the file changes', first.ours, 'plain query', first.plain, undefined, first.theirs);
 
     const { alone, crowd } = await timeCrowd(surroundings, verify);
     report(`${CLIENTS} clients over HTTP, ${CALLS} calls each`, crowd, 'as many by one client', alone, undefined);

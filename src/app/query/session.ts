@@ -105,27 +105,22 @@ export class Session {
   }
 
   async typesOf(statement: Statement): Promise<Storage[]> {
-    const query = sql`SELECT * FROM ${await this.#governed(statement)} AS answer`;
-    const key = printSql(query, this.dialect);
-    const types = this.#types.get(key) ?? (await this.#engine.describe(query));
-    if (this.#types.size >= MAX_REMEMBERED) this.#types.clear();
-    this.#types.set(key, types);
-    return types;
+    return (await this.#asText(statement)).types;
   }
 
   async rows(statement: Statement): Promise<{ types: Storage[]; rows: TextRow[] }> {
     return this.#explaining(statement, async () => {
-      const types = await this.typesOf(statement);
-      return { types, rows: (await this.#engine.rows(await this.#asText(statement, types))).map(toTextRow) };
+      const { types, query } = await this.#asText(statement);
+      return { types, rows: (await this.#engine.rows(query)).map(toTextRow) };
     });
   }
 
   /** The types come with the first batch, since reading the rows may show that numbers need more digits. */
   async stream(statement: Statement): Promise<{ types: Storage[]; rows: AsyncIterable<TextRow[]> }> {
     const { types, batches, first } = await this.#explaining(statement, async () => {
-      const found = await this.typesOf(statement);
-      const iterator = this.#engine.stream(await this.#asText(statement, found))[Symbol.asyncIterator]();
-      return { types: found, batches: iterator, first: await iterator.next() };
+      const printed = await this.#asText(statement);
+      const iterator = this.#engine.stream(printed.query)[Symbol.asyncIterator]();
+      return { types: printed.types, batches: iterator, first: await iterator.next() };
     });
     const next = () => batches.next().catch((error: unknown) => Promise.reject(explained(error, statement)));
     async function* rows(): AsyncIterable<TextRow[]> {
@@ -169,12 +164,22 @@ export class Session {
     return sql`(WITH ${join(defined)} SELECT * FROM (${query}) AS asked)`;
   }
 
-  async #asText(statement: Statement, types: readonly Storage[]): Promise<Sql> {
+  /** The query that gives each value as text, and the types that the values had. */
+  async #asText(statement: Statement): Promise<{ types: Storage[]; query: Sql }> {
+    const governed = await this.#governed(statement);
+    const typed = sql`SELECT * FROM ${governed} AS answer`;
+    const key = printSql(typed, this.dialect);
+    const types = this.#types.get(key) ?? (await this.#engine.describe(typed));
+    if (this.#types.size >= MAX_REMEMBERED) this.#types.clear();
+    this.#types.set(key, types);
     const names = types.map((_, index) => answerColumn(index));
     const texts = types.map(
       (storage, index) => sql`${cellText({ sql: answerColumn(index), storage })} AS ${name(`_fluid_t${index}`)}`,
     );
-    return sql`SELECT ${join(texts)} FROM ${await this.#governed(statement)} AS answer(${join(names)})${statement.tail ?? sql``}`;
+    return {
+      types,
+      query: sql`SELECT ${join(texts)} FROM ${governed} AS answer(${join(names)})${statement.tail ?? sql``}`,
+    };
   }
 
   async #explaining<T>(statement: Statement, work: () => Promise<T>): Promise<T> {

@@ -66,7 +66,9 @@ export class Connection {
   /** From here on, only these files and this folder can be opened, and no setting can be changed. */
   async confineTo(paths: readonly string[], folder: string): Promise<void> {
     const list = (items: readonly string[]): string => `[${items.map(duckdbDialect.quoteText).join(', ')}]`;
-    await this.configure(`SET allowed_paths = ${list(paths)}; SET allowed_directories = ${list([folder])};
+    // The same files are read again and again, and parsing a Parquet footer is a tenth of a small query.
+    await this.configure(`SET parquet_metadata_cache = true;
+      SET allowed_paths = ${list(paths)}; SET allowed_directories = ${list([folder])};
       SET enable_external_access = false; SET lock_configuration = true`);
   }
 
