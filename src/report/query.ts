@@ -1,6 +1,6 @@
 // An answer about metrics, for people.
 import type { QueryResult } from '../core/model/metric-request.js';
-import { aligned } from './runs.js';
+import { aligned } from './aligned.js';
 import { printable } from './summary.js';
 
 const spelled = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));

@@ -5,21 +5,10 @@ import type { LogEntry, Run } from '../core/model/run.js';
 import type { Amount, BuildStats, RunsDiff, RunsStatus, Stats, SweepResult } from '../core/model/run-reports.js';
 import { AMOUNTS } from '../core/model/run-reports.js';
 import { counted, shortened } from '../core/model/wording.js';
+import { aligned } from './aligned.js';
 import { printable } from './summary.js';
 
 const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
-
-/** Each row as a line, with its cells in columns. */
-export function aligned(rows: readonly (readonly (string | number)[])[]): string[] {
-  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
-  const widths = cells[0]?.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  return cells.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
-}
 
 /** In the largest of the units that it fills. */
 function inUnits(amount: number, units: Readonly<Record<string, number>>): string {

@@ -1,11 +1,11 @@
-import { createHmac } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { createDecipheriv, createHash, createHmac } from 'node:crypto';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { audit } from '../../src/index.js';
 import { csv, KEYS, people } from '../support/people.js';
 import { gatewayIn, SHOP_ROWS, shop } from '../support/shop.js';
-import { workspace } from '../support/workspace.js';
+import { column, local, odcs, workspace } from '../support/workspace.js';
 
 const ROWS = csv('1,eu,a@x.org,1,c1,0123456', '2,eu,b@x.org,9,c1,0123456', '3,us,c@x.org,9,c2,12');
 const open = (policy, options = {}) => gatewayIn(workspace({ 'c.yaml': people(policy), 'd.csv': ROWS }), options, KEYS);
@@ -108,4 +108,85 @@ test('query_sql says when it is cut, and past its size points to query', async (
   });
   expect(await (await open({}, { maxSqlRows: 2 }))('query_sql', { sql })).toMatchObject({ reason: 'limit-exceeded' });
   expect(await (await open({}, { allowSql: false }))('query_sql', { sql })).toMatchObject({ error: 'ToolNotAllowed' });
+});
+
+test('a hash is keyed, a cipher opens with its key, and the masks of 0.7.6 never show a short value whole', async () => {
+  const key = Buffer.alloc(32, 7);
+  const masked = (columns, mask) => ({ principal: 'user:a', columns, access: 'mask', mask });
+  const policy = {
+    privacy: {
+      masking: [
+        { column: 'region', strategy: 'hash' },
+        { column: 'salary', strategy: 'encrypt' },
+      ],
+    },
+    authz: {
+      readers: ['user:a'],
+      columnRestrictions: [
+        masked(['email'], 'first_four'),
+        masked(['phone'], 'last_four'),
+        masked(['card'], 'nullify'),
+      ],
+    },
+  };
+  const cwd = workspace({ 'c.yaml': { ...people(policy), fluidVersion: '0.7.6' }, 'd.csv': ROWS });
+  const call = await gatewayIn(cwd, {}, { ...KEYS, FLUID_PII_ENCRYPTION_SECRET_KEY: key.toString('base64') });
+  const hashed = (value) => createHash('sha256').update(`${KEYS.FLUID_PII_HASH_SECRET}${value}`).digest('hex');
+  function opened(sealed) {
+    const bytes = Buffer.from(sealed.replace('aesgcm:v1:', ''), 'base64url');
+    const cipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, 12)).setAAD(Buffer.from('salary'));
+    return `${cipher.setAuthTag(bytes.subarray(-16)).update(bytes.subarray(12, -16))}${cipher.final()}`;
+  }
+  const { rows } = await call('sample', {}, as('user:a'));
+  expect(rows.slice(1).map((row) => ({ ...row, salary: opened(row.salary) }))).toEqual([
+    { id: 2, region: hashed('eu'), email: 'b@x.XXXXX', salary: '9', card: null, phone: 'XXXXX3456' },
+    { id: 3, region: hashed('us'), email: 'c@x.XXXXX', salary: '9', card: null, phone: hashed('12') },
+  ]);
+  expect(rows[1].salary).not.toBe(rows[2].salary);
+});
+
+test('an ODCS object is served only once it opts in, and under the policy that it states', async () => {
+  const properties = [column('id', 'integer'), column('region', 'string')];
+  const policy = { property: 'policy', value: { privacy: { rowLevelPolicy: { expression: "region = 'us'" } } } };
+  const serving = (...customProperties) =>
+    gatewayIn(workspace({ 'c.yaml': odcs(properties, { customProperties }, local('d.csv')), 'd.csv': ROWS }));
+  await expect(serving(policy)).rejects.toMatchObject({ code: 'usage' });
+  const call = await serving(policy, { property: 'mcp', value: true });
+  expect((await call('sample')).rows).toEqual([{ id: 3, region: 'us' }]);
+});
+
+test('a metric takes a dimension from another contract, under the policy of that one', async () => {
+  const { exposes, ...top } = shop();
+  const [orders, , customers] = exposes;
+  const guarded = { ...customers, policy: { agentPolicy: { allowedModels: ['a'] } } };
+  const cwd = workspace({
+    'orders.fluid.yaml': { ...top, exposes: [{ ...orders, semantics: { ...orders.semantics, metrics: [] } }] },
+    'customers.fluid.yaml': { ...top, id: 'shop.customers', exposes: [guarded] },
+    'orders.csv': SHOP_ROWS.orders,
+    'customers.csv': SHOP_ROWS.customers,
+  });
+  const call = await gatewayIn(cwd, { paths: ['.'] });
+  const byRegion = (model) => call('query', { metric: 'total_sum', dimensions: ['region'] }, { model });
+  expect((await byRegion('a')).rows).toEqual([
+    { region: 'north', total_sum: '100.10' },
+    { region: null, total_sum: '600.20' },
+  ]);
+  expect(await byRegion('b')).toMatchObject({ reason: 'unknown-name' });
+});
+
+test('data is read only inside the readable paths, wherever a link leads', async () => {
+  const [outside, cwd] = [workspace({ 'd.csv': ROWS }), workspace({ 'c.yaml': people({}) })];
+  symlinkSync(join(outside, 'd.csv'), join(cwd, 'd.csv'));
+  const sample = async (path) => (await gatewayIn(cwd, { readablePaths: [path] }))('sample');
+  expect(await sample(cwd)).toMatchObject({ reason: 'access-denied' });
+  expect(await sample(outside)).toMatchObject({ rowCount: 3 });
+});
+
+test('each principal has a rate of its own, and a query that runs too long is cancelled', async () => {
+  const cwd = workspace({ 'c.yaml': people({}), 'd.csv': ROWS });
+  const call = await gatewayIn(cwd, { queryTimeoutSeconds: 0.2 }, { FLUID_MCP_RATE_LIMIT: '1' });
+  const sql = 'SELECT sum(hash(range)) FROM range(1000000000000000)';
+  expect(await call('query_sql', { sql }, as('user:a'))).toMatchObject({ reason: 'timeout' });
+  expect(await call('describe', {}, as('user:a'))).toMatchObject({ error: 'RateLimitExceeded' });
+  expect(await call('describe', {}, as('user:b'))).toMatchObject({ exposeId: 't' });
 });

@@ -130,7 +130,7 @@ export const SHOP_ANSWERS = [
   [{ metrics: ['units'], filters: { sku: ["a' OR '1'='1", 'c'] } }, [[1]]],
 ];
 
-export async function gatewayIn(cwd, options = {}, variables = {}) {
+export async function gatewayIn(cwd, { paths = ['c.yaml'], ...options } = {}, variables = {}) {
   const services = createServices({
     cwd,
     variables: { FLUID_MCP_RATE_LIMIT: '0', ...variables },
@@ -138,7 +138,7 @@ export async function gatewayIn(cwd, options = {}, variables = {}) {
     now: () => new Date(),
     importModule: (url) => import(url),
   });
-  const gateway = await openGateway(['c.yaml'], { allowSql: true, ...options }, services);
+  const gateway = await openGateway(paths, { allowSql: true, ...options }, services);
   onTestFinished(() => gateway.close());
   return async (tool, args = {}, caller = {}) =>
     (await gateway.call(tool, args, { principals: [], authKind: 'none', ...caller })).body;

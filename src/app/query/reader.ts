@@ -17,9 +17,9 @@ import { asSourceError } from './source-error.js';
 const KEPT_SESSIONS = 4;
 const KEPT_COPIES = 2;
 
-/** Words by which SQL gives another answer on the same data. */
+/** The calls and keywords by which SQL gives another answer on the same data. A comment may stand before a bracket. */
 const VOLATILE =
-  /\b(now|today|age|ago|random|rand|uuid\w*|gen_random_uuid|localtime(stamp)?|(get_)?current_\w+|\w+_timestamp\s*\(\s*\))(?!\w)/i;
+  /\b((now|today|age|ago|random|rand|uuid\w*|gen_random_uuid)["\s]*(\(|\/\*|--)|localtime(stamp)?\b|(get_)?current_\w+|\w+_timestamp\s*\(\s*\)|(using\s+|table)sample\b)/i;
 
 export interface ReaderOptions
   extends Pick<CheckOptions, 'env' | 'server' | 'engine' | 'engineUrl' | 'data' | 'memoryLimit'> {

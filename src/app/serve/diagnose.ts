@@ -5,19 +5,14 @@ import { whyUnserved } from '../../core/policy/decide.js';
 import { wholeView } from '../../core/policy/sight.js';
 import { compile } from '../../core/semantics/compile.js';
 import { withoutValues } from '../check/attempt.js';
-import { withDeadline } from '../connect/deadline.js';
 import { answer, locateTables } from '../query/answer.js';
 import { keyOf } from '../query/masks.js';
 import { Reader } from '../query/reader.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
-import {
-  type GatewayCheck,
-  type GatewayDiagnosis,
-  type GatewayOptions,
-  QUERY_TIMEOUT_SECONDS,
-} from './gateway-types.js';
+import type { GatewayCheck, GatewayDiagnosis, GatewayOptions } from './gateway-types.js';
 import { requireSound, watchContracts } from './offerings.js';
+import { inQueryTime } from './pace.js';
 
 export async function diagnoseGateway(
   paths: readonly string[],
@@ -39,11 +34,7 @@ export async function diagnoseGateway(
     what: string,
     work: (signal: AbortSignal) => Promise<unknown>,
   ): Promise<void> {
-    const timeout = options.queryTimeoutSeconds ?? QUERY_TIMEOUT_SECONDS;
-    const problem = await withDeadline({ timeout }, (signal = new AbortController().signal) => work(signal)).then(
-      () => undefined,
-      asFinding,
-    );
+    const problem = await inQueryTime(options, undefined, work).then(() => undefined, asFinding);
     const message = problem ? `${what}: ${withoutValues(problem, [offer])}` : what;
     checks.push({ exposeId: offer.dataset.name, name: check, status: problem ? 'failed' : 'passed', message });
   }

@@ -6,7 +6,6 @@ import type { Mapping } from '../../core/model/document.js';
 import type { Lists, Offer } from '../../core/model/offer.js';
 import { type Narrowing, whyUnserved } from '../../core/policy/decide.js';
 import { checkMemoryLimit } from '../check/request.js';
-import { withDeadline } from '../connect/deadline.js';
 import { Reader } from '../query/reader.js';
 import { SourceError } from '../query/source-error.js';
 import type { Services } from '../services.js';
@@ -14,19 +13,14 @@ import { readArguments, summarise } from './arguments.js';
 import { type Outcome, openBooks } from './books.js';
 import { queryMetrics, querySql, SqlRefusal, sample, type Workplace } from './data-tools.js';
 import { describeView, search, termsOf } from './describe.js';
-import {
-  type Gateway,
-  type GatewayOptions,
-  QUERY_TIMEOUT_SECONDS,
-  type Reply,
-  TOOLS,
-  toolsOf,
-} from './gateway-types.js';
-import { requireSound, watchContracts } from './offerings.js';
-import { createPace } from './pace.js';
+import { type Gateway, type GatewayOptions, type Reply, TOOLS, toolsOf } from './gateway-types.js';
+import { type Loaded, requireSound, watchContracts } from './offerings.js';
+import { createPace, inQueryTime } from './pace.js';
+import { createRoster, type Roster } from './roster.js';
 import { enterNamed, openVisit, Refusal, type Visit } from './visit.js';
 
 const SEARCH_RESULTS = 20;
+const NOTHING = { argumentSummary: {}, rows: 0, tokens: 0 };
 const RESOURCE = /^forge:\/\/output-port\/([^/]+)\/([^/]+)$/;
 const RESOURCES = new Map([
   ['contract.yaml', { mimeType: 'application/yaml', description: 'The contract, as far as this caller may see it' }],
@@ -73,12 +67,7 @@ export async function openGateway(
   options: GatewayOptions,
   services: Services,
 ): Promise<Gateway> {
-  const {
-    allowTools = TOOLS,
-    denyTools = [],
-    queryTimeoutSeconds = QUERY_TIMEOUT_SECONDS,
-    memoryLimit = '1GB',
-  } = options;
+  const { allowTools = TOOLS, denyTools = [], memoryLimit = '1GB' } = options;
   checkMemoryLimit(memoryLimit);
   for (const tool of [...allowTools, ...denyTools])
     if (!TOOLS.some((each) => each === tool))
@@ -100,17 +89,15 @@ export async function openGateway(
   const answers = new Map<string, Mapping>();
   const closing = new AbortController();
   let counter: Promise<(text: string) => number> | undefined;
-  let lastLoaded: unknown;
+  let current: { readonly loaded: readonly Loaded[]; readonly roster: Roster } | undefined;
 
   async function visitOf(caller: Caller): Promise<Visit> {
     const loaded = await contracts();
-    if (loaded !== lastLoaded) answers.clear();
-    lastLoaded = loaded;
-    return openVisit(
-      loaded.flatMap(({ offers }) => offers),
-      caller,
-      narrowing,
-    );
+    if (loaded !== current?.loaded) {
+      answers.clear();
+      current = { loaded, roster: createRoster(loaded.flatMap(({ offers }) => offers)) };
+    }
+    return openVisit(current.roster, caller, narrowing);
   }
 
   /** `work` may add to the summary. It gives a body, or the text of a resource. */
@@ -177,15 +164,14 @@ export async function openGateway(
         Object.assign(summary, summarise(args));
         if (tool === 'search') return search(visit, args.words, Math.min(args.limit ?? SEARCH_RESULTS, 200));
         if (tool === 'describe') return describeView(enterNamed(visit, args.expose), visit, args.words, tools);
-        const inTurn: Workplace['inTurn'] = (work) =>
-          pace.inTurn(() =>
-            withDeadline({ timeout: queryTimeoutSeconds, signal }, (limited = signal) => work(limited)),
-          );
+        const inTurn: Workplace['inTurn'] = (work) => pace.inTurn(() => inQueryTime(options, signal, work));
         const run = { sample, query: queryMetrics, query_sql: querySql }[tool];
         return run(args, visit, { reader, options, answers, inTurn, signal });
       }),
     async resources(caller) {
       const visit = await visitOf(caller);
+      const listing = { decision: 'allow', reason: null, tool: 'resources/list', ...NOTHING } as const;
+      if (await books.record(listing, caller, [])) return [];
       return (tools.includes('describe') ? visit.views : []).flatMap(({ offer }) =>
         [...RESOURCES].map(([name, about]) => ({
           uri: `forge://output-port/${encodeURIComponent(visit.nameOf(offer))}/${name}`,
@@ -210,7 +196,7 @@ export async function openGateway(
       return { ...reply, mimeType: RESOURCES.get(name)?.mimeType ?? 'application/json' };
     },
     async refuse(reason) {
-      const outcome = { decision: 'deny', reason, tool: 'http', argumentSummary: {}, rows: 0, tokens: 0 } as const;
+      const outcome = { decision: 'deny', reason, tool: 'http', ...NOTHING } as const;
       await books.record(outcome, { principals: [], authKind: 'none' }, []);
     },
     async close() {

@@ -1,7 +1,9 @@
-// How often a caller may call, and how many queries run at once.
+// How often a caller may call, how many queries run at once, and for how long.
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Variables } from '../../core/model/variable.js';
+import { withinSpan } from '../connect/deadline.js';
+import { type GatewayOptions, QUERY_TIMEOUT_SECONDS } from './gateway-types.js';
 import { Refusal } from './visit.js';
 
 const MAX_WAITING = 1000;
@@ -10,6 +12,15 @@ export interface Pace {
   /** Throws past the rate. A model's name is a claim, so callers without a principal share one count. */
   admit(caller: Caller, now: Date): void;
   inTurn<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export function inQueryTime<T>(
+  { queryTimeoutSeconds: seconds = QUERY_TIMEOUT_SECONDS }: GatewayOptions,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const span = { months: 0, milliseconds: seconds * 1000, text: `${seconds} s` };
+  return withinSpan(span, `The query ran past its limit of ${span.text}`, signal, work);
 }
 
 export function createPace(variables: Variables): Pace {

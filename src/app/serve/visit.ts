@@ -4,7 +4,8 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Offer, View } from '../../core/model/offer.js';
 import { listed } from '../../core/model/wording.js';
-import { decide, type Narrowing } from '../../core/policy/decide.js';
+import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
+import type { Roster } from './roster.js';
 
 /** An answer of no. `error` is one of the reference CLI's kinds. */
 export class Refusal extends Error {
@@ -18,45 +19,40 @@ export class Refusal extends Error {
   }
 }
 
-export interface Visit {
+export interface Visit extends Pick<Roster, 'offers' | 'nameOf'> {
   readonly caller: Caller;
-  /** Those that have opted in. */
-  readonly offers: readonly Offer[];
   /** Of those that the caller may read. */
   readonly views: readonly View[];
   /** Those that the call is about. It is audited for each, and charged to each. */
   readonly touched: Set<Offer>;
-  /** The shortest name that tells it from the others. */
-  nameOf(offer: Offer): string;
   /** Throws the denial. */
   enter(offer: Offer): View;
   /** The expose of this name or, without a name, the only one. */
   find(expose: string | undefined): Offer | undefined;
 }
 
-const namesOf = ({ contract, dataset }: Offer): string[] => [
-  dataset.name,
-  `${contract.id}/${dataset.name}`,
-  `${contract.id}@${contract.version ?? dataset.version}/${dataset.name}`,
-];
-
-export function openVisit(all: readonly Offer[], caller: Caller, narrowing: Narrowing): Visit {
-  const offers = all.filter(({ access }) => access.isServed);
-  const decisions = new Map(offers.map((offer) => [offer, decide(offer, caller, narrowing)]));
-  const views = [...decisions.values()].flatMap((decision) => (decision.is === 'allow' ? [decision.view] : []));
+export function openVisit({ offers, called, nameOf }: Roster, caller: Caller, narrowing: Narrowing): Visit {
+  const decisions = new Map<Offer, Decision>();
   const touched = new Set<Offer>();
-  const called = (name: string): Offer[] => offers.filter((offer) => namesOf(offer).includes(name));
-  const nameOf = (offer: Offer): string =>
-    namesOf(offer).find((name) => called(name).length === 1) ?? offer.dataset.name;
+  let open: View[] | undefined;
+  function decisionOn(offer: Offer): Decision {
+    const decision = decisions.get(offer) ?? decide(offer, caller, narrowing);
+    decisions.set(offer, decision);
+    return decision;
+  }
+  const views = (): View[] =>
+    (open ??= offers.map(decisionOn).flatMap((decision) => (decision.is === 'allow' ? [decision.view] : [])));
   return {
     caller,
     offers,
-    views,
+    get views() {
+      return views();
+    },
     touched,
     nameOf,
     enter(offer) {
       touched.add(offer);
-      const decision = decisions.get(offer) ?? decide(offer, caller, narrowing);
+      const decision = decisionOn(offer);
       if (decision.is === 'allow') return decision.view;
       // Why a policy cannot be enforced may name what it hides.
       const message =
@@ -72,8 +68,7 @@ export function openVisit(all: readonly Offer[], caller: Caller, narrowing: Narr
           'not-served',
           'No expose is served now. Its contract is invalid, or has not opted in.',
         );
-      if (expose === undefined)
-        return views.length === 0 ? offers[0] : views.length === 1 && offers.length === 1 ? offers[0] : undefined;
+      if (expose === undefined) return offers.length === 1 || views().length === 0 ? offers[0] : undefined;
       const [offer, ...others] = called(expose);
       if (offer && others.length === 0) return offer;
       if (offer)
@@ -85,7 +80,7 @@ export function openVisit(all: readonly Offer[], caller: Caller, narrowing: Narr
         'unknown-name',
         `No expose "${expose}" is served. ${suggest(
           expose,
-          views.map((view) => nameOf(view.offer)),
+          views().map((view) => nameOf(view.offer)),
         )}`,
       );
     },
