@@ -62,10 +62,13 @@ export function inPlaceSuite(fresh) {
       builds: [{ id: 'b', pattern: 'multi-stage', engine: 'sql', properties: { stages } }],
     });
     const upstream = product({ id: 'shop.sales', exposes: [expose('orders', 'sold')] });
-    const { apply } = site(contract, { 'sales.fluid.yaml': upstream }, variables);
+    const { apply, write } = site(contract, { 'sales.fluid.yaml': upstream }, variables);
     expect(counts(await apply())).toEqual([4, 4, 0, 0]);
     expect(await run(`SELECT * FROM ${schema}.low ORDER BY id`)).toBe('|10\n|11');
     expect(await run(`SELECT * FROM ${schema}.high ORDER BY id`)).toBe('20\n30');
+    stages[2].properties.sql += ' WHERE id < 0';
+    write('c.yaml', contract);
+    expect(await apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/second.*--allow-data-loss/) });
   });
 
   test('an error shows no value beside a personal column, and no variable that the SQL uses', async () => {
@@ -84,6 +87,7 @@ export function inPlaceSuite(fresh) {
 
   test.each([
     ['SELECT nothing AS id', 'query-failed'],
+    ['SELECT 1 AS other', 'load-refused'],
     ['DROP TABLE IF EXISTS x; SELECT 1 AS id', 'invalid-contract'],
   ])('%s creates nothing', async (query, code) => {
     const { bindingOf, tables, variables } = await fresh();

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, dlqList, dlqReplay, runsReplay } from '../../src/index.js';
+import { apply, dlqList, dlqReplay, plan, runsReplay } from '../../src/index.js';
 import { AT, acquisition, counts, ID, KEY, localAt, NOTE, site, transformation } from '../support/landing.js';
 
 const csv = (...rows) => `id,note,at\n${rows.map((row) => `${row},2026-01-02\n`).join('')}`;
@@ -193,27 +193,77 @@ describe('a SQL build', () => {
 });
 
 describe('streams that share an expose', () => {
-  const shared = (more) =>
-    site(
-      ofFolder('incremental_append', undefined, {
-        source: { connection: { uri: 'in' }, streams: ['eu.csv', 'us.csv'] },
-        ...more,
-      }),
-      {
-        'in/eu.csv': csv('1,eu', '2,same'),
-        'in/us.csv': csv('1,us', '2,same'),
-      },
-    );
+  const FROM = { name: 'origin', type: 'string', tags: ['source-stream'] };
+  const NAMED = [ID, NOTE, AT, FROM];
+  const contract = (schema, more = {}, streams = ['eu', 'us'], mode = 'incremental_append') =>
+    ofFolder(mode, schema, { source: { connection: { uri: 'in/{stream}.csv' }, streams }, ...more });
+  const FILES = { 'in/eu.csv': csv('1,eu', '2,same'), 'in/us.csv': csv('2,same') };
+  const landed = async (here) => (await here.rows('out.parquet', 'id, origin')).map((row) => row.join(' '));
 
-  test("each land their rows, though one is like another's", async () => {
-    const here = shared();
-    expect([counts(await here.apply()), (await here.apply()).records_total]).toEqual([[4, 4, 0, 0], 0]);
+  test("each land their rows once, though one is like another's and the window is read again", async () => {
+    const here = site(contract(NAMED), FILES);
+    expect(counts(await here.apply())).toEqual([3, 3, 0, 0]);
+    here.write('in/us.csv', csv('2,same', '1,eu', 'x,eu'));
+    expect(counts(await here.apply())).toEqual([3, 1, 1, 1]);
+    expect(counts(await here.apply({ from: '2026-01-01' }))).toEqual([5, 0, 0, 5]);
+    expect(await landed(here)).toEqual(['1 b/eu', '1 b/us', '2 b/eu', '2 b/us']);
+    here.write('in/us.csv', 'id,note,at,origin\n3,a,2026-01-02,theirs\n');
+    expect(await here.apply()).toMatchObject({ exitCode: 1, error: expect.stringContaining('source-stream') });
   });
 
-  test('cannot be told apart by an idempotency key', async () => {
-    const run = await shared({ delivery: { idempotencyKey: '{stream}:{id}' } }).apply();
-    expect([run.error_code, run.records_read]).toEqual(['invalid-contract', 0]);
+  test('are refused by the plan where no column tells them apart, as are two builds', async () => {
+    const twice = contract(undefined, {}, ['eu']);
+    twice.builds.push({ ...contract(undefined, {}, ['us']).builds[0], id: 'c' });
+    const keyed = contract([KEY, NOTE, AT], { delivery: { idempotencyKey: '{stream}:{note}' } });
+    for (const unfit of [contract(), twice, keyed, contract([ID, NOTE, AT, { ...FROM, type: 'integer' }])]) {
+      const { obstacles } = await plan('c.yaml', site(unfit).context);
+      expect(obstacles[0]).toMatchObject({
+        code: 'invalid-contract',
+        message: expect.stringContaining('source-stream'),
+      });
+    }
+    expect(await site(contract(), FILES).apply()).toMatchObject({ exitCode: 2, records_read: 0 });
+    expect((await plan('c.yaml', site(contract([KEY, NOTE, AT])).context)).obstacles).toEqual([]);
   });
+
+  test("a stream that joins later does not take the first one's earlier rows for its own, nor does its key", async () => {
+    const more = { delivery: { idempotencyKey: '{stream}:{id}' } };
+    const here = site(contract(undefined, more, ['eu']), FILES);
+    await here.apply();
+    here.write('c.yaml', contract(NAMED, more));
+    here.write('in/eu.csv', csv('1,eu', '2,changed', '3,new'));
+    expect(counts(await here.apply())).toEqual([4, 2, 0, 2]);
+    expect(await landed(here)).toEqual(['1 ', '2 b/us', '2 ', '3 b/eu']);
+  });
+
+  test('a row like one that either may have landed is skipped only with leave', async () => {
+    const here = site(contract([KEY, NOTE, AT]), { ...FILES, 'in/us.csv': csv('3,us') });
+    await here.apply();
+    here.write('c.yaml', contract(NAMED));
+    here.write('in/us.csv', csv('1,eu'));
+    expect(await here.apply()).toMatchObject({ exitCode: 1, error: expect.stringContaining('--full-refresh') });
+    const run = await here.apply({ allowDataLoss: true });
+    expect([counts(run), run.warnings]).toEqual([[1, 0, 0, 1], [expect.stringContaining('may or may not')]]);
+  });
+
+  test.each(['full_refresh', 'incremental_append'])(
+    'in a refresh of %s, one that empties needs leave',
+    async (mode) => {
+      const here = site(contract(NAMED, {}, undefined, mode), FILES);
+      const options = { fullRefresh: mode !== 'full_refresh' };
+      await here.apply();
+      for (const source of [csv('x,bad'), '']) {
+        here.write('in/us.csv', source);
+        expect(await here.apply(options)).toMatchObject({
+          exitCode: 1,
+          error: expect.stringMatching(/from us.*--allow-data-loss/),
+        });
+      }
+      expect(await landed(here)).toHaveLength(3);
+      expect(counts(await here.apply({ ...options, allowDataLoss: true }))).toEqual([2, 2, 0, 0]);
+      expect(counts(await here.apply(options))).toEqual([2, 2, 0, 0]);
+    },
+  );
 });
 
 test.each(['out.parquet', 'out/alerts.ndjson', 'in.csv'])(

@@ -57,6 +57,7 @@ describe('one build', () => {
     ['SELECT 1 AS id UNION ALL SELECT 1', 1],
     ['SELECT 1.5 AS id', 1],
     ['SELECT 1 AS id WHERE false', 1],
+    ['SELECT 1 AS other', 1],
     ['SELECT nothing', 2],
   ])('%s leaves the output as it was', async (sql, exitCode) => {
     const here = site(
@@ -102,6 +103,18 @@ describe('several steps', () => {
     );
     await here.apply();
     expect([await here.rows('a.parquet'), await here.rows('z.parquet')]).toEqual([[['1']], [['2']]]);
+  });
+
+  test("a stage that gives no rows does not drop its earlier ones from beside another's without leave", async () => {
+    const contract = (second) => {
+      const stages = ['SELECT 1 AS id', second].map((sql, index) => logic(sql, { name: `s${index}`, outputs: ['t'] }));
+      return transformation('', { build: { pattern: 'multi-stage', properties: { stages } } });
+    };
+    const here = site(contract('SELECT 2 AS id'));
+    await here.apply();
+    here.write('c.yaml', contract('SELECT 2 AS id WHERE false'));
+    expect(await here.apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/s1.*--allow-data-loss/) });
+    expect(await here.rows()).toEqual([['1'], ['2']]);
   });
 
   test('builds run after those that they name or read, and are skipped as their conditions say', async () => {

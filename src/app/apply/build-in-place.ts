@@ -127,7 +127,9 @@ export async function buildInPlace(
     const results = new Map<SqlStage, Kept>();
     for (const stage of work.stages) results.set(stage, await runStage(attempt, site, stage, rename, read));
     for (const { landing, request } of outputs) {
-      const own = [...results].filter(([stage]) => stage.outputs.includes(landing.dataset)).map(([, result]) => result);
+      const own = [...results]
+        .filter(([stage]) => stage.outputs.includes(landing.dataset))
+        .map(([{ name }, result]) => ({ ...result, stage: name }));
       await landInPlace(landing, site, request, own);
     }
   } catch (error) {

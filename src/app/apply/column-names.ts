@@ -9,16 +9,21 @@ import type { Landing } from './landing.js';
 
 const fold = (name: string): string => name.toLowerCase();
 
+/** Such rows would land as nulls. And without a header, a row's values would pass for the names of columns. */
+export function requireSomeDeclared({ attempt, dataset }: Landing, feed: string, names: readonly string[]): void {
+  const declared = dataset.columns.map(({ physicalName }) => physicalName);
+  if (declared.length === 0 || names.length === 0 || names.some((name) => declared.includes(name))) return;
+  const advice = acquiringOf(attempt.recipe) ? 'Does its file lack a header?' : 'Name its results with AS.';
+  refuseLoad(`${feed} has none of the columns of ${dataset.name}: ${listed(declared)}. ${advice}`);
+}
+
 /** The delivery, with each column that has landed in another case named as it landed. */
-export function withFitNames({ attempt, dataset, holding, replaces }: Landing, part: Part): Part {
+export function withFitNames(landing: Landing, part: Part): Part {
+  const { attempt, dataset, holding, replaces } = landing;
   const names = part.fields.map(({ name }) => name);
   const declared = dataset.columns.map(({ physicalName }) => physicalName);
   const undeclared = names.filter((name) => !declared.includes(name));
-  // Without a header, a row's values would pass for the names of columns.
-  if (declared.length > 0 && names.length > 0 && undeclared.length === names.length) {
-    const advice = acquiringOf(attempt.recipe) ? 'Does its file lack a header?' : 'Name its results with AS.';
-    refuseLoad(`${part.stream} has none of the columns of ${dataset.name}: ${listed(declared)}. ${advice}`);
-  }
+  requireSomeDeclared(landing, part.stage ?? part.stream, names);
   const twins = [...groupBy(names, fold).values()].find(({ length }) => length > 1);
   if (twins)
     throw new FluidError(

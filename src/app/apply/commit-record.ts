@@ -5,18 +5,22 @@ import { FATES, STAGED } from '../../core/runs/staging.js';
 import { NO_COUNTS, withCounts } from '../../core/runs/tally.js';
 import { sql } from '../../core/sql/sql.js';
 import type { Drafted } from './draft.js';
+import { feedsAfter, yieldsOf } from './feeds.js';
 import { acquiringOf } from './job.js';
 import type { Landing } from './landing.js';
 import { cursorAt, seenFields } from './places.js';
+import { namesAllRows } from './shared-append.js';
 import { rangeOf } from './sift.js';
 
 /** Only a load moves a stream on, and only forward. Rejected rows do not, since a wrong time could lie far ahead. */
-export async function placesAfter(
-  landing: Landing,
-  { batch: { shape, parts }, staged }: Drafted,
-): Promise<Record<string, StreamPlace>> {
+export async function placesAfter(landing: Landing, drafted: Drafted): Promise<Record<string, StreamPlace>> {
   const { attempt, dataset, replaces, holding } = landing;
+  const {
+    batch: { shape, parts },
+    staged,
+  } = drafted;
   const { kind } = attempt.intent;
+  const yields = yieldsOf(drafted);
   const places = replaces ? {} : { ...holding.commit?.streams };
   for (const [index, part] of parts.entries()) {
     const key = landing.placeKey(part.stream);
@@ -36,6 +40,8 @@ export async function placesAfter(
       cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
       checkpoint: moves && part.checkpoint !== undefined ? part.checkpoint : place?.checkpoint,
       fields,
+      feeds: feedsAfter(landing, part.stream, yields),
+      ...(namesAllRows(landing, part.stream) && { isNamed: true }),
       ...(!moves && (kind !== 'dlq_replay' || place?.isOutrun) && { isOutrun: true }),
     };
   }

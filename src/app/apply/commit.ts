@@ -16,11 +16,13 @@ import { liesAt } from './destination.js';
 import { withoutSensitiveValues } from './discreet.js';
 import { writeDlqFile } from './dlq-files.js';
 import { batchOf, type Drafted, draftOf } from './draft.js';
+import { guardEachFeed, yieldsOf } from './feeds.js';
 import { guardAgainstLoss, guardOthersRows, rewritingOf } from './guards.js';
 import { acquiringOf, refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
 import { evolve } from './places.js';
 import { alertOnWriteFailure, publish } from './publish.js';
+import { withStreamColumn } from './shared-append.js';
 import { holdToBudget, holdToHistory } from './watch.js';
 
 /** A replay leaves the rows that are still at fault where they are, and lists those that are not. */
@@ -69,7 +71,7 @@ export async function commitParts(
   const { attempt, dataset, holding, replaces } = landing;
   const { journal, bench, intent, services } = attempt;
   guardOthersRows(landing);
-  const parts = delivered.map((part) => withFitNames(landing, part));
+  const parts = delivered.map((part) => withStreamColumn(landing, withFitNames(landing, part)));
   const changes = parts.map((part) => evolve(attempt, dataset, part, landing.placeOf(part.stream)));
   const rewriting = rewritingOf(landing);
   const batch = await batchOf(landing, parts);
@@ -82,6 +84,7 @@ export async function commitParts(
     const { draft, change, verdict } = drafted;
     for (const { message } of parts.flatMap(({ source }) => source.warnings())) journal.warn(message);
     guardAgainstLoss(landing, drafted);
+    guardEachFeed(landing, yieldsOf(drafted));
     const { keys, whole } = batch.rules;
     const unique = keys.map(columnsOf);
     // Rows are compared only with the batch, so held ones must once be shown to keep a key that is new to them.

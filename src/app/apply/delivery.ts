@@ -24,6 +24,8 @@ import type { Services } from '../services.js';
 /** One delivery to a stream. */
 export interface Part {
   readonly stream: string;
+  /** The stage of a SQL build whose result it is. */
+  readonly stage?: string | undefined;
   readonly source: Source;
   readonly settings: ReadSettings;
   readonly controls: Controls;

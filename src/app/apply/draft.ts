@@ -23,6 +23,7 @@ import { acquiringOf, refuseLoad } from './job.js';
 import { type BatchVerdict, holdToPolicy, judgeBatch } from './judge-batch.js';
 import type { Landing } from './landing.js';
 import { comparableSlots, seenFields } from './places.js';
+import { filledBy, guardUnnamedRows, namesAllRows } from './shared-append.js';
 import { rangeOf, type Sieve, sift } from './sift.js';
 import { type Batch, type Staged, sortRules, stageAsStream, stageInTable, withoutThrowingRules } from './stage.js';
 
@@ -57,6 +58,7 @@ export async function batchOf(landing: Landing, parts: readonly Part[]): Promise
     delivered: deliveredStorages(parts),
     held: await heldColumns(landing),
     cursorField: landing.cursor?.landed.name,
+    streamColumn: filledBy(recipe, dataset),
     gates: (shaped) => acquiring?.gates(shaped, recipe.outputs) ?? [],
   });
   const tokenized = tokenizedColumns(attempt, recipe, dataset);
@@ -104,6 +106,7 @@ function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
     recognisedBy: mayRepeat
       ? comparableSlots(shape, part, seenFields(dataset, part, landing.placeOf(part.stream)), windows[0])
       : undefined,
+    hasUnnamed: part !== undefined && !namesAllRows(landing, part.stream),
     idempotency: acquiring && !merges ? idempotencyOf(acquiring, shape) : undefined,
   };
 }
@@ -191,6 +194,7 @@ async function draftInOnePass(landing: Landing, batch: Batch, id: string): Promi
     staged = await stageInTable(attempt, batch, true);
     sifted = await sift(batch, staged, sieve);
   }
+  guardUnnamedRows(landing, sifted.doubtful);
   await skipKnownRejects(landing, batch, staged);
   const verdict = await judged(staged);
   for (const [index, { behind_cursor: late }] of verdict.counts.entries()) {

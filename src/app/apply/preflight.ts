@@ -3,14 +3,15 @@
 import type { Runner } from '../../api/runner.js';
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
-import { type Acquiring, isMerging, placeholdersIn, type Recipe } from '../../core/model/recipe.js';
+import type { Acquiring, Recipe } from '../../core/model/recipe.js';
 import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { alertFiles } from './alerts.js';
 import { type Destination, destinationOf, liesAt } from './destination.js';
 import { tokenizedColumns } from './hooks.js';
-import { acquiringOf, type Cleared, type Intent, type Job, modeOf, refuseLoad } from './job.js';
+import { type Cleared, type Intent, type Job, modeOf, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
+import { requireStreamsApart } from './shared-append.js';
 
 /** A plugin's runner comes before a built-in one. */
 export async function runnerOf(
@@ -93,19 +94,6 @@ function requireOwnPlace(job: Job, own: Destination): void {
   }
 }
 
-/** A landed row does not say which stream it came from, so such a key would skip one stream's row for another's. */
-function requireKeyWithinReach(recipe: Recipe, dataset: Dataset, streams: readonly string[]): void {
-  const { idempotencyKey = '' } = acquiringOf(recipe) ?? {};
-  const names = placeholdersIn(idempotencyKey);
-  // With these two, only a row that is alike in all its values is skipped, which the primary key would reject anyway.
-  const isHarmless = isMerging(modeOf(recipe)) || (names.includes('run_id') && names.includes('record_pk'));
-  if (streams.length > 1 && names.includes('stream') && !isHarmless)
-    throw new FluidError(
-      'invalid-contract',
-      `The idempotencyKey has {stream}, but ${listed(streams)} all land in ${dataset.name}, whose rows do not say where they came from. Give each stream its own expose, or put a column in the place of {stream}.`,
-    );
-}
-
 export async function preflight<Own extends Job>(job: Own, recipe: Recipe, intent: Intent): Promise<Own & Cleared> {
   const { work, unsetVariables } = recipe;
   if (work.is === 'unsupported') throw new FluidError('unsupported-source', work.reason);
@@ -124,7 +112,6 @@ export async function preflight<Own extends Job>(job: Own, recipe: Recipe, inten
         'invalid-contract',
         `Alerts would be written into ${label}. Give their file a place of its own.`,
       );
-    requireKeyWithinReach(recipe, dataset, streams);
     tokenizedColumns(job, recipe, dataset);
     const cursor = cursorColumn({ recipe }, dataset);
     if (cursor) windowOf({ recipe, intent }, cursor, streams[0] ?? '', undefined);
@@ -133,14 +120,18 @@ export async function preflight<Own extends Job>(job: Own, recipe: Recipe, inten
         'usage',
         `--from and --to need an incremental build with a cursor_field, and ${recipe.id} is none. Pick one with --build-id.`,
       );
-    const rival = job.cookbook.recipes.find(
+    const rivals = job.cookbook.recipes.filter(
       (other) => other !== recipe && other.work.is !== 'unsupported' && other.outputs.includes(dataset),
     );
-    if (rival && ([recipe, rival].map(modeOf).includes('full_refresh') || intent.kind === 'full_refresh'))
+    const rival = rivals.find(
+      (other) => [recipe, other].map(modeOf).includes('full_refresh') || intent.kind === 'full_refresh',
+    );
+    if (rival)
       throw new FluidError(
         'invalid-contract',
         `${recipe.id} and ${rival.id} both write ${label}, and one would replace the other's rows. Give each its own outputs.`,
       );
+    requireStreamsApart(recipe, dataset, intent, [...streams, ...rivals.map(({ id }) => `the build ${id}`)]);
   }
   return { ...job, recipe, destinations };
 }

@@ -10,6 +10,7 @@ import {
   cursorRange,
   heldSince,
   heldThatStay,
+  heldUnnamed,
   heldWith,
   keepNewest,
   keysOf,
@@ -36,6 +37,8 @@ export interface Sieve {
   readonly windows: readonly (Window | undefined)[];
   /** Where the batch may hold rows that have landed: the columns by which one is known again. */
   readonly recognisedBy: readonly Slot[] | undefined;
+  /** Whether held rows that name no stream may be this one's. */
+  readonly hasUnnamed: boolean;
   readonly idempotency: Idempotency | undefined;
 }
 
@@ -43,6 +46,8 @@ export interface Sifted {
   /** The rows that a comparison of keys has rejected. */
   readonly clashes: number;
   readonly removes: Change['removes'];
+  /** The rows that were skipped for held ones that name no stream. */
+  readonly doubtful: number;
 }
 
 /** The lowest and the highest cursor among some staged rows. */
@@ -61,7 +66,7 @@ export async function rangeOf(
 
 export async function sift({ shape, parts }: Batch, { table, checks }: Staged, sieve: Sieve): Promise<Sifted> {
   const { bench, sink, idempotency } = sieve;
-  const { cursor, key } = shape;
+  const { cursor, key, stream } = shape;
   const run = async (...statements: readonly Sql[]): Promise<number> => {
     let changed = 0;
     for (const statement of statements) changed += Number((await bench.rows(statement))[0]?.[0] ?? 0);
@@ -104,20 +109,21 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
     const clashes = await rejectClashes();
     const removed =
       earlier && (await bench.store(sql`SELECT * FROM (${keysOf(table, key)}) INTERSECT ${asKeys(earlier, key)}`));
-    return { clashes, removes: removed && { keys: removed.relation, count: removed.count } };
+    return { clashes, removes: removed && { keys: removed.relation, count: removed.count }, doubtful: 0 };
   }
 
-  if (sieve.recognisedBy && sink) await skipKnown(sieve.recognisedBy);
-  if (idempotency)
-    await run(
-      ...skipRedelivered(
-        table,
-        idempotency.key,
-        idempotency.compared,
-        await heldAlike(idempotency.key, idempotency.compared),
-      ),
-    );
-  return { clashes: await rejectClashes(), removes: undefined };
+  let doubtful = 0;
+  if (sieve.recognisedBy && sink) await skipKnown(sieve.recognisedBy.filter((slot) => slot !== shape.stream));
+  if (idempotency) {
+    const { key: by, compared } = idempotency;
+    const earlier = await heldAlike(by, compared);
+    await run(...skipRedelivered(table, by, compared, earlier));
+    if (earlier && stream && sieve.hasUnnamed && compared.includes(stream)) {
+      const values = compared.filter((slot) => slot !== stream);
+      doubtful += await run(...skipRedelivered(table, by, values, heldUnnamed(earlier, stream)));
+    }
+  }
+  return { clashes: await rejectClashes(), removes: undefined, doubtful };
 
   async function skipKnown(slots: readonly Slot[]): Promise<void> {
     const [lowest] = cursor ? await rangeOf(bench, table, cursor, LANDS) : [];
@@ -126,8 +132,12 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
     const value = cursor && lowest !== undefined ? windowStart(lowest, cursor.landed.storage, undefined) : undefined;
     const wanted: Wanted =
       cursor && value !== undefined ? { is: 'since', column: cursor.landed, value } : { is: 'all' };
-    const rows = await held(wanted, [...slots, ...shape.slots.filter(({ index }) => index === cursor?.index)]);
-    if (rows) await run(skipLanded(table, slots, cursor ? heldSince(rows, cursor, value) : rows));
+    const named = stream ? [...slots, stream] : slots;
+    const all = await held(wanted, [...named, ...shape.slots.filter(({ index }) => index === cursor?.index)]);
+    if (all === undefined) return;
+    const rows = cursor ? heldSince(all, cursor, value) : all;
+    await run(skipLanded(table, named, rows));
+    if (stream && sieve.hasUnnamed) doubtful += await run(skipLanded(table, slots, heldUnnamed(rows, stream)));
   }
 
   /** In a merge, a rejected row leaves the held one of its key in place, which another row may then clash with. */

@@ -105,7 +105,7 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
           stage.name,
           dataset.columns.map(({ physicalName }) => physicalName),
         );
-        await landing.add(partOfSource(dataset.id ?? dataset.name, source));
+        await landing.add({ ...partOfSource(dataset.id ?? dataset.name, source), stage: stage.name });
       }
       await landing.finish();
     }

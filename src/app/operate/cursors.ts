@@ -11,6 +11,7 @@ import { withLandings } from '../apply/landing.js';
 import { cursorColumn, cursorValue } from '../apply/places.js';
 import { commitNothing } from '../apply/provision.js';
 import { runBuild } from '../apply/run-build.js';
+import { namesAllRows } from '../apply/shared-append.js';
 import type { Services } from '../services.js';
 import { feedsOf, type StreamOptions, withApplied } from './open-product.js';
 
@@ -71,7 +72,8 @@ export function setCursor(
       work: (attempt) =>
         withLandings(attempt, new Map([[dataset, [stream]]]), async (landings) => {
           for (const landing of landings.values()) {
-            const place = { fields: landing.placeOf(stream)?.fields, cursor };
+            const { fields, feeds } = landing.placeOf(stream) ?? { feeds: [] };
+            const place = { fields, feeds, cursor, isNamed: namesAllRows(landing, stream) };
             await commitNothing(landing, { ...landing.holding.commit?.streams, [landing.placeKey(stream)]: place });
             for (const each of attempt.journal.streamsOf(dataset.name))
               attempt.journal.setStream({ ...each, cursor_after: cursor?.value ?? null });

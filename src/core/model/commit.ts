@@ -28,6 +28,10 @@ export interface StreamPlace {
   readonly fields?: readonly SeenField[] | undefined;
   /** Whether a backfill or a replay has since read rows that the checkpoint does not know of. */
   readonly isOutrun?: boolean | undefined;
+  /** Whether all its rows bear its name, in the column that is tagged `source-stream`. */
+  readonly isNamed?: boolean | undefined;
+  /** What has given it rows: the stream itself, or the stages of a SQL build. Undefined where that is not known. */
+  readonly feeds?: readonly string[] | undefined;
 }
 
 export interface SeenField extends SourceField {

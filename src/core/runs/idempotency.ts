@@ -32,5 +32,7 @@ export function idempotencyOf({ idempotencyKey, guarantee }: Acquiring, shape: S
     );
   });
   if (key.length === 0 || (names.includes('record_pk') && shape.key.length === 0)) return undefined;
-  return { key: [...new Set(key)], compared: names.includes('run_id') ? shape.slots : [...new Set(key)] };
+  const stream = names.includes('stream') && shape.stream ? [shape.stream] : [];
+  const compared = names.includes('run_id') ? shape.slots : [...new Set([...key, ...stream])];
+  return { key: [...new Set(key)], compared };
 }

@@ -23,6 +23,8 @@ export interface Shape {
   readonly dataset: Dataset;
   readonly slots: readonly Slot[];
   readonly key: readonly Slot[];
+  /** The column that says which stream a row came from. */
+  readonly stream: Slot | undefined;
   readonly cursor: (Slot & { readonly kind: CursorKind }) | undefined;
 }
 
@@ -34,11 +36,13 @@ export interface ShapeRequest {
   /** The columns of the rows that stay. */
   readonly held: readonly LandedColumn[];
   readonly cursorField: string | undefined;
+  readonly streamColumn: Column | undefined;
   gates(dataset: Dataset): readonly Rule[];
 }
 
 /** A column that has landed is kept, even if it has left the contract and the source. */
-export function shapeOf({ dataset, personal, delivered, held, cursorField, gates }: ShapeRequest): Shape {
+export function shapeOf(request: ShapeRequest): Shape {
+  const { dataset, personal, delivered, held, cursorField, streamColumn, gates } = request;
   const columns = new Map(dataset.columns.map((column) => [column.physicalName.toLowerCase(), column]));
   for (const name of [...held.map((column) => column.name), ...delivered.keys()])
     if (!columns.has(name.toLowerCase())) columns.set(name.toLowerCase(), plainColumn(name));
@@ -74,6 +78,7 @@ export function shapeOf({ dataset, personal, delivered, held, cursorField, gates
     },
     slots,
     key: keyColumns.flatMap((column) => slots.filter((slot) => slot.column === column)),
+    stream: streamColumn && slots[stated.indexOf(streamColumn)],
     cursor,
   };
 }

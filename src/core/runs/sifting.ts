@@ -88,6 +88,11 @@ export function skipLanded(table: Sql, slots: readonly Slot[], held: Sql): Sql {
   );
 }
 
+/** Held rows that do not say which stream they came from. */
+export function heldUnnamed(held: Sql, stream: Slot): Sql {
+  return sql`(SELECT * FROM ${held} AS held WHERE ${landedName(stream)} IS NULL)`;
+}
+
 /** Equal for rows that were read alike, in whichever file or line. */
 export const FINGERPRINT = sql`md5(concat(json_extract(${STAGED.entry}, '$.record'), json_extract(${STAGED.entry}, '$.malformed.text')))`;
 
