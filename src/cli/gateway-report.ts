@@ -23,7 +23,8 @@ export function renderExposes(exposes: readonly ListedExpose[], colour: boolean)
       '',
     ];
   });
-  return [...lines, `${exposes.filter(({ isServed }) => isServed).length} of ${exposes.length} served.\n`].join('\n');
+  const served = exposes.filter(({ isServed }) => isServed).length;
+  return [...lines, `${served} of ${exposes.length} served. No data was read: "doctor" tries it.\n`].join('\n');
 }
 
 /** The reference tries one expose. Its keys about that expose are null here where several are served. */

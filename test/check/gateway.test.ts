@@ -190,3 +190,68 @@ test('each principal has a rate of its own, and a query that runs too long is ca
   expect(await call('describe', {}, as('user:a'))).toMatchObject({ error: 'RateLimitExceeded' });
   expect(await call('describe', {}, as('user:b'))).toMatchObject({ exposeId: 't' });
 });
+
+test('the order of rows does not tell which values k_anonymity has hidden alike', async () => {
+  const policy = { privacy: { masking: [{ column: 'region', strategy: 'k_anonymity' }] } };
+  const ids = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+  const call = await gatewayIn(
+    workspace({ 'c.yaml': people(policy), 'd.csv': csv(...ids.map((id) => `${id},r${id % 3},,,,`)) }),
+  );
+  const first = { region: null, email: '[REDACTED-PII]', salary: null, card: null, phone: null };
+  expect((await call('sample', { limit: 4 })).rows).toEqual([1, 2, 3, 4].map((id) => ({ id, ...first })));
+  expect((await call('query_sql', { sql: 'FROM t' })).rows).toEqual(ids.map((id) => ({ id, ...first })));
+});
+
+test('what withholds reaches a principal whose kind is left out or misspelt, and what grants does not', async () => {
+  const call = await open({
+    authz: {
+      columnRestrictions: [
+        { principal: 'ana', columns: ['salary'], access: 'deny' },
+        { principal: 'user:bo', columns: ['phone'], access: 'deny' },
+        { principal: 'ana', columns: ['card'], access: 'allow' },
+      ],
+      rowFilters: [{ principal: 'groups:eu', where: "region = 'eu'" }],
+    },
+  });
+  const seenBy = async (...principals) => {
+    const { columns, rowCount } = await call('sample', {}, { principals, authKind: 'operator' });
+    return [columns.slice(3), rowCount];
+  };
+  expect(await seenBy('user:ana', 'group:eu')).toEqual([['phone'], 2]);
+  expect(await seenBy('bo')).toEqual([['salary'], 3]);
+  expect(await seenBy('group:bo')).toEqual([['salary', 'phone'], 3]);
+});
+
+test.each(['id = 1) OR (id = 2', 'id = 1 /*', "region = 'eu"])('the row filter %s is not served', async (where) => {
+  await expect(open({ authz: { rowFilters: [{ principal: 'user:a', where }] } })).rejects.toThrow(
+    'rowFilters[0].where',
+  );
+});
+
+test('an ODCS policy that stands where none is read keeps its object from being served', async () => {
+  const [mcp, value] = [{ property: 'mcp', value: true }, { agentPolicy: { allowedModels: [] } }];
+  const custom = (...names) => ({ customProperties: names.map((property) => ({ property, value })) });
+  const served = (names, top, ofColumn) => {
+    const object = { customProperties: [mcp, ...custom(...names).customProperties] };
+    const contract = odcs([column('id', 'integer', ofColumn)], object, { ...local('d.csv'), ...top });
+    return gatewayIn(workspace({ 'c.yaml': JSON.stringify(contract) }));
+  };
+  for (const args of [
+    [['policy', 'policy']],
+    [['Policy']],
+    [['agent_policy']],
+    [[], custom('policy')],
+    [[], {}, custom('masking')],
+  ])
+    await expect(served(...args)).rejects.toThrow('is not enforced there');
+  await expect(served(['policy', 'costs'], custom('owners'))).resolves.toBeDefined();
+});
+
+test('search says when a name would show more, and the audit is found by a group', async () => {
+  const cwd = workspace({ 'c.yaml': people({ agentPolicy: { allowedModels: ['a'] } }), 'd.csv': ROWS });
+  const call = await gatewayIn(cwd);
+  expect(await call('search')).toMatchObject({ total: 0, notice: expect.stringContaining('model') });
+  expect(await call('search', {}, { model: 'a', principals: ['user:a', 'group:eu'] })).not.toHaveProperty('notice');
+  const found = async (principal) => (await audit(undefined, { cwd, variables: {}, principal })).length;
+  expect([await found('group:eu'), await found('user:a'), await found('group:e')]).toEqual([1, 1, 0]);
+});

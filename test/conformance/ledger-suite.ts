@@ -12,7 +12,7 @@ export function ledgerSuite(newAddress) {
     const ledger = await openLedger(address);
     const modelId = `o'; $1 \0 \ud800 😀`;
     const entries = [
-      access('2026-06-02', { principal: 'ann', exposeId: 'u' }),
+      access('2026-06-02', { principal: 'ann', principals: ['ann', 'group:a'], exposeId: 'u' }),
       access(DAY, { modelId }, { key: { ...KEY, environment: 'prod' } }),
       access(DAY, { decision: 'deny', productId: null, exposeId: null }, { key: undefined }),
     ];
@@ -20,7 +20,13 @@ export function ledgerSuite(newAddress) {
     const [a, b, c] = entries.map(({ record }) => record);
     expect(await ledger.audit()).toEqual([a, c, b]);
     expect(await ledger.audit({ product: 'p' })).toEqual([a, b]);
-    for (const filter of [{ expose: 'u' }, { principal: 'ann' }, { limit: 1 }, { since: new Date(a.timestamp_utc) }])
+    for (const filter of [
+      { expose: 'u' },
+      { principal: 'ann' },
+      { principal: 'group:a' },
+      { limit: 1 },
+      { since: new Date(a.timestamp_utc) },
+    ])
       expect(await ledger.audit(filter)).toEqual([a]);
     for (const filter of [{ model: modelId }, { environment: 'prod' }]) expect(await ledger.audit(filter)).toEqual([b]);
     expect(await ledger.audit({ decision: 'deny' })).toEqual([c]);

@@ -79,7 +79,7 @@ test("piped requests are all answered, as the operator's caller, and nothing els
 
 test("list and doctor have the reference's keys, and doctor fails without the data", () => {
   const cwd = copyOfCase('06-semantics');
-  const run = (verb) => fluidCli(cwd, ['mcp', 'output-port', verb, CONTRACT, '--json']);
+  const run = (verb, env = {}) => fluidCli(cwd, ['mcp', 'output-port', verb, CONTRACT, '--json'], { env });
   expect(run('list').json().exposes).toMatchObject([
     {
       exposeId: 'rides',
@@ -95,6 +95,8 @@ test("list and doctor have the reference's keys, and doctor fails without the da
     0,
     { status: 'ok', exposeId: 'rides', binding: { dialect: 'duckdb' }, semanticsPresent: true },
   ]);
+  const { checks } = run('doctor', { FLUID_AUDIT_ROOT: `${CONTRACT}/audit` }).json();
+  expect(checks.filter(({ status }) => status === 'fail')).toMatchObject([{ name: 'audit' }]);
   rmSync(join(cwd, 'data'), { recursive: true });
   const broken = run('doctor');
   expect([broken.status, broken.json().status]).toEqual([1, 'fail']);

@@ -44,7 +44,7 @@ async function spend(query: Query, entries: readonly LedgerEntry[]): Promise<voi
 }
 
 function append(query: Query, { key, record }: LedgerEntry): Promise<unknown> {
-  const { exposeId, decision, modelId, principal } = record.payload;
+  const { exposeId, decision, modelId, principal, principals = [principal ?? []].flat() } = record.payload;
   const columns = [
     key?.environment,
     key?.product,
@@ -52,7 +52,7 @@ function append(query: Query, { key, record }: LedgerEntry): Promise<unknown> {
     exposeId,
     decision,
     escaped(modelId),
-    escaped(principal),
+    principals.map(escaped).join('\n') || undefined,
   ];
   return query(
     `INSERT INTO fluid_state_audit (environment, product, major, expose, decision, model, principal, decided_at, record)
@@ -63,14 +63,11 @@ function append(query: Query, { key, record }: LedgerEntry): Promise<unknown> {
 
 function matchingFilter(first: readonly Value[], filter: AuditFilter): ReturnType<typeof matching> {
   const { product, environment, expose, decision, model, principal } = filter;
-  return matching(first, {
-    product,
-    environment,
-    expose,
-    decision,
-    model: escaped(model),
-    principal: escaped(principal),
-  });
+  const { conditions, values } = matching(first, { product, environment, expose, decision, model: escaped(model) });
+  if (principal === undefined) return { conditions, values };
+  // The column has a line for each of a caller's names. The two databases have no search for a text in common.
+  const [lines, wanted] = ["('\n' || principal || '\n')", values.push(`\n${escaped(principal)}\n`)];
+  return { conditions: `${conditions} AND replace(${lines}, $${wanted}, '') <> ${lines}`, values };
 }
 
 export function createLedger(database: Database): Ledger {

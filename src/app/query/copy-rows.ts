@@ -6,7 +6,7 @@ import { bytesOf } from '../../core/model/memory.js';
 import { name, sql } from '../../core/sql/sql.js';
 import type { Services } from '../services.js';
 import { masking } from './masks.js';
-import { Session, type Table } from './session.js';
+import { rowsOf, Session, type Table } from './session.js';
 
 const MAX_ROWS = 1_000_000;
 const MEMORY = '1GB';
@@ -45,7 +45,7 @@ export function copyRows(tables: readonly CopiedTable[], copying: Copying, servi
     const count = sql`SELECT count(*) AS counted FROM (${all} LIMIT ${left.rows + 1}) AS some_rows`;
     left.rows -= Number((await session.rows({ tables: [{ ...table, columns: [] }], query: count })).rows[0]?.[0]);
     if (left.rows < 0) throw tooLarge(`${maxSqlRows} rows`);
-    const { types, rows } = await session.stream({ tables: [table], query: all });
+    const { types, rows } = await session.stream(rowsOf(table));
     const { columns, apply } = masking(table.view, table.columns, types, keyring);
     async function* masked(): AsyncIterable<TextRow[]> {
       for await (const batch of rows) {

@@ -4,14 +4,13 @@ import type { Sandbox } from '../../api/sandbox.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Column } from '../../core/model/contract.js';
 import type { Offer, View } from '../../core/model/offer.js';
-import { name, sql } from '../../core/sql/sql.js';
 import { type Location, locateAll } from '../check/locate.js';
 import type { CheckOptions } from '../check/request.js';
 import { siteKey } from '../connect/sites.js';
 import type { Services } from '../services.js';
 import { type CopiedTable, type CopyRequest, copyRows } from './copy-rows.js';
 import { Pool } from './pool.js';
-import { Session, type Table } from './session.js';
+import { rowsOf, Session, type Table } from './session.js';
 import { asSourceError } from './source-error.js';
 
 const KEPT_SESSIONS = 4;
@@ -95,7 +94,7 @@ export class Reader {
   firstRows(table: Table, count: number, signal: AbortSignal): ReturnType<Session['rows']> {
     return this.inSession([table], signal, (session) => {
       session.requireColumns({ ...table, columns: [] });
-      return session.rows({ tables: [table], query: sql`SELECT * FROM ${name(table.name)} LIMIT ${count}` });
+      return session.rows(rowsOf(table, count));
     });
   }
 

@@ -2,7 +2,13 @@
 import type { Engine } from '../../api/engine.js';
 import type { TextRow } from '../../api/sandbox.js';
 import { createFrame, type Delivery, type Sizes } from '../../core/checks/frame.js';
-import { columnsBeneath, datasetToRead, governedRows, unreadablePlace } from '../../core/checks/governed-rows.js';
+import {
+  columnsBeneath,
+  datasetToRead,
+  governedRows,
+  losesOrder,
+  unreadablePlace,
+} from '../../core/checks/governed-rows.js';
 import { cellText } from '../../core/checks/values/value.js';
 import { FluidError, hasCode, interrupted } from '../../core/diagnostics/errors.js';
 import { describeType } from '../../core/model/column-type.js';
@@ -35,9 +41,21 @@ export interface Statement {
   readonly tables: readonly Table[];
   readonly query: Sql;
   readonly tail?: Sql;
+  /** How many of its columns are given, where the others serve only the tail. */
+  readonly width?: number;
 }
 
 export const answerColumn = (index: number): Sql => name(`_fluid_a${index}`);
+
+/** A table's rows or its first so many, in an order that tells nothing of what is hidden. */
+export function rowsOf(table: Table, count?: number): Statement {
+  const width = table.columns.length;
+  const query = sql`SELECT * FROM ${name(table.name)}`;
+  const limit = count === undefined ? sql`` : sql` LIMIT ${count}`;
+  return losesOrder(table.view, table.columns)
+    ? { tables: [table], query, width, tail: sql` ORDER BY ${answerColumn(width)}${limit}` }
+    : { tables: [table], query: sql`${query}${limit}` };
+}
 
 export class Session {
   readonly #engine: Engine;
@@ -173,11 +191,12 @@ export class Session {
     if (this.#types.size >= MAX_REMEMBERED) this.#types.clear();
     this.#types.set(key, types);
     const names = types.map((_, index) => answerColumn(index));
-    const texts = types.map(
+    const given = types.slice(0, statement.width);
+    const texts = given.map(
       (storage, index) => sql`${cellText({ sql: answerColumn(index), storage })} AS ${name(`_fluid_t${index}`)}`,
     );
     return {
-      types,
+      types: given,
       query: sql`SELECT ${join(texts)} FROM ${governed} AS answer(${join(names)})${statement.tail ?? sql``}`,
     };
   }

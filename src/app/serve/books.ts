@@ -111,6 +111,7 @@ export function openBooks(
             modelId: claimed(caller.model),
             useCase: claimed(caller.useCase),
             principal: claimed(caller.principals[0]),
+            principals: caller.principals.map((name) => shortened(name, 200)),
             authKind: caller.authKind,
             callerJurisdiction: null,
             contractPath: offer?.contract.source.file ?? null,

@@ -138,10 +138,7 @@ export async function querySql(
           const hint =
             views.length > 0
               ? ''
-              : ` The tables are: ${listed(
-                  visit.views.map(({ offer }) => offer.dataset.name),
-                  30,
-                )}.`;
+              : ` The tables are: ${listed([...new Set(visit.views.map(({ offer }) => offer.dataset.name))], 30)}.`;
           throw new SqlRefusal('QueryValidationError', error.code, shortened(error.message, 600) + hint);
         }),
     );

@@ -39,7 +39,7 @@ export function termsOf(offers: Iterable<Offer>): TermsOfUse {
       requireDeletion: retentions.some(({ requireDeletion }) => requireDeletion),
     },
     purposeLimitation:
-      [...new Set(all.flatMap(({ purposeLimitation }) => purposeLimitation ?? []))].join(' ') || undefined,
+      [...new Set(all.flatMap(({ purposeLimitation }) => purposeLimitation ?? []))].join('; and ') || undefined,
   };
 }
 
@@ -51,9 +51,12 @@ function schemaOf({ offer, sights }: View): (Named & Mapping)[] {
     if (sight.is === 'redacted')
       return [{ name, type: 'string', sensitivity: column.classification, access: 'redacted' }];
     const meaning = { name, ...offer.meanings.get(column) };
-    if (sight.is === 'masked') return [{ ...meaning, access: 'masked', mask: sight.mask.is }];
-    const { required, values, minimum, maximum } = promises.of(column);
     const type = column.typeName ?? fluidTypeName(column);
+    if (sight.is === 'masked')
+      return [
+        { ...meaning, type: sight.mask.is === 'k_anonymity' ? type : 'string', access: 'masked', mask: sight.mask.is },
+      ];
+    const { required, values, minimum, maximum } = promises.of(column);
     return [{ ...meaning, type, required, allowedValues: values, minimum: minimum?.value, maximum: maximum?.value }];
   });
 }
@@ -192,10 +195,12 @@ export function search(visit: Visit, words: readonly string[], limit: number): M
     };
     return { entry, score: words.filter((word) => matches.some((each) => mentions(each, word))).length };
   });
+  const unnamed = visit.denials().find(({ reason }) => /^missing-(model|use-case)/.test(reason));
   const hits = found.filter(({ score }) => score > 0 || words.length === 0).toSorted((a, b) => b.score - a.score);
   return {
     exposes: hits.slice(0, limit).map(({ entry }) => entry),
     total: hits.length,
     truncated: hits.length > limit,
+    notice: unnamed && `Some exposes are left out. ${unnamed.message}`,
   };
 }

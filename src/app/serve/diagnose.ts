@@ -1,5 +1,6 @@
 // Tries, for the operator, what a gateway would need for each expose.
 import { asFinding } from '../../core/diagnostics/errors.js';
+import { groupAlike } from '../../core/model/group-by.js';
 import type { View } from '../../core/model/offer.js';
 import { whyUnserved } from '../../core/policy/decide.js';
 import { wholeView } from '../../core/policy/sight.js';
@@ -56,7 +57,8 @@ export async function diagnoseGateway(
         ...access.masks.values(),
         ...access.restrictions.flatMap((each) => (each.access === 'mask' ? [each.mask] : [])),
       ];
-      for (const mask of masks.flatMap((each) => keyOf(each) ?? [])) {
+      const keyed = masks.flatMap((each) => keyOf(each) ?? []);
+      for (const [mask] of groupAlike(keyed, (each) => each)) {
         const message = `${mask.variable} is not set, so each start of the gateway makes up a key.`;
         if (services.variables[mask.variable])
           await attempt(view, 'key', mask.variable, async () => (await reader.keyring()).maskOf(mask, ''));
@@ -65,6 +67,12 @@ export async function diagnoseGateway(
       await attempt(view, 'audit', 'Opening the audit trail', async () => {
         const address = await stateAddress(contract.source.file, options, services);
         await (await services.openLedger(address, { creates: true }))?.close();
+        const root = services.variables.FLUID_AUDIT_ROOT;
+        if (!root) return;
+        const shelf = await services.openShelf(undefined, undefined);
+        const probe = services.files.beside('.', `${root}/.${services.newId()}`);
+        await shelf.create(probe, '');
+        await shelf.remove([probe]);
       });
     }
   } finally {

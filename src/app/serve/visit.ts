@@ -4,7 +4,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Offer, View } from '../../core/model/offer.js';
 import { listed } from '../../core/model/wording.js';
-import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
+import { type Decision, type Denial, decide, type Narrowing } from '../../core/policy/decide.js';
 import type { Roster } from './roster.js';
 
 /** An answer of no. `error` is one of the reference CLI's kinds. */
@@ -25,6 +25,7 @@ export interface Visit extends Pick<Roster, 'offers' | 'nameOf'> {
   readonly views: readonly View[];
   /** Those that the call is about. It is audited for each, and charged to each. */
   readonly touched: Set<Offer>;
+  denials(): Denial[];
   /** Throws the denial. */
   enter(offer: Offer): View;
   /** The expose of this name or, without a name, the only one. */
@@ -50,6 +51,7 @@ export function openVisit({ offers, called, nameOf }: Roster, caller: Caller, na
     },
     touched,
     nameOf,
+    denials: () => offers.map(decisionOn).filter((decision) => decision.is === 'deny'),
     enter(offer) {
       touched.add(offer);
       const decision = decisionOn(offer);

@@ -36,6 +36,7 @@ export function unreadablePlace(message: string): { table: number; column: numbe
 }
 
 const SEEN = name('_fluid_seen');
+const PLACE = name('_fluid_place');
 
 /** Types without the limits that change no value's meaning. A text that is too long is still that text. */
 export function datasetToRead({ offer: { dataset, columns } }: View): Dataset {
@@ -90,13 +91,24 @@ function readCell(frame: Frame, named: readonly NamedColumn[], column: Column): 
   return { value, isWrong: isRead ? FALSE : isTrue(and(isNull(parsed), not(spot.isNull))) };
 }
 
+/**
+ * Counting the rows that are alike brings them together, so their order would tell which hidden values are equal.
+ * Where this is true, the relation has one more column, the last, by which to put them back.
+ */
+export function losesOrder({ sights }: View, wanted: readonly Column[]): boolean {
+  return wanted.some((column) => {
+    const sight = sights.get(column);
+    return sight?.is === 'masked' && sight.mask.is === 'k_anonymity';
+  });
+}
+
 /** The columns whose values the relation of `wanted` reads. */
 export function columnsBeneath(view: View, wanted: readonly Column[]): Column[] {
   const maskOf = (column: Column): string | undefined => {
     const sight = view.sights.get(column);
     return sight?.is === 'masked' ? sight.mask.is : sight?.is;
   };
-  const isAnonymised = wanted.some((column) => maskOf(column) === 'k_anonymity');
+  const isAnonymised = losesOrder(view, wanted);
   return view.offer.columns.filter(
     (column) =>
       (wanted.includes(column) && !['redacted', 'denied', 'nullify'].includes(maskOf(column) ?? 'denied')) ||
@@ -161,5 +173,9 @@ export function governedRows(view: View, wanted: readonly Column[], frame: Frame
     return when(sql`${alike} >= ${Math.max(...anonymised.map(({ k }) => k))}`, visible(column));
   }
   const selected = wanted.map((column) => sql`${shown(column)} AS ${name(column.name)}`);
+  if (losesOrder(view, wanted)) {
+    const place = sql`count(*) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)`;
+    return sql`(SELECT ${join([...selected, PLACE])} FROM (SELECT *, ${place} AS ${PLACE} FROM ${rows}) AS placed)`;
+  }
   return sql`(SELECT ${join(selected.length > 0 ? selected : [sql`0 AS _fluid_any`])} FROM ${rows})`;
 }

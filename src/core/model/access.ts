@@ -23,6 +23,8 @@ export interface AuditRecord {
     readonly modelId: string | null;
     readonly useCase: string | null;
     readonly principal: string | null;
+    /** With its groups and roles. */
+    readonly principals?: readonly string[];
     readonly authKind: Caller['authKind'];
     readonly callerJurisdiction: null;
     /** The names that were asked for, without the values of filters or the literals of SQL. */

@@ -15,9 +15,21 @@ export function isNamedIn(names: readonly (string | undefined)[] | undefined, { 
   return principals.some((principal) => names?.includes(principal.trim().toLowerCase()));
 }
 
-/** A caller without a principal could be anyone, so it gets what is withheld from any. */
-function isAimedAt({ principal }: { readonly principal: string | undefined }, caller: Caller): boolean {
-  return principal === undefined || caller.principals.length === 0 || isNamedIn([principal], caller);
+const KINDS = /^(user|group|role|serviceaccount):/;
+
+/** A name whose kind is left out or misspelt may be of any kind. */
+function mayBeOne(one: string, other: string): boolean {
+  const bare = (name: string): string => name.replace(/^[a-z_]+:\s*/, '');
+  const spellings = (name: string): string[] => [name, bare(name)];
+  if (KINDS.test(one) && KINDS.test(other))
+    return one.split(':')[0] === other.split(':')[0] && bare(one) === bare(other);
+  return spellings(one).some((each) => spellings(other).includes(each));
+}
+
+/** What withholds applies in any doubt: a caller without a principal could be anyone. */
+function isAimedAt({ principal }: { readonly principal: string | undefined }, { principals }: Caller): boolean {
+  if (principal === undefined || principals.length === 0) return true;
+  return principals.some((own) => mayBeOne(principal, own.trim().toLowerCase()));
 }
 
 function isBeyond(classification: string | undefined, { access }: Offer, caller: Caller): boolean {
@@ -37,8 +49,8 @@ function sightOf(column: Column, offer: Offer, caller: Caller): Sight {
   const isHidden = allColumns([column]).some(
     ({ classification, tags = [] }) => isBeyond(classification, offer, caller) || tags.some(isSensitiveTag),
   );
-  // A mask that is meant for someone else does not open a hidden column to a caller who could be anyone.
-  const isForOthers = caller.principals.length === 0 && aimed.some(({ principal }) => principal !== undefined);
+  // A mask that may be meant for someone else does not open a hidden column.
+  const isForOthers = !isMaskedReader && aimed.some(({ principal, access }) => access === 'mask' && principal);
   const masks = [
     ...aimed.flatMap((each) => (each.access === 'mask' ? [each.mask] : [])),
     ...[offer.access.masks.get(column) ?? []].flat(),

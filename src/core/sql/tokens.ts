@@ -18,6 +18,17 @@ export function tokenize(source: string): Token[] {
   });
 }
 
+/** Whether brackets put around the SQL would hold all of it: it closes no more than it opens, and leaves nothing open. */
+export function staysInBrackets(source: string): boolean {
+  const tokens = tokenize(`(${source}\n)`);
+  let depth = 0;
+  const end = tokens.findIndex(({ source: each }) => {
+    depth += Number(each === '(') - Number(each === ')');
+    return depth === 0;
+  });
+  return end === tokens.length - 1;
+}
+
 /** What a word or a quoted name spells. */
 export function nameIn({ kind, source }: Token): string | undefined {
   if (kind === 'name') return source.slice(1, -1).replaceAll('""', '"');

@@ -3,6 +3,7 @@ import { formatPointer } from '../../diagnostics/position.js';
 import type { Column, Dataset } from '../../model/contract.js';
 import type { AccessTerms, ColumnRestriction, Lists, Mask, TermsOfUse } from '../../model/offer.js';
 import { findByName } from '../../model/reference.js';
+import { staysInBrackets } from '../../sql/tokens.js';
 import type { Entry } from '../entry.js';
 
 const KEY_VARIABLES = {
@@ -51,7 +52,7 @@ export function readAccessTerms(
       masks.set(column, readMask(entry));
     }
   }
-  const forAll = privacy.dig('rowLevelPolicy', 'expression').sql();
+  const forAll = predicateIn(privacy.dig('rowLevelPolicy', 'expression'));
   return {
     sampleRows: mcp.dig('sampling', 'maxRows').count(),
     dataClass: isRestricted ? 'restricted' : classes.find(Boolean),
@@ -71,13 +72,21 @@ export function readAccessTerms(
       ...authz
         .get('rowFilters')
         .items()
-        .map((filter) => ({ principal: principalIn(filter), where: filter.get('where').sql() ?? '' })),
+        .map((filter) => ({ principal: principalIn(filter), where: predicateIn(filter.get('where')) ?? '' })),
     ],
   };
 }
 
 function refuse(entry: Entry, problem: string): void {
   entry.report('invalid-value', `${formatPointer(entry.at)} ${problem}.`);
+}
+
+/** One that closed a bracket too many would undo the filters beside it. */
+function predicateIn(entry: Entry): string | undefined {
+  const source = entry.sql();
+  if (source !== undefined && !staysInBrackets(source))
+    refuse(entry, 'has a bracket, quote or comment without its pair');
+  return source;
 }
 
 const lowered = (list: Entry): string[] => list.texts().map((each) => each.trim().toLowerCase());

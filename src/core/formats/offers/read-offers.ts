@@ -15,6 +15,7 @@ import { editionOf } from '../schema/shape.js';
 import { readAccessTerms } from './access-terms.js';
 import { readFluidSemantics } from './fluid-semantics.js';
 import { computedDimensions, linksAmong, readMeaning, readOdcsSemantics } from './odcs-semantics.js';
+import { reportStrayPolicies } from './stray-policies.js';
 
 /** One for each dataset. Without `variables`, they stay as they were written. */
 export function readOffers(contract: Contract, variables?: Variables): Offer[] {
@@ -77,9 +78,11 @@ function readAccess(
     conform(entry.value, shape).map((fault) => ({ ...fault, at: [...entry.at, ...fault.at] })),
   );
   const terms = readAccessTerms(mcp.isFlag ? new Entry({}, mcp.at) : mcp, policy, dataset);
+  const isServed = mcp.isFlag ? mcp.flag() === true : mcp.exists;
+  if (isServed && format.name === 'odcs') reportStrayPolicies(new Entry(source.document, [], { remarks }), holder);
   const faults = misshapen.length > 0 ? misshapen : [...remarks.values()];
   const unenforced = faults.map(({ at, message }) =>
     misshapen.length > 0 ? `${formatPointer(at)}: ${message}` : message,
   );
-  return { terms: { ...terms, isServed: mcp.isFlag ? mcp.flag() === true : mcp.exists, unenforced }, faults };
+  return { terms: { ...terms, isServed, unenforced }, faults };
 }
