@@ -92,9 +92,9 @@ export function mayReadBackChanged(sent: Storage, held: Storage): boolean {
   return (sent.kind === 'float' && held.kind === 'float') || (isNumber && held.kind === 'other');
 }
 
-/** A statement that the database refused, as a failure to write. What may quote a value gives way to `reason`. */
-export function asWriteFailure(cause: unknown, label: string, reason?: string): unknown {
+/** A statement that the database refused, as a failure to write. */
+export function asWriteFailure(cause: unknown, label: string): unknown {
   if (!hasCode(cause, 'query-failed')) return cause;
-  const said = reason ?? (cause instanceof QueryError ? cause.discreetly : undefined) ?? cause.message;
+  const said = (cause instanceof QueryError ? cause.discreetly : undefined) ?? cause.message;
   return new FluidError('write-failed', `Cannot write to ${label}: ${said.replace(/\.$/, '')}.`, { cause });
 }

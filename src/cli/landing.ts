@@ -30,10 +30,10 @@ export async function runPlan(
   const made = await plan(path, { ...options, signal: host.signal }, services);
   if (out !== undefined) await services.files.write(out, [renderJson(made)]);
   if (page !== undefined) await services.files.write(page, [renderPlanPage(made)]);
-  const written =
-    out === undefined
-      ? ''
-      : `\nWrote ${services.files.label(out)}. Run it with: fluid apply ${services.files.label(out)}\n`;
+  const label = out === undefined ? undefined : services.files.label(out);
+  const next =
+    made.obstacles.length > 0 ? 'Mend what would stop apply, and plan again.' : `Run it with: fluid apply ${label}`;
+  const written = label === undefined ? '' : `\nWrote ${label}. ${next}\n`;
   host.stdout.stream.write(json ? renderJson(made) : renderPlan(made) + written);
   return checkSovereignty && made.obstacles.some(({ message }) => message.startsWith('Under the sovereignty')) ? 1 : 0;
 }

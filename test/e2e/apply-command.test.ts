@@ -33,7 +33,7 @@ test('a plan is applied once, and its rejected row is listed, mended and replaye
     'in.csv': 'id,at\n1,2026-01-01\nx,2026-01-02\n',
   });
   const fluid = (...args) => fluidCli(here.cwd, args);
-  expect(fluid('plan', 'c.yaml').stdout).toContain('Create out.parquet');
+  expect(fluid('plan', 'c.yaml').stdout).toMatch(/Create out\.parquet.*Run it with: fluid apply plan\.json/s);
   expect(JSON.parse(readFileSync(join(here.cwd, 'plan.json'), 'utf8')).total_actions).toBe(2);
   expect(fluid('apply', 'plan.json')).toMatchObject({
     status: 0,
@@ -49,6 +49,12 @@ test('a plan is applied once, and its rejected row is listed, mended and replaye
   });
   expect(fluid('cursor', 'set', 'p', '2025-01-01').status).toBe(0);
   expect(fluid('cursor', 'show', 'p').stdout).toContain('at = 2025-01-01T00:00:00Z');
+});
+
+test('a plan that cannot run is not offered for running', () => {
+  const { stdout } = fluidCli(site(acquisition({ sink: { format: 'csv' } })).cwd, ['plan', 'c.yaml']);
+  expect(stdout).toMatch(/apply would stop.*Wrote plan\.json/s);
+  expect(stdout).not.toContain('Run it with');
 });
 
 test('a run that fails says why on standard error, with the exit code of its cause', () => {

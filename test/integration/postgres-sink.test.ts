@@ -102,7 +102,10 @@ test('a long name of a column is found again, and names that the server would co
 });
 
 test.each([
-  ["'private' || chr(0)", 'write-failed'],
+  ["'private' || chr(0)", 'load-refused'],
+  ["['private' || chr(0)]", 'load-refused'],
+  ["to_json('private' || chr(0))", 'load-refused'],
+  ["DATE '5000-01-01 (BC)'", 'load-refused'],
   ["TIMESTAMP_NS '2026-01-01 00:00:00.000000001'", 'load-refused'],
 ])('%s, which PostgreSQL cannot hold, is refused', async (value, code) => {
   const { land, sink } = await openTable(fresh().target);

@@ -92,3 +92,63 @@ test("a landed column's type may grow, and may not shrink", async () => {
   await here.apply();
   expect(await here.rows('out.parquet', 'id, typeof(id)')).toEqual([['70000', 'BIGINT']]);
 });
+
+const evolving = (more, declared = []) =>
+  acquisition({
+    schema: [ID, ...declared],
+    mode: 'incremental_append',
+    source: { connection: { uri: 'in' }, cursor_field: 'id' },
+    contract: { schemaPolicy: 'evolve_all' },
+    ...more,
+  });
+
+/** Lands each list of values as that many new files, in a run of its own. */
+async function landInTurn(contract, runs) {
+  const here = site(contract, { 'in/.keep': '' });
+  let id = 0;
+  for (const values of runs) {
+    for (const value of values) await writeParquet(here.cwd, `in/${++id}.parquet`, `SELECT ${id} AS id, ${value} AS v`);
+    expect(counts(await here.apply())).toEqual([values.length, values.length, 0, 0]);
+  }
+  return here;
+}
+
+test.each([
+  ['30000::SMALLINT', ['1.25::DECIMAL(4,2)'], 'DECIMAL(7,2)', ['30000.00', '1.25']],
+  ['1::SMALLINT', ['2::SMALLINT', '1.5::DECIMAL(2,1)'], 'DECIMAL(6,1)', ['1.0', '2.0', '1.5']],
+  ['255::UTINYINT', ['(-1)::TINYINT'], 'SMALLINT', ['255', '-1']],
+  ['16777217', ['0.5::FLOAT'], 'DOUBLE', ['16777217.0', '0.5']],
+  ['1.5::DECIMAL(38,1)', ['0.125::DECIMAL(38,3)'], 'DECIMAL(38,3)', ['1.500', '0.125']],
+  [
+    '{a: [100]}',
+    ['{a: [0.5], b: 2}'],
+    'STRUCT(a DECIMAL(11,1)[], b INTEGER)',
+    ["{'a': [100.0], 'b': NULL}", "{'a': [0.5], 'b': 2}"],
+  ],
+])('an undeclared column of %s grows to hold %j too', async (first, later, type, values) => {
+  const here = await landInTurn(evolving(), [[first], later]);
+  const rows = await here.rows('out.parquet', 'id, typeof(v), v::VARCHAR');
+  expect(rows.map((row) => row.slice(1))).toEqual(values.map((value) => [type, value]));
+});
+
+test('the files of a folder, from before a struct grew and after, are read as one', async () => {
+  const runs = [["{a: [{x: 'é\"'}]}"], ['{a: [{y: 0.12345678901234567891}], b: 1}']];
+  const here = await landInTurn(evolving({ binding: localAt('out/') }), runs);
+  expect(counts(await here.apply({ from: '1' }))).toEqual([2, 0, 0, 2]);
+});
+
+test('a bare number gains decimals, but none for which a landed value leaves no room', async () => {
+  const contract = evolving({}, [{ name: 'v', type: 'number' }]);
+  const here = await landInTurn(contract, [[`'${'9'.repeat(36)}'::DECIMAL(37,1)`], ['0.25']]);
+  await writeParquet(here.cwd, 'in/3.parquet', 'SELECT 3 AS id, 0.125 AS v');
+  expect(counts(await here.apply())).toEqual([1, 0, 1, 0]);
+  expect(await here.rows('out.parquet', 'v::VARCHAR')).toEqual([['0.25'], [`${'9'.repeat(36)}.00`]]);
+});
+
+test("JSON's own null lands as it is, and stays so when its file is written again", async () => {
+  const here = await landInTurn(evolving({}, [{ name: 'v', type: 'json' }]), [["'null'::JSON"], ['NULL::JSON']]);
+  expect(await here.rows('out.parquet', 'id, v')).toEqual([
+    ['1', 'null'],
+    ['2', null],
+  ]);
+});

@@ -300,6 +300,12 @@ test("a runner's empty delivery is no warning, and can be replayed", async () =>
   expect(counts(await runsReplay('p', run.run_id, here.context))).toEqual([1, 0, 0, 1]);
 });
 
+test.each(['top', 'expose'])('what is retired at the %s lands with a warning', async (where) => {
+  const contract = acquisition({ [where]: { lifecycle: { state: 'retired' } } });
+  const run = await site(contract, { 'in.csv': 'id,note\n1,a\n' }).apply();
+  expect([counts(run), run.warnings]).toEqual([[1, 1, 0, 0], [expect.stringContaining('is retired')]]);
+});
+
 test('keys that the rest of the contract leaves without effect are named', async () => {
   const contract = acquisition({
     source: { watermark: { allowedLateness: 'PT1H' } },

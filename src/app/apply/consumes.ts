@@ -16,6 +16,7 @@ import { loadContract } from '../load-contract.js';
 import { createProjects } from '../project.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, refuseLoad } from './job.js';
+import { retiredOf } from './retirement.js';
 import { sovereigntyObjections } from './sovereignty.js';
 
 /** A dataset that a build may read by name. */
@@ -98,6 +99,7 @@ async function loadedAt(attempt: Attempt, { contract, dataset, env }: Upstream):
 async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream): Promise<void> {
   const { services, signal, journal } = attempt;
   const { contract, dataset, env } = upstream;
+  for (const retired of retiredOf(contract, [dataset])) journal.warn(`${retired} is retired, and is still consumed.`);
   const subject = `${need.expose} of ${need.product}`;
   const policies = policiesOf(contract, dataset);
   const lacking = need.requiredPolicies.filter((policy) => !policies.includes(policy.toLowerCase()));

@@ -12,7 +12,7 @@ import type { Dataset } from '../../core/model/contract.js';
 import type { Json } from '../../core/model/recipe.js';
 import type { ReadSettings } from '../../core/model/server.js';
 import type { Storage } from '../../core/model/storage.js';
-import { holdsAll } from '../../core/model/widening.js';
+import { holdingBoth, holdsAll } from '../../core/model/widening.js';
 import { storageFor } from '../../core/runs/landed-types.js';
 import type { Controls } from '../../core/runs/staging.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
@@ -224,9 +224,14 @@ export function deliveredStorages(parts: readonly Part[]): Map<string, Storage |
   const storages = new Map<string, Storage | undefined>();
   for (const { source, fields } of parts) {
     for (const { name, type } of fields) {
-      const { storage } = source.columns.find((column) => column.name === name) ?? {};
+      const cell = source.columns.find((column) => column.name === name);
+      const storage =
+        cell?.storages?.reduce<Storage | undefined>((all, each) => all && holdingBoth(all, each), cell.storages[0]) ??
+        cell?.storage;
       const isOwn = storage !== undefined && storage.kind !== 'text' && storage.kind !== 'json';
-      storages.set(name, storages.get(name) ?? (isOwn ? storage : type === null ? undefined : storageNamed(type)));
+      const own = isOwn ? storage : type === null ? undefined : storageNamed(type);
+      const earlier = storages.get(name);
+      storages.set(name, (earlier && own && holdingBoth(earlier, own)) ?? earlier ?? own);
     }
   }
   return storages;

@@ -3,11 +3,9 @@
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError, QueryError } from '../../core/diagnostics/errors.js';
-import type { LandedColumn } from '../../core/model/commit.js';
 import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
-import { storageFor } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import { shapeOf } from '../../core/runs/shape.js';
 import { asLanded, IS_REJECTED, LANDS, skipRejectedBefore } from '../../core/runs/sifting.js';
@@ -18,6 +16,7 @@ import { measureSizes } from '../check/check-on-engine.js';
 import { requireKept } from './audit.js';
 import { deliveredStorages, type Part } from './delivery.js';
 import { readDlqFiles } from './dlq-files.js';
+import { heldColumns } from './held-columns.js';
 import { tokenizedColumns } from './hooks.js';
 import { acquiringOf, refuseLoad } from './job.js';
 import { type BatchVerdict, holdToPolicy, judgeBatch } from './judge-batch.js';
@@ -35,28 +34,16 @@ export interface Drafted {
   readonly draft: Draft;
 }
 
-/** The columns of the rows that stay. Where others wrote them, all that their files have. */
-async function heldColumns({ holding, replaces, sink, dataset }: Landing): Promise<readonly LandedColumn[]> {
-  if (replaces || !holding.hasRows) return [];
-  if (holding.commit) return holding.commit.columns;
-  const source = holding.columns ? undefined : await sink.held({ is: 'all' });
-  return (source?.columns ?? [])
-    .filter(({ name }) => !dataset.columns.some(({ physicalName }) => physicalName === name))
-    .map(({ name, storage }) => ({
-      name,
-      storage: storageFor({ kind: 'any' }, '', storage.kind === 'json' ? undefined : storage),
-    }));
-}
-
 export async function batchOf(landing: Landing, parts: readonly Part[]): Promise<Batch> {
   const { attempt, dataset, hooks } = landing;
   const { recipe, cookbook } = attempt;
   const acquiring = acquiringOf(recipe);
+  const delivered = deliveredStorages(parts);
   const shape = shapeOf({
     dataset,
     personal: cookbook.personal,
-    delivered: deliveredStorages(parts),
-    held: await heldColumns(landing),
+    delivered,
+    held: await heldColumns(landing, delivered),
     cursorField: landing.cursor?.landed.name,
     streamColumn: filledBy(recipe, dataset),
     gates: (shaped) => acquiring?.gates(shaped, recipe.outputs) ?? [],

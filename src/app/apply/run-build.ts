@@ -16,6 +16,7 @@ import { Journal } from './journal.js';
 import { emitLineage } from './lineage.js';
 import { preflight } from './preflight.js';
 import { closeDeadRuns } from './reconcile.js';
+import { retiredOf } from './retirement.js';
 import { sovereigntyObjections } from './sovereignty.js';
 import { holdToBudget } from './watch.js';
 
@@ -157,6 +158,8 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   try {
     await tell(job, errand, journal, 'START');
     const cleared = await preflight(job, recipe, intent);
+    for (const retired of retiredOf(contract, recipe.outputs))
+      journal.warn(`${retired} is retired, and is still written. Stop its runs, or change its lifecycle.state.`);
     for (const { message, isStrict } of sovereigntyObjections(cleared, contract)) {
       if (isStrict) refuseLoad(`${message} Nothing was read or sent.`);
       journal.warn(message);

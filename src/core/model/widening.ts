@@ -44,3 +44,38 @@ export function holdsAll(wide: Storage, narrow: Storage): boolean {
       return narrow.kind === wide.kind;
   }
 }
+
+const MAX_DIGITS = 38;
+const DOUBLE: Storage = { kind: 'float', bits: 64 };
+const INTEGERS: readonly Storage[] = [16, 32, 64].map((bits) => ({ kind: 'integer', width: { signed: true, bits } }));
+
+/** The narrowest type that holds all the values of two, if there is one. */
+export function holdingBoth(a: Storage, b: Storage): Storage | undefined {
+  const known = [a, b, ...INTEGERS].find((each) => holdsAll(each, a) && holdsAll(each, b));
+  if (known) return known;
+  const [first, second] = [roomOf(a), roomOf(b)];
+  if (first && second) {
+    const scale = Math.max(first[1], second[1]);
+    const precision = Math.max(first[0], second[0]) + scale;
+    return precision <= MAX_DIGITS ? { kind: 'decimal', digits: { precision, scale } } : undefined;
+  }
+  if (a.kind === 'list' && b.kind === 'list') {
+    const item = holdingBoth(a.item, b.item);
+    return item && { ...a, item };
+  }
+  if (a.kind === 'map' && b.kind === 'map') {
+    const [key, value] = [holdingBoth(a.key, b.key), holdingBoth(a.value, b.value)];
+    return key && value && { ...a, key, value };
+  }
+  if (a.kind === 'struct' && b.kind === 'struct') {
+    const fields = new Map(a.fields.map((field) => [field.name.toLowerCase(), field]));
+    for (const field of b.fields) {
+      const own = fields.get(field.name.toLowerCase()) ?? field;
+      const storage = holdingBoth(own.storage, field.storage);
+      if (storage === undefined) return undefined;
+      fields.set(field.name.toLowerCase(), { ...own, storage });
+    }
+    return { ...a, fields: [...fields.values()] };
+  }
+  return holdsAll(DOUBLE, a) && holdsAll(DOUBLE, b) ? DOUBLE : undefined;
+}

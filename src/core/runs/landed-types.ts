@@ -4,7 +4,7 @@ import type { ColumnType, Digits, IntegerWidth } from '../model/column-type.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column } from '../model/contract.js';
 import { isNested, type Storage } from '../model/storage.js';
-import { holdsAll } from '../model/widening.js';
+import { holdingBoth, holdsAll } from '../model/widening.js';
 import { duckdbType } from '../sql/duckdb/types.js';
 
 const TEXT: Storage = { kind: 'text', origin: 'string' };
@@ -107,7 +107,9 @@ function isOpen(type: ColumnType, held: Storage): boolean {
 export function landedColumn(column: Column, delivered: Storage | undefined, held: Storage | undefined): LandedColumn {
   const { type, physicalName: name } = column;
   const own = storageFor(type, column.typeName, delivered);
-  const storage = held && !holdsAll(own, held) && isOpen(type, held) ? held : own;
+  const grown =
+    held && delivered && type.kind !== 'integer' && type.kind !== 'timestamp' ? holdingBoth(held, own) : undefined;
+  const storage = held && !holdsAll(own, held) && isOpen(type, held) ? (grown ?? held) : own;
   if (held && !holdsAll(storage, held)) {
     throw new FluidError(
       'load-refused',

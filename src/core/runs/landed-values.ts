@@ -6,11 +6,11 @@ import { startsWith } from '../checks/values/nested.js';
 import { readValue } from '../checks/values/read-value.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column, Dataset } from '../model/contract.js';
-import { isNested } from '../model/storage.js';
+import { isNested, type Storage } from '../model/storage.js';
 import { duckdbDialect } from '../sql/duckdb/dialect.js';
 import { castTo } from '../sql/duckdb/types.js';
 import type { Source } from '../sql/source.js';
-import { call, cast, choose, FALSE, isNotNull, join, name, or, type Sql, sql, text, toJson } from '../sql/sql.js';
+import { and, call, cast, choose, FALSE, isNotNull, join, name, or, type Sql, sql, text, toJson } from '../sql/sql.js';
 import { isSameStorage, typeOfStorage } from './landed-types.js';
 
 /** A frame whose decimals are read at their own size, and not at a guess. A contract's SQL needs the `measured` ones. */
@@ -28,6 +28,28 @@ function withBareNumbers(json: Sql, document: Sql): Sql {
     lambda _t, _q: CASE WHEN contains(${document}, _q) IS FALSE THEN replace(_t, _q, _q[2:-2]) ELSE _t END, ${spelled})`;
 }
 
+/** JSON with a null for each field that a struct has gained, since a cast wants them all. It still refuses any other. */
+function withAllFields(json: Sql, storage: Storage, depth = 0): Sql {
+  const is = (type: string): Sql => sql`json_type(${json}) = ${text(type)}`;
+  if (storage.kind === 'list') {
+    const item = name(`_fluid_item${depth}`);
+    const filled = withAllFields(item, storage.item, depth + 1);
+    if (filled === item) return json;
+    return choose(
+      [[is('ARRAY'), sql`to_json(list_transform(CAST(${json} AS JSON[]), lambda ${item}: ${filled}))`]],
+      json,
+    );
+  }
+  if (storage.kind !== 'struct') return json;
+  const keys = storage.fields.map((field) => text(field.name));
+  const members = storage.fields.map((field) => {
+    const key = text(field.name);
+    return sql`${key}, ${withAllFields(call('jsonField', json, key), field.storage, depth)}`;
+  });
+  const hasNoOther = sql`list_has_all([${join(keys)}], json_keys(${json}))`;
+  return choose([[and(is('OBJECT'), hasNoOther), sql`json_object(${join(members)})`]], json);
+}
+
 /** Null where the cell is null or of the wrong type. */
 export function landedValue(frame: Frame, column: Column, { storage }: LandedColumn): Sql {
   const spot = anySpot(frame.reach(column));
@@ -37,6 +59,12 @@ export function landedValue(frame: Frame, column: Column, { storage }: LandedCol
     if (storage.kind === 'json') return castTo(withBareNumbers(value.parsed, document), storage);
     if (column.type.kind === 'any')
       return choose([[startsWith(spot.cell.sql, '{', '['), withBareNumbers(spot.cell.sql, document)]], value.canonical);
+  }
+  // To a rule, JSON's own `null` is no value. To the readers of a column of JSON it is one.
+  if (storage.kind === 'json' && column.type.kind === 'json' && spot.cell.storage.kind === 'json') {
+    const { stored, native } = frame.source.columns.find((cell) => cell.name === column.physicalName) ?? {};
+    const whole = stored ?? native;
+    if (whole) return castTo(whole, storage);
   }
   if (storage.kind === 'text') return column.type.kind === 'string' ? value.parsed : value.canonical;
   if (storage.kind === 'timestamp' && storage.nanoseconds && value.nanos)
@@ -48,7 +76,10 @@ export function landedValue(frame: Frame, column: Column, { storage }: LandedCol
   if (storage.kind === 'json' && spot.cell.storage.kind === 'text')
     return castTo(choose([[isNotNull(value.parsed), spot.cell.sql]]), storage);
   if (value.nested && !isSameStorage(value.nested, storage))
-    return castTo(isNested(value.nested) ? toJson(value.parsed, value.nested) : value.parsed, storage);
+    return castTo(
+      withAllFields(isNested(value.nested) ? toJson(value.parsed, value.nested) : value.parsed, storage),
+      storage,
+    );
   const { type } = column;
   if (type.kind === 'number' && type.digits && spot.context.size !== type.digits)
     return castTo(readValue(spot.cell, type, { ...spot.context, size: type.digits }).typed, storage);

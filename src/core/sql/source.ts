@@ -50,6 +50,10 @@ export interface SourceColumn {
   readonly storage: Storage;
   /** In a table: the column in the engine's own type, which SQL that was written for that engine expects. */
   readonly native?: Sql;
+  /** In Parquet files: a column of JSON as it is stored. `sql` has null for JSON's own `null`. */
+  readonly stored?: Sql;
+  /** Where files hold it in several ways, and so it has become text: each of those. */
+  readonly storages?: readonly Storage[];
   readonly declared?: Declared | undefined;
   /** Whether it comes from folder names such as `date=2026-06-28`. */
   readonly isPartition: boolean;

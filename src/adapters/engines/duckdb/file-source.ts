@@ -54,7 +54,11 @@ export async function openFileSource(request: FilesRequest, view: string, contex
     : request.columns;
   const nameParts = (): NamedPart[] => readParts().map((part) => nameColumns(part, partitionColumns(part), declared));
   const parts = nameParts();
-  const columns = unifyColumns(parts);
+  const columns = unifyColumns(parts).map((column, index) =>
+    parts.some((part) => part.named.get(column.name)?.stored)
+      ? { ...column, stored: name(`_fluid_s${index}`) }
+      : column,
+  );
   const hasRowNumbers = parts.every((part) => part.row !== undefined);
   const define = (current: readonly NamedPart[]): Promise<unknown> =>
     context.connection.rows(
@@ -123,9 +127,10 @@ function convert({ sql, storage: from }: PartColumn, to: Storage): string {
 }
 
 function select(part: NamedPart, columns: readonly SourceColumn[], hasRowNumbers: boolean): string {
-  const values = columns.map((column, index) => {
+  const values = columns.flatMap((column, index) => {
     const held = part.named.get(column.name);
-    return `${held ? convert(held, column.storage) : 'NULL'} AS _fluid_c${index}`;
+    const value = held ? convert(held, column.storage) : 'NULL';
+    return [`${value} AS _fluid_c${index}`, ...(column.stored ? [`${held?.stored ?? value} AS _fluid_s${index}`] : [])];
   });
   return `SELECT ${[
     `${perFile(

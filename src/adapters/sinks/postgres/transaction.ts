@@ -70,6 +70,7 @@ const VALUE_FAULTS = new Map([
   ['22021', 'a text holds the character NUL, which PostgreSQL cannot store'],
   ['22P05', "a text holds a character that the database's encoding, or jsonb, cannot store"],
   ['22008', "a date or time is out of PostgreSQL's range"],
+  ['22003', "a number is too large for its column's type"],
 ]);
 
 /** The server's words for a broken constraint name it and quote no value. */
@@ -83,7 +84,7 @@ export function explain(cause: unknown, label: string): unknown {
       cause,
     });
   if (state.startsWith('23')) return new FluidError('load-refused', `${label} refused the rows: ${said}.`, { cause });
-  if (state === '22003')
-    return new FluidError('load-refused', `${label} refused the rows: a number is too large for its column's type.`);
-  return asWriteFailure(cause, label, VALUE_FAULTS.get(state));
+  const fault = VALUE_FAULTS.get(state);
+  if (fault === undefined) return asWriteFailure(cause, label);
+  return new FluidError('load-refused', `${label} refused the rows: ${fault}. Mend them, or reject them with a rule.`);
 }

@@ -73,10 +73,13 @@ export function unifyColumns(parts: readonly Named<Held>[]): SourceColumn[] {
     throw new FluidError('limit-exceeded', `The data has more than ${MAX_COLUMNS} columns.`);
   return names.map((each, index) => {
     const held = parts.flatMap((part) => part.named.get(each) ?? []);
+    const storages = held.map(({ storage }) => storage);
+    const storage = commonStorage(storages);
     return {
       name: each,
       sql: name(`_fluid_c${index}`),
-      storage: commonStorage(held.map(({ storage }) => storage)),
+      storage,
+      ...(storage.kind === 'text' && storage !== storages[0] && { storages }),
       isPartition: held.every((column) => column.isPartition),
       isPartial: parts.some((part) => part.hasHeader && part.columns.length > 0 && !part.named.has(each)),
     };

@@ -40,6 +40,7 @@ export async function openParquet(files: readonly StagedFile[], { connection }: 
           name,
           storage,
           sql: storage.kind === 'json' ? withoutJsonNull(name) : quoteName(name),
+          stored: storage.kind === 'json' ? quoteName(name) : undefined,
         })),
         hasHeader: true,
       };

@@ -56,6 +56,8 @@ export interface Part {
 export interface PartColumn {
   readonly name: string;
   readonly sql: string;
+  /** JSON with its own `null`. */
+  readonly stored?: string | undefined;
   readonly storage: Storage;
 }
 
