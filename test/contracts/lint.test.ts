@@ -125,6 +125,10 @@ test.each(
     [semantic({ defaultAggTimeDimension: 'day' }), `unknown-semantic-name ${SEMANTICS}.defaultAggTimeDimension`],
     [semantic({ metrics: [{ name: 'm', type: 'ratio' }] }), `incomplete-metric ${SEMANTICS}.metrics[0]`],
     [
+      semantic({ measures: [SUM], metrics: [{ name: 'm', type: 'simple', measure: 'takings', expr: 'takings * 2' }] }),
+      `warning ignored-metric-key ${SEMANTICS}.metrics[0].expr`,
+    ],
+    [
       product({ builds: [sql('b', { dependencies: [{ buildId: 'first' }] })] }),
       'unknown-step builds[0].dependencies[0].buildId',
     ],

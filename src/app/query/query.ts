@@ -2,6 +2,7 @@
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { MetricRequest, QueryResult } from '../../core/model/metric-request.js';
 import type { View } from '../../core/model/offer.js';
+import { listed } from '../../core/model/wording.js';
 import { wholeView } from '../../core/policy/sight.js';
 import { compile } from '../../core/semantics/compile.js';
 import { withoutValues } from '../check/attempt.js';
@@ -51,7 +52,11 @@ export async function query(paths: readonly string[], options: QueryOptions, ser
       error,
       compiled.tables.map(({ view }) => view.offer),
     );
-    throw new FluidError('query-failed', `The engine cannot run the contract's expressions. ${why}`, { cause: error });
+    const asked = listed([...options.metrics, ...(options.by ?? [])], 10);
+    const reach = "An expression can name its own dataset's columns, and a metric's filter also a joined dimension.";
+    throw new FluidError('query-failed', `The engine cannot run the expressions behind ${asked}. ${reach} ${why}`, {
+      cause: error,
+    });
   } finally {
     await reader.close();
   }

@@ -13,6 +13,7 @@ import { emptyRange } from './rules/empty-range.js';
 import { invalidExtension, uncheckedExtension } from './rules/extensions.js';
 import { featureGate } from './rules/feature-gate.js';
 import { grantMatchesNothing } from './rules/grant-matches-nothing.js';
+import { ignoredMetricKey } from './rules/ignored-metric-key.js';
 import { incompleteGate } from './rules/incomplete-gate.js';
 import { incompleteMetric } from './rules/incomplete-metric.js';
 import { inlineSecret } from './rules/inline-secret.js';
@@ -51,6 +52,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unknownSemanticName,
   ambiguousSemanticName,
   incompleteMetric,
+  ignoredMetricKey,
   unusableMeasure,
   incompleteGate,
   unknownStep,

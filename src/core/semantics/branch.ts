@@ -4,13 +4,16 @@ import type { View } from '../model/offer.js';
 import type { SemanticMeasure } from '../model/semantic-model.js';
 import type { Storage } from '../model/storage.js';
 import { and, call, cast, integer, join, name, type Sql, sql, TRUE, verbatim, when } from '../sql/sql.js';
+import { tokenize } from '../sql/tokens.js';
 import { type Asked, METRIC_TIME, type Reached, reachDimension } from './dimensions.js';
 import { divisor } from './expression.js';
 import { type Condition, predicateOf } from './filters.js';
-import { joinRows, type Scope } from './joined-rows.js';
+import { joinRows } from './joined-rows.js';
 import type { Formula, Leaf } from './metrics.js';
 import { truncated } from './periods.js';
 import { findNamed, readPermitted } from './reading.js';
+import { routesFrom } from './routes.js';
+import { probeOf, type Scope } from './scope.js';
 
 export interface Slicing {
   readonly by: readonly Asked[];
@@ -19,6 +22,8 @@ export interface Slicing {
 
 export interface Branch {
   aggregate(leaf: Leaf): Formula;
+  /** What each dimension, and then each filter, stands for here. */
+  readonly reached: readonly Reached[];
   /** For each filter, a query of one column of its dimension's type. */
   readonly probes: readonly Sql[];
   /** The dimensions under `names`, and then `values`. `types` are those of the probes. */
@@ -47,6 +52,16 @@ function aggregated({ aggregation, percentile }: SemanticMeasure, value: Sql): F
   }
 }
 
+/** Whether it is `SUM(…)`, with or without a FILTER, and no more. Inside another measure, a sum of no rows is 0. */
+function isOneSum(expression: string): boolean {
+  let depth = 0;
+  const outermost = tokenize(expression).filter(({ kind, source }) => {
+    depth += Number(source === '(') - Number(source === ')');
+    return depth === 0 && kind !== 'space';
+  });
+  return /^sum\)(filter\))?$/i.test(outermost.map(({ source }) => source).join(''));
+}
+
 /** All the measures of a branch have the time dimension of `first`, and all or none are additive. */
 export function openBranch(
   { view, measure: first }: Leaf,
@@ -66,18 +81,18 @@ export function openBranch(
       `The measure "${first.name}" has no time dimension for ${METRIC_TIME} to stand for. Name a dimension in its place.`,
     );
   }
-  const groups = slicing.by
-    .map(reach)
-    .map((each) => (each.grain ? truncated(rows.valueOf(each), each.grain) : rows.valueOf(each)));
+  const axes = slicing.by.map(reach);
+  const groups = axes.map((each) => (each.grain ? truncated(rows.valueOf(each), each.grain) : rows.valueOf(each)));
   const filters = slicing.filters.map((filter) => {
     const reached = reach(filter);
-    const probe = sql`SELECT ${reached.sql} AS probed FROM ${scope.tableOf(reached.view)}`;
-    return { ...filter, grain: reached.grain, value: rows.valueOf(reached), probe };
+    return { ...filter, reached, grain: reached.grain, value: rows.valueOf(reached), probe: probeOf(reached, scope) };
   });
 
-  /** A metric's filter may name a dimension where it has no column of that name. */
+  /** A metric's filter may name a dimension within reach, where it has no column of that name. */
   function dimensionNamed(wanted: string): Sql | undefined {
-    const isDimension = findNamed(semantics.dimensions, wanted) || /^[^_].*__./.test(wanted);
+    const isDimension =
+      /^[^_].*__./.test(wanted) ||
+      [...routesFrom(view, views).keys()].some(({ offer }) => findNamed(offer.semantics.dimensions, wanted));
     if (!isDimension) return undefined;
     const reached = reach({ name: wanted, grain: undefined });
     return reached.grain ? truncated(rows.valueOf(reached), reached.grain) : rows.valueOf(reached);
@@ -90,7 +105,10 @@ export function openBranch(
     const parts: Formula[] = [];
     const reading = readPermitted(view, measure, label, 'compute', (wanted) => {
       const other = findNamed(semantics.measures, wanted);
-      return other ? parts[parts.push(ofExpression(other, [...above, measure])) - 1]?.sql : dimensionNamed(wanted);
+      if (other === undefined) return dimensionNamed(wanted);
+      const part = ofExpression(other, [...above, measure]);
+      parts.push(part);
+      return isOneSum(other.expression) ? sql`coalesce(${part.sql}, 0)` : part.sql;
     });
     return { sql: scope.use(reading), isQuotient: [reading, ...parts].some(({ isQuotient }) => isQuotient) };
   }
@@ -105,6 +123,7 @@ export function openBranch(
   }
 
   return {
+    reached: [...axes, ...filters.map(({ reached }) => reached)],
     probes: filters.map(({ probe }) => probe),
     aggregate({ measure, filters: own }) {
       if (measure.aggregation === undefined) return ofExpression(measure, []);

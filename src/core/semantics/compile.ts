@@ -1,27 +1,19 @@
 // A request for metrics as one SELECT over tables that bear the datasets' names.
 import { suggest } from '../diagnostics/closest.js';
 import { FluidError } from '../diagnostics/errors.js';
-import type { Column } from '../model/contract.js';
 import type { MetricRequest } from '../model/metric-request.js';
 import type { View } from '../model/offer.js';
-import type { Entity } from '../model/semantic-model.js';
 import type { Storage } from '../model/storage.js';
 import { join, NULL, name, type Sql, sql } from '../sql/sql.js';
 import { type Branch, groupedBy, openBranch, type Slicing } from './branch.js';
-import { METRIC_TIME, parseAsked } from './dimensions.js';
+import { METRIC_TIME, parseAsked, requireOneMeaning } from './dimensions.js';
 import { conditionsOf } from './filters.js';
-import type { Guard, Scope } from './joined-rows.js';
 import { type Formula, type Found, findMetric, formulaOf, type Leaf, metricsOf } from './metrics.js';
 import { unlessRefused } from './reading.js';
+import { createScope, type Guard, type UsedTable } from './scope.js';
 
 /** Of metrics, of dimensions and of filters. */
 const MAX_NAMES = 100;
-
-export interface UsedTable {
-  readonly view: View;
-  readonly name: string;
-  readonly columns: ReadonlySet<Column>;
-}
 
 export interface CompiledQuery {
   /** The first is that of the first measure. */
@@ -34,30 +26,6 @@ export interface CompiledQuery {
   readonly probes: readonly Sql[];
   /** Without order or limit. */
   select(types: ReadonlyMap<Sql, Storage>): Sql;
-}
-
-function createScope(): Scope & Pick<CompiledQuery, 'tables'> & { readonly guards: Map<Entity, Guard> } {
-  const tables: (UsedTable & { readonly columns: Set<Column> })[] = [];
-  const guards = new Map<Entity, Guard>();
-  function tableFor(view: View): (typeof tables)[number] {
-    const known = tables.find((each) => each.view === view);
-    if (known) return known;
-    const own = view.offer.dataset.name;
-    const isTaken = tables.some((each) => each.name.toLowerCase() === own.toLowerCase());
-    const table = { view, name: isTaken ? `${own}_${tables.length + 1}` : own, columns: new Set<Column>() };
-    tables.push(table);
-    return table;
-  }
-  return {
-    tables,
-    guards,
-    tableOf: (view) => name(tableFor(view).name),
-    use(reading) {
-      for (const column of reading.columns) tableFor(reading.view).columns.add(column);
-      return reading.sql;
-    },
-    guard: (key, guard) => void guards.set(key, guard),
-  };
 }
 
 /** The metrics and measures of a dataset that its reader can ask for. */
@@ -111,6 +79,12 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
     return { ...formula, sql: counts ? sql`coalesce(max(${alias}), 0)` : sql`max(${alias})` };
   }
   const formulas = found.map((each) => formulaOf(each, views, aggregate));
+  for (const [index, asked] of parts.size > 1 ? [...slicing.by, ...slicing.filters].entries() : [])
+    requireOneMeaning(
+      asked.name,
+      [...parts.values()].flatMap(({ branch }) => branch.reached[index] ?? []),
+      views,
+    );
 
   const written = [...(request.by ?? []), ...request.metrics];
   const labels = labelsOf(written, [...slicing.by.map((each) => each.name), ...request.metrics]);
@@ -126,8 +100,9 @@ function compileFound(found: readonly Found[], request: MetricRequest, views: re
     })),
     order: orderOf(request.orderBy ?? [], labels, written, groups.length),
     guards: [...scope.guards.values()],
-    probes: [...parts.values()].flatMap(({ branch }) => branch.probes),
+    probes: [...scope.probes, ...[...parts.values()].flatMap(({ branch }) => branch.probes)],
     select(types) {
+      scope.confirm(types);
       const [only, other] = parts.values();
       return only && !other
         ? only.branch.select(groups, values, types)

@@ -6,7 +6,7 @@ import { type Dimension, GRAINS, type Grain } from '../model/semantic-model.js';
 import { listed } from '../model/wording.js';
 import { quoted } from '../sql/tokens.js';
 import { findNamed, isPermitted, type Reading, read, readPermitted, unlessRefused } from './reading.js';
-import { isOfOneContract, MAX_STEPS, type Route, routesFrom, spellRoute, stepsFrom } from './routes.js';
+import { detourOf, isOfOneContract, MAX_STEPS, type Route, routesFrom, spellRoute, stepsFrom } from './routes.js';
 
 export const METRIC_TIME = 'metric_time';
 
@@ -20,6 +20,9 @@ interface Candidate {
 
 export interface Reached extends Reading {
   readonly route: Route;
+  readonly name: string;
+  /** The entity whose key it is, which means one thing in every dataset. */
+  readonly entity: string | undefined;
   readonly isTime: boolean;
   readonly grain: Grain | undefined;
 }
@@ -100,7 +103,10 @@ function candidatesFor(name: string, base: View, views: readonly View[]): Candid
     route.length * 2 +
     Number(!isOfOneContract(view, base));
   const found = ways.find((each) => each.length > 0) ?? [];
-  return found.filter((each) => found.every((other) => rank(each) <= rank(other)));
+  const best = found.filter((each) => found.every((other) => rank(each) <= rank(other)));
+  const [only] = best;
+  const detour = only && best.length === 1 && found !== ways.at(-1) ? detourOf(only.route, views) : undefined;
+  return only && detour ? [only, { ...only, route: detour }] : best;
 }
 
 function refuseUnknown(name: string, base: View, views: readonly View[]): never {
@@ -143,5 +149,27 @@ export function reachDimension({ name, grain }: Asked, base: View, views: readon
   if (grain && axis.type !== 'time') throw new FluidError('usage', `"${name}" is not a time, so it takes no grain.`);
   const isTime = axis.type === 'time';
   const reading = readPermitted(view, axis, `The dimension "${name}"`, isTime ? 'compute' : 'group');
-  return { ...reading, route, isTime, grain: grain ?? axis.grain };
+  const entity = view.offer.semantics.entities.find(({ expressions }) =>
+    expressions.includes(axis.expression),
+  )?.joinsTo;
+  return { ...reading, name: axis.name, entity, route, isTime, grain: grain ?? axis.grain };
+}
+
+/**
+ * Unrelated datasets may each have their own `day` or `country`. But where one reaches the other, a name that both have
+ * could mean either, and two things would be set side by side as one.
+ */
+export function requireOneMeaning(asked: string, all: readonly Reached[], views: readonly View[]): void {
+  for (const one of asked === METRIC_TIME ? [] : all) {
+    const within = routesFrom(one.view, views);
+    const other = all.find(
+      ({ view, entity }) => view !== one.view && within.has(view) && (!entity || entity !== one.entity),
+    );
+    if (other === undefined) continue;
+    const [own, shared] = [one, other].map(({ view }) => view.offer.dataset.name);
+    throw new FluidError(
+      'ambiguous-input',
+      `${own} and ${shared} each have their own "${asked}". Ask for ${shared}.${other.name}${one.isTime ? ` or ${METRIC_TIME}` : ''}, or for their metrics apart.`,
+    );
+  }
 }

@@ -1,25 +1,12 @@
 // One dataset's rows beside the dimensions of others. No join adds a row, once each key is known to be unique.
 import { FluidError } from '../diagnostics/errors.js';
 import { keepsEquality, type View } from '../model/offer.js';
-import type { Entity } from '../model/semantic-model.js';
 import { and, isNotNull, join, name, type Sql, sql } from '../sql/sql.js';
 import type { Reached } from './dimensions.js';
 import { type Reading, readPermitted, unlessRefused, withheld } from './reading.js';
 import type { Route, Step } from './routes.js';
-
-/** A query that gives a row if a promise that the answer rests on is broken. */
-export interface Guard {
-  readonly query: Sql;
-  readonly broken: FluidError;
-}
-
-/** What the parts of one query share. */
-export interface Scope {
-  tableOf(view: View): Sql;
-  /** Notes the columns that the query reads. */
-  use(reading: Reading): Sql;
-  guard(key: Entity, guard: Guard): void;
-}
+import { type Guard, probeOf, type Scope } from './scope.js';
+import { hasOffset } from './zones.js';
 
 export interface JoinedRows {
   /** A dimension's value, before any grain. */
@@ -73,6 +60,7 @@ export function joinRows(base: View, scope: Scope): JoinedRows {
     const joined: Joined = { step, alias: name(`_${joins.size + 1}`), on: [], values: [] };
     joins.set(id, joined);
     joined.on.push(...keys.map(([, other], index) => sql`${own[index] ?? sql`NULL`} = ${valueAt(route, other)}`));
+    for (const pair of keys) scope.requireAlike([probeOf(pair[0], scope), probeOf(pair[1], scope)], unlikeKeys(step));
     scope.guard(
       step.key,
       uniqueness(
@@ -85,7 +73,12 @@ export function joinRows(base: View, scope: Scope): JoinedRows {
   }
 
   return {
-    valueOf: (dimension) => valueAt(dimension.route, dimension),
+    valueOf(dimension) {
+      const [column] = dimension.columns;
+      if (dimension.isTime && dimension.isBare && column?.type.kind === 'string')
+        scope.guard(column, withoutOffsets(dimension, column.name, scope));
+      return valueAt(dimension.route, dimension);
+    },
     relation() {
       const clauses = [...joins.values()].map(({ step, alias, on, values }) => {
         const shown = values.map((value, index) => sql`${value} AS ${name(`_v${index + 1}`)}`);
@@ -93,6 +86,24 @@ export function joinRows(base: View, scope: Scope): JoinedRows {
       });
       return join([scope.tableOf(base), ...clauses], '');
     },
+  };
+}
+
+/** The engine would convert one side, and `1` would meet both `'1'` and `'01'`. */
+function unlikeKeys({ from, to, entity }: Step): FluidError {
+  return new FluidError(
+    'unjoinable',
+    `The entity "${entity.name}" has one kind of type in ${from.offer.dataset.name} and another in ${to.offer.dataset.name}, so a row could meet the wrong one, or several. Declare one type for both, or cast one in its expr.`,
+  );
+}
+
+function withoutOffsets({ sql: value, view }: Reading, column: string, { tableOf }: Scope): Guard {
+  return {
+    query: sql`SELECT 1 AS found FROM ${tableOf(view)} WHERE ${hasOffset(value)} LIMIT 1`,
+    broken: new FluidError(
+      'unsound-data',
+      `The text ${column} of ${view.offer.dataset.name} holds times with an offset, which would be lost. Declare it as a timestamp.`,
+    ),
   };
 }
 

@@ -37,7 +37,7 @@ function starts(moment: Date, grain: Grain): boolean {
 }
 
 /**
- * `2026-03` is all of March. A value at which a period of the grain starts names that period, as it does in an answer.
+ * `2026-03` is all of March. A value at which a period of the grain starts names that period, if an answer would spell it so.
  * Undefined for what is no time.
  */
 export function periodOf(written: string, grain: Grain | undefined): Period | undefined {
@@ -55,5 +55,6 @@ export function periodOf(written: string, grain: Grain | undefined): Period | un
     return undefined;
   const unit = minute ? 'minute' : day ? 'day' : month ? 'month' : 'year';
   const own = second ? start.getTime() + (fraction ? 1 : 1000) : after(start, unit).getTime();
-  return { start, end: new Date(Math.max(own, grain && starts(start, grain) ? after(start, grain).getTime() : own)) };
+  const isOfGrain = grain && starts(start, grain) && (minute === undefined || grain === 'minute' || grain === 'hour');
+  return { start, end: new Date(Math.max(own, isOfGrain ? after(start, grain).getTime() : own)) };
 }

@@ -3,7 +3,9 @@ import { FluidError } from '../diagnostics/errors.js';
 import type { Column } from '../model/contract.js';
 import { keepsEquality, type Sight, type View } from '../model/offer.js';
 import { name, type Sql } from '../sql/sql.js';
+import { valuesNamedIn } from '../sql/tokens.js';
 import { type Translated, translate } from './expression.js';
+import { asDeclared, convertsZones, withTimesInUtc } from './zones.js';
 
 export interface Reading extends Translated {
   readonly view: View;
@@ -29,14 +31,16 @@ export function columnNamed({ offer }: View, wanted: string): Column | undefined
 export function read(view: View, source: string, label: string, other?: (name: string) => Sql | undefined): Reading {
   const { dataset } = view.offer;
   const columns = new Set<Column>();
+  const readsTime = [...valuesNamedIn(source)].some((each) => columnNamed(view, each)?.type.kind === 'timestamp');
+  const needsZones = readsTime && convertsZones(source);
   const translated = translate(
-    source,
+    readsTime ? withTimesInUtc(source) : source,
     {
       resolve(wanted) {
         const column = columnNamed(view, wanted);
         if (column === undefined) return other?.(wanted);
         columns.add(column);
-        return name(column.name);
+        return needsZones ? asDeclared(column, dataset) : name(column.name);
       },
       isTable: (wanted) =>
         !columnNamed(view, wanted) &&

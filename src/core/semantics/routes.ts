@@ -27,18 +27,25 @@ export function stepsFrom(from: View, views: readonly View[]): Step[] {
 }
 
 /** The shortest routes to each dataset in reach, nearest first. Two are kept where there are more, which shows the doubt. */
-export function routesFrom(start: View, views: readonly View[]): Map<View, Route[]> {
+export function routesFrom(start: View, views: readonly View[], avoided?: string): Map<View, Route[]> {
   const found = new Map<View, Route[]>([[start, [[]]]]);
   for (const [view, routes] of found) {
     const length = routes[0]?.length ?? MAX_STEPS;
     if (length >= MAX_STEPS) break;
-    for (const step of stepsFrom(view, views)) {
+    for (const step of stepsFrom(view, views).filter(({ entity }) => entity.name !== avoided)) {
       const known = found.get(step.to) ?? [];
       if (known.some((route) => route.length <= length)) continue;
       found.set(step.to, [...known, ...routes.map((route) => [...route, step])].slice(0, 2));
     }
   }
   return found;
+}
+
+/** A longer way to the end of a route, by other entities. A dataset's own key to that end leaves no doubt. */
+export function detourOf(route: Route, views: readonly View[]): Route | undefined {
+  const [first, last] = [route[0], route.at(-1)];
+  if (!first || !last || first === last) return undefined;
+  return route.flatMap(({ entity }) => routesFrom(first.from, views, entity.name).get(last.to) ?? [])[0];
 }
 
 /** How a request names a dimension at the end of a route. */

@@ -10,6 +10,8 @@ export interface Relationship extends Join {
   readonly keys: readonly Column[];
 }
 
+const spell = (columns: readonly Column[]): string => JSON.stringify(columns.map(({ name }) => name));
+
 function columnsOf({ entities }: Table, entity: Entity): Column[] | undefined {
   const columns = (entities.get(entity) ?? []).flatMap((each) => bareColumn(each) ?? []);
   return columns.length === entity.expressions.length ? columns : undefined;
@@ -17,7 +19,6 @@ function columnsOf({ entities }: Table, entity: Entity): Column[] | undefined {
 
 export function keysOf(table: Table, { ledger, tell }: Outline): { primary: Column[] | undefined; unique: Column[][] } {
   const keys = new Map<string, { columns: Column[]; isPrimary: boolean }>();
-  const spell = (columns: readonly Column[]): string => JSON.stringify(columns.map(({ name }) => name));
   for (const entity of table.entities.keys()) {
     const columns = columnsOf(table, entity);
     if (columns === undefined)
@@ -33,7 +34,7 @@ export function keysOf(table: Table, { ledger, tell }: Outline): { primary: Colu
 }
 
 /** A join of one row to one is given once. */
-export function relationshipsOf({ tables, joins, tell }: Outline): Relationship[] {
+export function relationshipsOf({ tables, joins, ledger, tell }: Outline): Relationship[] {
   for (const table of tables) {
     for (const entity of table.entities.keys())
       if (entity.type === 'foreign' && !joins.some((join) => join.entity === entity))
@@ -41,6 +42,9 @@ export function relationshipsOf({ tables, joins, tell }: Outline): Relationship[
   }
   return joins.flatMap((join, index) => {
     const [columns, keys] = [columnsOf(join.from, join.entity), columnsOf(join.to, join.key)];
+    const stated = ledger.promisesOf(join.from.offer.dataset).foreignKeys;
+    for (const key of stated.filter((each) => columns && spell(each.columns) === spell(columns)))
+      ledger.lose('approximated', key, 'whole', 'is declared, and not enforced');
     const isReversed = joins.slice(index).some(({ entity, key }) => entity === join.key && key === join.entity);
     return columns && keys && !isReversed ? [{ ...join, columns, keys }] : [];
   });
