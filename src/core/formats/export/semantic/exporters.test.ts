@@ -167,3 +167,17 @@ test.each(TARGETS)('the library exports to %s, and lists no key that it states',
   expect(text).toBe(exported(to, ODD_SEMANTICS).text);
   expect(JSON.stringify(losses)).not.toMatch(/semanticType|transformLogic/);
 });
+
+test('a named sum of ODCS is 0 inside another measure, as it is in a query', () => {
+  const contract = measured('SUM(a)');
+  contract.schema[0].properties.push({ name: 'rest', semanticType: 'measure', transformLogic: 'SUM(a) - m' });
+  const { expression } = ofOsi(contract).metrics.find(({ name }) => name === 'rest');
+  expect(expression.dialects[0].expression).toMatch(/^\(?SUM\(.*\) - COALESCE\(SUM\(.*\), 0\)/);
+});
+
+test.each(TARGETS)('%s drops by name a filter that names a joined dimension without its entity', (target) => {
+  const contract = linked([entity('e', 'foreign')], [entity('e', 'primary')]);
+  contract.exposes[0].semantics.metrics = [{ name: 'm', type: 'simple', measure: 'takings', filter: "tier = 'a'" }];
+  contract.exposes[1].semantics.dimensions = [{ name: 'tier', type: 'categorical', expr: 'id' }];
+  expect(lossesOf(exported(target, contract), 't0.m')).toEqual([expect.stringContaining('entity__tier')]);
+});

@@ -149,7 +149,10 @@ export function figuresOf(tables: readonly Table[], joins: readonly Join[], ledg
       const element = other(name);
       return parts.get(name) ?? (element && figureOf({ ...found, element }, path));
     }
-    return formula(head, split.formula, input, (each) => each.is === 'aggregate' && counts(each));
+    const isSpelledOut = (each: Figure): boolean => [...parts.values()].includes(each);
+    return formula(head, split.formula, input, (each) =>
+      isSpelledOut(each) ? each.is === 'aggregate' && counts(each) : startsAtZero(each),
+    );
   }
 
   return [...elements].flatMap(([table, all]) =>

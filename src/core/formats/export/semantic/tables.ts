@@ -80,7 +80,10 @@ export function dimensionNamed(table: Table, name: string, joins: readonly Join[
   const own = dimensionIn(table, name);
   const value = own && table.dimensions.get(own);
   if (value) return atGrain(own, value);
-  if (!/^[^_].*__./.test(name)) return undefined;
+  if (!/^[^_].*__./.test(name)) {
+    if (!joins.some(({ to }) => to !== table && dimensionIn(to, name))) return undefined;
+    throw unusable(`It names "${name}" of another dataset. An export needs the way there, as in entity__${name}.`);
+  }
   const steps = name.split('__');
   const routes = steps.slice(0, -1).reduce<Join[][]>(
     (sofar, step) =>
