@@ -97,7 +97,7 @@ export type {
   SourceFile,
   Stream,
 } from './runner.js';
-export type { Change, Draft, Holding, Sink, SinkContext, Wanted } from './sink.js';
+export type { Change, Draft, Holding, Sink, SinkAdapter, SinkBinding, SinkContext, Wanted } from './sink.js';
 export type {
   ChargedUsage,
   Cutoffs,

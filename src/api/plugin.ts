@@ -2,6 +2,7 @@ import type { PreLandHook } from '../core/runs/hook.js';
 import type { CatalogRegistrar } from './catalog.js';
 import type { LineageEmitter } from './lineage.js';
 import type { Runner } from './runner.js';
+import type { SinkAdapter } from './sink.js';
 
 /** Something wrong with an extension's value. */
 export interface ExtensionProblem {
@@ -26,6 +27,7 @@ export interface Plugin {
   /** By the key of `extensions` that each claims. */
   readonly extensions?: Readonly<Record<string, ExtensionValidator>> | undefined;
   readonly runners?: readonly Runner[] | undefined;
+  readonly sinks?: readonly SinkAdapter[] | undefined;
   /** They run in every acquisition, after the hooks that it declares. */
   readonly hooks?: readonly PreLandHook[] | undefined;
   readonly lineageEmitters?: readonly LineageEmitter[] | undefined;

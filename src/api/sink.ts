@@ -1,4 +1,4 @@
-import type { PostgresAddress, SparkAddress } from '../core/model/address.js';
+import type { Login, PostgresAddress, SparkAddress } from '../core/model/address.js';
 import type { Commit, LandedColumn } from '../core/model/commit.js';
 import type { Layout } from '../core/model/recipe.js';
 import type { ReadSettings } from '../core/model/server.js';
@@ -92,6 +92,29 @@ export interface SinkContext {
   readonly declared: readonly string[];
   readonly layout: Layout;
   readonly signal: AbortSignal | undefined;
+}
+
+/** An expose's `binding`. */
+export interface SinkBinding {
+  readonly expose: string;
+  readonly platform: string;
+  readonly format: string | undefined;
+  /** The build's `sink.format`. Refuse one that cannot be honoured. */
+  readonly sinkFormat: string | undefined;
+  /** A key of its `location` or `properties`, with variables resolved. An unset one throws. */
+  setting(key: string): string | undefined;
+  /** An absolute path, from the contract's folder. */
+  resolvePath(written: string): string;
+}
+
+/** Opens sinks for the bindings that no built-in one writes. */
+export interface SinkAdapter {
+  /** It serves the bindings that have this as their `properties.engine`, `format` or `platform`. */
+  readonly name: string;
+  /** The place as OpenLineage names it, such as `{ namespace: 'mysql://host', name: 'db.t' }`. It contacts nothing. */
+  describe(binding: SinkBinding): { readonly namespace: string; readonly name: string };
+  /** `login` reads the binding's `secretRef`, user and password. */
+  open(binding: SinkBinding & { login(): Promise<Login> }, context: SinkContext): Sink | Promise<Sink>;
 }
 
 export interface FileTarget {

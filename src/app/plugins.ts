@@ -2,6 +2,7 @@ import type { CatalogRegistrar } from '../api/catalog.js';
 import type { LineageEmitter } from '../api/lineage.js';
 import type { ExtensionValidator, Plugin } from '../api/plugin.js';
 import type { Runner } from '../api/runner.js';
+import type { SinkAdapter } from '../api/sink.js';
 import { apiVersion, supportsApi } from '../api/version.js';
 import { FluidError } from '../core/diagnostics/errors.js';
 import type { PreLandHook } from '../core/runs/hook.js';
@@ -14,6 +15,7 @@ export interface Registrations {
   /** By the key that each claims. */
   readonly extensions: ReadonlyMap<string, { readonly plugin: string; readonly validate: ExtensionValidator }>;
   readonly runners: ReadonlyMap<string, Runner>;
+  readonly sinks: ReadonlyMap<string, SinkAdapter>;
   readonly hooks: readonly PreLandHook[];
   readonly lineageEmitters: readonly LineageEmitter[];
   /** By target. */
@@ -24,6 +26,7 @@ export const NO_PLUGINS: Registrations = {
   areLoaded: false,
   extensions: new Map(),
   runners: new Map(),
+  sinks: new Map(),
   hooks: [],
   lineageEmitters: [],
   registrars: new Map(),
@@ -36,6 +39,7 @@ const NEEDS = {
     functions: ['plan', 'run', 'replay', 'fingerprint'],
     lists: ['declaredCapabilities', 'declaredModes'],
   },
+  sinks: { text: 'name', functions: ['describe', 'open'], lists: [] },
   hooks: { text: 'name', functions: ['prepare'], lists: [] },
   lineageEmitters: { text: 'name', functions: ['emit'], lists: [] },
   catalogRegistrars: { text: 'target', functions: ['unregister'], lists: [] },
@@ -70,6 +74,7 @@ export async function loadPlugins(
 ): Promise<Registrations> {
   const extensions = new Map<string, { plugin: string; validate: ExtensionValidator }>();
   const runners = new Map<string, Runner>();
+  const sinks = new Map<string, SinkAdapter>();
   const hooks: PreLandHook[] = [];
   const lineageEmitters: LineageEmitter[] = [];
   const registrars = new Map<string, CatalogRegistrar>();
@@ -95,6 +100,10 @@ export async function loadPlugins(
       if (runners.has(runner.name)) refuse(`has a runner called ${runner.name}, as another plugin does.`);
       runners.set(runner.name, runner);
     }
+    for (const sink of listIn(exported, 'sinks', refuse)) {
+      if (sinks.has(sink.name)) refuse(`has a sink called ${sink.name}, as another plugin does.`);
+      sinks.set(sink.name, sink);
+    }
     hooks.push(...listIn(exported, 'hooks', refuse));
     lineageEmitters.push(...listIn(exported, 'lineageEmitters', refuse));
     for (const registrar of listIn(exported, 'catalogRegistrars', refuse)) {
@@ -104,5 +113,5 @@ export async function loadPlugins(
       registrars.set(registrar.target, registrar);
     }
   }
-  return { areLoaded: true, extensions, runners, hooks, lineageEmitters, registrars };
+  return { areLoaded: true, extensions, runners, sinks, hooks, lineageEmitters, registrars };
 }

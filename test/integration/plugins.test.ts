@@ -13,7 +13,7 @@ import {
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fluidCli } from '../support/command.js';
-import { acquisition, counts, site } from '../support/landing.js';
+import { AT, acquisition, counts, KEY, NOTE, site } from '../support/landing.js';
 import { duckdb, workspace } from '../support/workspace.js';
 
 function installed(cwd) {
@@ -186,4 +186,45 @@ describe('a plugin', () => {
       expect(withPlugin(members).apply().error.code).toBe('invalid-plugin');
     },
   );
+});
+
+describe("a plugin's sink", () => {
+  const binding = {
+    platform: 'other',
+    format: 'other',
+    location: { path: 'out' },
+    properties: { engine: 'snapshots' },
+  };
+  function example(bound = binding) {
+    const here = site(acquisition({ schema: [KEY, NOTE, AT], mode: 'incremental_merge', binding: bound }), {
+      'in.csv': 'id,note,at\n1,a,2026-01-01\n2,b,2026-01-02\nx,c,2026-01-02\n',
+    });
+    cpSync('examples/snapshots', installed(here.cwd), { recursive: true });
+    return { ...here, fluid: (...args) => fluidCli(here.cwd, [...args, '--json']).json() };
+  }
+
+  it('takes the gated rows of the binding that names it, and keeps the cursor', async () => {
+    const { cwd, fluid, write, rows } = example();
+    expect(fluid('plan', 'c.yaml').obstacles[0].message).toContain('--plugins');
+    expect(fluid('plan', 'c.yaml', '--plugins').obstacles).toEqual([]);
+    expect(counts(fluid('apply', 'c.yaml'))).toEqual([3, 2, 1, 0]);
+    rmSync(join(cwd, '.fluid'), { recursive: true });
+    write('in.csv', 'id,note,at\n2,b,2026-01-02\n1,new,2026-01-03\n');
+    expect(counts(fluid('apply', 'c.yaml'))).toEqual([2, 1, 0, 1]);
+    const { file } = JSON.parse(readFileSync(join(cwd, 'out/2.json'), 'utf8'));
+    expect(await rows(`out/${file}`, 'note')).toEqual([['b'], ['new']]);
+    expect(JSON.stringify(fluid('cursor', 'show', 'p'))).toContain('2026-01-03T00:00:00Z');
+  });
+
+  it('fails the run with what it throws', () => {
+    const { fluid, write } = example();
+    write('out', 'no folder');
+    expect(fluid('apply', 'c.yaml')).toMatchObject({ state: 'failed', error_code: 'write-failed' });
+  });
+
+  it('does not displace a built-in one', async () => {
+    const { fluid, rows } = example({ ...binding, platform: 'local', format: 'parquet' });
+    fluid('apply', 'c.yaml');
+    expect([await rows('out/part-*.parquet', 'id')]).toEqual([[['1'], ['2']]]);
+  });
 });

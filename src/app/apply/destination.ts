@@ -13,10 +13,11 @@ import { storeAddress } from '../connect/addresses.js';
 import { fileFormatOf, kindOf, knownKindOf, pathOn } from '../connect/server-kind.js';
 import { withOwnUrl } from '../connect/server-url.js';
 import { acquiringOf, type Job } from './job.js';
+import { pluginDestination, sinkAdapterFor } from './plugin-sink.js';
 
 export interface Destination {
   readonly dataset: Dataset;
-  readonly kind: (FileTarget | TableTarget)['kind'];
+  readonly kind: (FileTarget | TableTarget)['kind'] | 'plugin';
   /** As reports name it. */
   readonly label: string;
   /** As OpenLineage names it. */
@@ -61,24 +62,27 @@ export function lineageName(location: string): { namespace: string; name: string
 
 /** `recipe` is the build that writes it, if one does. */
 export function destinationOf(
-  job: Pick<Job, 'contract' | 'cookbook' | 'services'>,
+  job: Pick<Job, 'contract' | 'cookbook' | 'plugins' | 'services'>,
   dataset: Dataset,
   recipe?: Recipe,
 ): Destination {
   const { contract, cookbook, services } = job;
   const { binding } = dataset;
   if (binding === undefined) return refuse(`${dataset.name} has no binding, so there is nowhere to write it.`);
+  const acquiring = recipe && acquiringOf(recipe);
+  const own = cookbook.layouts.get(dataset) ?? NO_LAYOUT;
+  const layout = own.partitions.length > 0 ? own : { ...own, partitions: acquiring?.partitions ?? [] };
+  const adapter = sinkAdapterFor(job, binding);
+  if (adapter)
+    return pluginDestination(job, adapter, { dataset, server: binding, layout, sinkFormat: acquiring?.sinkFormat });
   const known = knownKindOf(binding);
   if (known === undefined || known === 'trino' || known === 'athena') {
     const format = binding.settings.format ? ` as ${binding.settings.format}` : '';
     return refuse(
-      `${dataset.name} is bound to ${binding.type}${format}, which cannot be written. Files here or on S3, and tables of DuckDB, PostgreSQL and Iceberg can.`,
+      `${dataset.name} is bound to ${binding.type}${format}, which cannot be written. Files here or on S3, and tables of DuckDB, PostgreSQL and Iceberg can. A plugin's sink can add others${job.plugins.areLoaded ? '' : ', given --plugins'}.`,
     );
   }
   kindOf(binding);
-  const acquiring = recipe && acquiringOf(recipe);
-  const own = cookbook.layouts.get(dataset) ?? NO_LAYOUT;
-  const layout = own.partitions.length > 0 ? own : { ...own, partitions: acquiring?.partitions ?? [] };
   const declared = dataset.columns.map(({ physicalName }) => physicalName);
   const sinkFormat = acquiring?.sinkFormat;
   const mismatch = (what: string): never =>

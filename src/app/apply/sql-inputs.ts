@@ -84,7 +84,7 @@ export async function openUpstream(attempt: Attempt, { contract, dataset, env }:
   const cookbook = readCookbook(contract, services.variables, env);
   const recipe = cookbook.recipes.find(({ outputs }) => outputs.includes(dataset));
   const destination =
-    source && recipe === undefined ? undefined : destinationOf({ contract, cookbook, services }, dataset, recipe);
+    source && recipe === undefined ? undefined : destinationOf({ ...attempt, contract, cookbook }, dataset, recipe);
   if (address.engine !== 'duckdb' && destination) {
     const sink = await destination.connect(bench, signal);
     const { exists } = await sink.inspect();

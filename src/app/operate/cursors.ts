@@ -16,7 +16,7 @@ import type { Services } from '../services.js';
 import { feedsOf, type StreamOptions, withApplied } from './open-product.js';
 
 export function showCursors(target: string, options: StreamOptions, services: Services): Promise<StreamCursor[]> {
-  return withApplied(target, options, false, services, async (job) => {
+  return withApplied(target, options, true, services, async (job) => {
     const bench = await services.openWorkbench({ signal: options.signal });
     const cursors: StreamCursor[] = [];
     try {
@@ -49,7 +49,7 @@ export function setCursor(
   options: StreamOptions,
   services: Services,
 ): Promise<ApplyResult> {
-  return withApplied(target, options, false, services, async (job) => {
+  return withApplied(target, options, true, services, async (job) => {
     const [feed, ...others] = feedsOf(job, options).filter(
       ({ recipe, dataset }) => written === null || cursorColumn({ recipe }, dataset),
     );
