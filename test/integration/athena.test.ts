@@ -6,10 +6,11 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openAthena } from '../../src/adapters/engines/athena/athena-engine.js';
 import { sql, text } from '../../src/core/sql/sql.js';
 import { check } from '../../src/index.js';
+import { metricsConformance } from '../conformance/metrics-suite.js';
 import { conformance } from '../conformance/suite.js';
 import { typed } from '../conformance/tables.js';
 import { outcomes } from '../support/checking.js';
-import { confinedCli } from '../support/confined.js';
+import { confinedCli, HOUR_ON_SIGNAL } from '../support/confined.js';
 import { actionOf, athenaOnTrino, athenaRow, awsError } from '../support/servers/athena.js';
 import { forward, serveForTest } from '../support/servers/loopback.js';
 import { needsMoto } from '../support/servers/moto.js';
@@ -27,9 +28,9 @@ const client = (Client) =>
     credentials: { accessKeyId: moto.env.AWS_ACCESS_KEY_ID, secretAccessKey: moto.env.AWS_SECRET_ACCESS_KEY },
   });
 const glueColumns = (types) => Object.entries(types).map(([Name, Type]) => ({ Name, Type }));
-const register = (Name, types, more = {}) =>
+const register = (Name, types, more = {}, DatabaseName = 'default') =>
   client(Glue).createTable({
-    DatabaseName: 'default',
+    DatabaseName,
     TableInput: { Name, StorageDescriptor: { Columns: glueColumns(types) }, ...more },
   });
 
@@ -45,7 +46,7 @@ const inputsOf = ({ requests }, action) =>
 
 beforeAll(async () => {
   if (moto.url === undefined) return;
-  await client(Glue).createDatabase({ DatabaseInput: { Name: 'default' } });
+  for (const Name of ['default', 'shop']) await client(Glue).createDatabase({ DatabaseInput: { Name } });
   await register('orders', { id: 'bigint' });
 });
 
@@ -271,8 +272,11 @@ describe('the protocol, on moto', () => {
     await running;
     expect([started[0].signalCode, await stateOnMoto(halted)]).toEqual(['SIGINT', 'CANCELLED']);
 
-    const run = await command(folderFor('orders'), variablesFor(timed.url), ['--timeout', '8s']);
-    expect(run).toMatchObject({ status: 3, stderr: expect.stringContaining('--timeout') });
+    const variables = { ...variablesFor(timed.url), ...HOUR_ON_SIGNAL };
+    const late = command(folderFor('orders'), variables, ['--timeout', '1h'], (child) => started.push(child));
+    await eventually(() => inputsOf(timed, 'GetQueryExecution').length > 0);
+    started[1].kill('SIGUSR2');
+    expect(await late).toMatchObject({ status: 3, stderr: expect.stringContaining('--timeout') });
     expect(await stateOnMoto(timed)).toBe('CANCELLED');
   });
 
@@ -355,18 +359,37 @@ describe('the SQL, on Trino', () => {
     return `struct<${Object.entries(type.struct).map(([name, field]) => `${name}:${hiveType(field)}`)}>`;
   }
 
-  // The cases that stress types, names and the reading of results. The whole suite runs on Trino itself.
+  async function store(tables, schema) {
+    for (const table of tables) {
+      await trino.run(createTable(table, `awsdatacatalog.${schema}`));
+      // Hive has no timestamp with a zone. Iceberg has, and Glue then lists it as one without.
+      const isIceberg = table.columns.some(([, type]) => type === 'timestamptz');
+      const types = Object.fromEntries(table.columns.map(([name, type]) => [name.toLowerCase(), hiveType(type)]));
+      await register(
+        table.name.toLowerCase(),
+        types,
+        { Parameters: isIceberg ? { table_type: 'ICEBERG' } : {} },
+        schema,
+      );
+    }
+  }
+
+  // The cases that stress types, names and the reading of results. The whole suites run on Trino itself.
   conformance({
     only: ['text', 'stored_numbers', 'stored_times', 'nested', 'Order', 'metrics', 'own_sql', 'empty'],
     async load(tables) {
-      for (const table of tables) {
-        await trino.run(createTable(table, 'awsdatacatalog.default'));
-        // Hive has no timestamp with a zone. Iceberg has, and Glue then lists it as one without.
-        const isIceberg = table.columns.some(([, type]) => type === 'timestamptz');
-        const types = Object.fromEntries(table.columns.map(([name, type]) => [name.toLowerCase(), hiveType(type)]));
-        await register(table.name.toLowerCase(), types, { Parameters: isIceberg ? { table_type: 'ICEBERG' } : {} });
-      }
+      await store(tables, 'default');
       return { server: SERVER, options: { variables: await variables() } };
+    },
+  });
+
+  metricsConformance({
+    only: ['p25', 'per_buyer', 'total_count'],
+    async load(tables) {
+      await trino.run('CREATE SCHEMA IF NOT EXISTS awsdatacatalog.shop');
+      await store(tables, 'shop');
+      const bindingOf = (table) => ({ platform: 'aws', format: 'athena_table', location: { database: 'shop', table } });
+      return { server: { ...SERVER, schema: 'shop' }, bindingOf, variables: await variables() };
     },
   });
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { query } from '../../src/index.js';
+import { metricsConformance } from '../conformance/metrics-suite.js';
 import { csv, KEYS, people, TYPES } from '../support/people.js';
 import { needsPostgres } from '../support/servers/postgres.js';
-import { gatewayIn, SHOP_ANSWERS, SHOP_ROWS, shop } from '../support/shop.js';
+import { postgresScript } from '../support/servers/postgres-tables.js';
+import { gatewayIn } from '../support/shop.js';
 import { workspace } from '../support/workspace.js';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 2000);
@@ -71,17 +72,19 @@ describe('on PostgreSQL', () => {
     server.psql(`CREATE TABLE ${table} (${columns});\nCOPY ${table} FROM STDIN (FORMAT csv, HEADER);\n${rows}\\.\n`);
   }
 
-  test('metrics have the rows that they have on files', async () => {
-    const contract = shop(bindingOf);
-    for (const { exposeId, contract: own } of contract.exposes) load(exposeId, own.schema, SHOP_ROWS[exposeId]);
-    const cwd = workspace({ 'c.yaml': contract });
-    for (const [request, rows] of SHOP_ANSWERS) {
-      // A sum of no rows has no scale here.
-      const expected = rows.map((row) => row.map((value) => (value === '0.00' ? expect.toBeOneOf([value, 0]) : value)));
-      expect((await query('c.yaml', { cwd, ...request })).rows.map(Object.values), JSON.stringify(request)).toEqual(
-        expected,
-      );
-    }
+  metricsConformance({
+    list: '{1,NULL}',
+    load(tables) {
+      for (const table of tables) server.psql(postgresScript(table, 'public'));
+      const address = {
+        type: 'postgres',
+        host: '127.0.0.1',
+        port: server.port,
+        database: 'postgres',
+        schema: 'public',
+      };
+      return { server: address, bindingOf, variables: { PGUSER: 'tests' } };
+    },
   });
 
   test('every tool sees only the governed rows, and no key reaches the server', async () => {

@@ -6,10 +6,13 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { check } from '../../src/index.js';
 import { outcomes, ruleOf } from '../support/checking.js';
 import { confinedCli } from '../support/confined.js';
+import { product } from '../support/contracts.js';
+import { KEYS } from '../support/people.js';
 import { needsIceberg, writeIcebergTables } from '../support/servers/iceberg.js';
 import { certificateIn, serveForTest } from '../support/servers/loopback.js';
 import { inFrontOf, needsSeaweedFs } from '../support/servers/seaweedfs.js';
 import { freePort, installed } from '../support/servers/server.js';
+import { gatewayIn, schemaOf } from '../support/shop.js';
 import { column, fluid, odcs, workspace } from '../support/workspace.js';
 
 const iceberg = needsIceberg();
@@ -59,6 +62,30 @@ function tablesOnS3() {
   });
   return written;
 }
+
+it('the gateway serves the governed rows of the current snapshot', async () => {
+  const expose = {
+    binding: { platform: 'local', format: 'iceberg', location: { path: `${iceberg.warehouse}/shop/orders` } },
+    mcp: {},
+    policy: {
+      privacy: { masking: [{ column: 'area', strategy: 'hash' }], rowLevelPolicy: { expression: "status = 'paid'" } },
+    },
+    semantics: { measures: [{ name: 'ids', agg: 'sum', expr: 'id' }] },
+  };
+  const schema = schemaOf({
+    id: 'bigint',
+    area: 'string',
+    status: 'string',
+    note: { type: 'string', sensitivity: 'pii' },
+  });
+  const call = await gatewayIn(workspace({ 'c.yaml': product({ schema, expose }) }), {}, { ...EXTENSIONS, ...KEYS });
+  const first = { id: 1, area: expect.stringMatching(/^[0-9a-f]{64}$/), status: 'paid', note: '[REDACTED-PII]' };
+  expect((await call('sample')).rows).toContainEqual(first);
+  expect((await call('query', { metric: 'ids' })).rows).toEqual([{ ids: '18014398509481988' }]);
+  expect((await call('query_sql', { sql: 'SELECT *, count(*) OVER () AS n FROM t ORDER BY id LIMIT 1' })).rows).toEqual(
+    [{ ...first, n: 4 }],
+  );
+});
 
 describe.each([
   ['in a local folder', () => inFolder(`${iceberg.warehouse}/shop/{object}`)],

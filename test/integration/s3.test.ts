@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import ExcelJS from 'exceljs';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { check } from '../../src/index.js';
+import { metricsConformance } from '../conformance/metrics-suite.js';
 import { conformance } from '../conformance/suite.js';
 import { duckdbQuery } from '../conformance/tables.js';
 import { outcomes, ruleOf } from '../support/checking.js';
@@ -49,6 +50,21 @@ describe('Parquet on S3 has the meaning of any other data', () => {
         await store.put({ [`suite/${table.name}.parquet`]: await parquet(duckdbQuery(table)) });
       const [server] = at('s3://lake/suite/{object}.parquet', { format: 'parquet' }).servers;
       return { server, options: { variables: store.env } };
+    },
+  });
+
+  metricsConformance({
+    only: ['per_buyer', 'total_count'],
+    async load(tables) {
+      for (const table of tables)
+        await store.put({ [`shop/${table.name}.parquet`]: await parquet(duckdbQuery(table)) });
+      const [server] = at('s3://lake/shop/{object}.parquet', { format: 'parquet' }).servers;
+      const bindingOf = (table) => ({
+        platform: 'aws',
+        format: 'parquet',
+        location: { bucket: 'lake', path: `shop/${table}.parquet` },
+      });
+      return { server, bindingOf, variables: store.env };
     },
   });
 });

@@ -14,12 +14,13 @@ import { Channel } from '../../src/adapters/engines/spark/channel.js';
 import { readEndpoint } from '../../src/adapters/engines/spark/connection-string.js';
 import { Session, sqlRelation } from '../../src/adapters/engines/spark/session.js';
 import { check } from '../../src/index.js';
+import { metricsConformance } from '../conformance/metrics-suite.js';
 import { sparkBuilds } from '../conformance/spark-builds.js';
 import { conformance } from '../conformance/suite.js';
 import { duckdbQuery } from '../conformance/tables.js';
 import { outcomes, ruleOf } from '../support/checking.js';
 import { BIN } from '../support/command.js';
-import { confinedCli } from '../support/confined.js';
+import { confinedCli, HOUR_ON_SIGNAL } from '../support/confined.js';
 import { certificateIn } from '../support/servers/loopback.js';
 import { eventually, QUIET } from '../support/servers/server.js';
 import { needsSpark } from '../support/servers/spark.js';
@@ -293,6 +294,27 @@ describe('tables', () => {
   });
 });
 
+describe('metrics and the gateway', () => {
+  metricsConformance({
+    async load(tables) {
+      const folder = workspace();
+      for (const table of tables) await writeParquet(folder, table.name, duckdbQuery(table));
+      await run(
+        'CREATE DATABASE IF NOT EXISTS shop',
+        ...tables.map(({ name }) => `CREATE TABLE shop.${name} USING parquet LOCATION '${join(folder, name)}'`),
+      );
+      const properties = { engine: 'spark', host: '127.0.0.1', port: spark.port };
+      const bindingOf = (table) => ({
+        platform: 'other',
+        format: 'other',
+        location: { schema: 'shop', table },
+        properties,
+      });
+      return { server: inCatalog({ schema: 'shop' }).servers[0], bindingOf, variables: withToken() };
+    },
+  });
+});
+
 describe('the client', () => {
   test('values arrive exact', async () => {
     const session = await openSession();
@@ -353,7 +375,10 @@ describe('the command', () => {
   async function startEndless(...flags) {
     await run('CREATE OR REPLACE VIEW endless AS SELECT nullif(xxhash64(id), 0) AS id FROM range(0, 1e15, 1, 2)');
     const args = [BIN, 'check', 'c.yaml', ...flags];
-    const child = spawn(process.execPath, args, { cwd: tableIn('endless'), env: { ...QUIET, ...withToken() } });
+    const child = spawn(process.execPath, args, {
+      cwd: tableIn('endless'),
+      env: { ...QUIET, ...HOUR_ON_SIGNAL, ...withToken() },
+    });
     onTestFinished(() => void child.kill('SIGKILL'));
     const ended = Promise.all([once(child, 'exit'), text(child.stderr)]).then(([[code, signal], stderr]) => ({
       status: code ?? signal,
@@ -452,7 +477,8 @@ describe('the command', () => {
   });
 
   test('--timeout cancels the job on the cluster', async () => {
-    const { ended, job } = await startEndless('--timeout', '15');
+    const { child, ended, job } = await startEndless('--timeout', '1h');
+    child.kill('SIGUSR2');
     expect(await ended).toEqual({ status: 3, stderr: expect.stringContaining('--timeout') });
     await expectCancelled(job);
   });

@@ -5,15 +5,18 @@ import { openTrino } from '../../src/adapters/engines/trino/trino-engine.js';
 import { duckdbDialect } from '../../src/core/sql/duckdb/dialect.js';
 import { printSql } from '../../src/core/sql/printer.js';
 import { call, cast, integer, join as joinSql, NULL, sql, text, verbatim } from '../../src/core/sql/sql.js';
-import { check } from '../../src/index.js';
+import { query as ask, check } from '../../src/index.js';
+import { metricsConformance } from '../conformance/metrics-suite.js';
 import { conformance } from '../conformance/suite.js';
 import { typed } from '../conformance/tables.js';
 import { outcomes, ruleOf } from '../support/checking.js';
-import { confinedCli } from '../support/confined.js';
+import { confinedCli, HOUR_ON_SIGNAL } from '../support/confined.js';
+import { product } from '../support/contracts.js';
 import { forward, serveForTest } from '../support/servers/loopback.js';
 import { eventually, freePort } from '../support/servers/server.js';
 import { needsTrino } from '../support/servers/trino.js';
 import { createTable } from '../support/servers/trino-tables.js';
+import { schemaOf } from '../support/shop.js';
 import { column, duckdb, fluid, odcs, workspace, writeParquet } from '../support/workspace.js';
 
 const trino = needsTrino();
@@ -28,6 +31,13 @@ const serverFor = (more = {}) => ({
   ...more,
 });
 const at = (url) => ({ host: url, port: Number(new URL(url).port) });
+
+const bindingOf = (table, schema = 'default') => ({
+  platform: 'other',
+  format: 'other',
+  location: { catalog: 'memory', schema, table },
+  properties: { engine: 'trino', ...at(trino.url) },
+});
 
 const folderFor = (table, properties, server = {}, object = {}) =>
   workspace({ 'c.yaml': odcs(properties, { physicalName: table, ...object }, { servers: [serverFor(server)] }) });
@@ -264,6 +274,37 @@ describe('the dialect', () => {
   });
 });
 
+describe('metrics and the gateway', () => {
+  metricsConformance({
+    async load(tables) {
+      await trino.run('CREATE SCHEMA IF NOT EXISTS memory.shop');
+      for (const table of tables) await trino.run(createTable(table, 'memory.shop'));
+      return { server: serverFor({ schema: 'shop' }), bindingOf: (table) => bindingOf(table, 'shop') };
+    },
+  });
+
+  test('the last nanosecond of a year is in that year, and NaN is not left out of a maximum', async () => {
+    const last = '2026-12-31 23:59:59.999999999';
+    await view(
+      'edges',
+      `SELECT TIMESTAMP '${last}' AS plain, TIMESTAMP '${last} UTC' AS zoned, x FROM (VALUES 1e0, nan()) AS t(x)`,
+    );
+    const measures = [
+      { name: 'n', agg: 'count', expr: 'plain' },
+      { name: 'top', agg: 'max', expr: 'x' },
+    ];
+    const schema = schemaOf({ plain: 'timestamp', zoned: 'timestamptz', x: 'double' });
+    const cwd = workspace({
+      'c.yaml': product({ schema, expose: { binding: bindingOf('edges'), semantics: { measures } } }),
+    });
+    const request = { metrics: ['n'], by: ['plain:year', 'zoned:year'], filters: { plain: '2026' } };
+    expect((await ask('c.yaml', { cwd, ...request })).rows).toEqual([
+      { plain: '2026-01-01', zoned: '2026-01-01', n: 2 },
+    ]);
+    await expect(ask('c.yaml', { cwd, metrics: ['top'] })).rejects.toMatchObject({ code: 'unsound-data' });
+  });
+});
+
 describe('finding tables', () => {
   test('a partitioned Hive table of Parquet files is read, and a damaged file is named', async () => {
     const folder = join(trino.lake, 'events', 'day=2026-06-28');
@@ -305,9 +346,7 @@ describe('finding tables', () => {
   test('a FLUID binding and --engine-url reach a table', async () => {
     await view('bound', 'SELECT * FROM (VALUES 1, NULL) AS t(id)');
     const schema = [{ name: 'id', type: 'integer', required: true }];
-    const location = { catalog: 'memory', schema: 'default', table: 'bound' };
-    const binding = { platform: 'other', format: 'other', location, properties: { engine: 'trino', ...at(trino.url) } };
-    const bound = workspace({ 'c.yaml': fluid(schema, {}, { binding }) });
+    const bound = workspace({ 'c.yaml': fluid(schema, {}, { binding: bindingOf('bound') }) });
     const named = workspace({ 'c.yaml': odcs(ID, { physicalName: 'bound' }) });
     const flags = ['--engine', 'trino', '--engine-url'];
     for (const run of [await command(bound), await command(named, [...flags, `${trino.url}/memory/default`])])
@@ -532,8 +571,13 @@ describe('faults of the command', () => {
   });
 
   test('--timeout cancels the query on the server', async () => {
-    const run = await command(await endless('timed'), ['--timeout', '8s']);
-    expect(run).toMatchObject({ status: 3, stderr: expect.stringContaining('--timeout') });
+    const started = [];
+    const running = command(await endless('timed'), ['--timeout', '1h'], HOUR_ON_SIGNAL, (child) =>
+      started.push(child),
+    );
+    await queryState('timed', 'RUNNING');
+    started[0].kill('SIGUSR2');
+    expect(await running).toMatchObject({ status: 3, stderr: expect.stringContaining('--timeout') });
     expect(await queryState('timed', 'FAILED')).toBe('USER_CANCELED');
   });
 

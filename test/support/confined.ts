@@ -5,6 +5,11 @@ import { QUIET } from './servers/server.js';
 
 const GUARD = resolve('test/support/loopback-only.cjs');
 
+/** With these variables, `--timeout 1h` runs out when the command is sent SIGUSR2. */
+export const HOUR_ON_SIGNAL = {
+  NODE_OPTIONS: `--require ${JSON.stringify(resolve('test/support/hour-on-signal.cjs'))}`,
+};
+
 /** Runs Node with only these variables, and able to reach only this machine. The test's own servers keep answering. */
 export function confinedNode(cwd, args, variables = {}, onStart?) {
   const noDetection = { METADATA_SERVER_DETECTION: 'none', AZURE_TOKEN_CREDENTIALS: 'EnvironmentCredential' };

@@ -1,6 +1,7 @@
 // A delivery as one reader may see it. Every query for that reader stands on this relation, and can name nothing beneath it.
 import type { Column, Dataset } from '../model/contract.js';
 import type { View } from '../model/offer.js';
+import type { Dialect } from '../sql/dialect.js';
 import type { SourceColumn } from '../sql/source.js';
 import {
   and,
@@ -62,7 +63,8 @@ function asHeld({ type }: Column, { sql: cell, storage }: SourceColumn): Sql | u
       return type.kind === 'number' && type.digits === undefined ? cell : undefined;
     case 'timestamp':
       if (type.kind !== 'timestamp') return undefined;
-      return storage.zoned ? call('utcClock', cell) : type.defaultZone === undefined ? cell : undefined;
+      if (storage.zoned) return storage.nanoseconds ? undefined : call('utcClock', cell);
+      return type.defaultZone === undefined ? cell : undefined;
     case 'boolean':
     case 'date':
       return type.kind === storage.kind ? cell : undefined;
@@ -80,9 +82,18 @@ const orStop = (value: Sql, isWrong: Sql, place: string): Sql =>
         [isNull(call('fail', text(`unreadable in ${place}`))), value],
       ]);
 
+/** Some engines would round a sum of floats to 32 bits, or leave NaN out of a maximum. */
+function readFloat(held: Sql, bits: number, { functions }: Dialect): { value: Sql; isWrong: Sql } {
+  return {
+    value: bits === 32 && functions.widened ? call('widened', held) : held,
+    isWrong: functions.isNan ? isTrue(call('isNan', held)) : FALSE,
+  };
+}
+
 function readCell(frame: Frame, named: readonly NamedColumn[], column: Column): { value: Sql; isWrong: Sql } {
   const cell = frame.source.columns.find((each) => each.name === column.physicalName);
   const held = cell && asHeld(column, cell);
+  if (held && cell.storage.kind === 'float') return readFloat(held, cell.storage.bits, frame.dialect);
   if (held) return { value: held, isWrong: FALSE };
   const value = named.find((each) => each.column === column)?.sql ?? cast(NULL, 'text');
   const spot = anySpot(frame.reach(column));

@@ -9,6 +9,7 @@ const KEYWORDS = new Set(
     ' ',
   ),
 );
+const MEANS = ['avg', 'mean'];
 const CLOSERS = new Map([
   ['(', ')'],
   ['[', ']'],
@@ -93,6 +94,13 @@ export function translate(source: string, names: Names, label: string): Translat
         const operand = between(skip(at + 1), stop);
         pieces.push(token.source === '/' ? sql`/ ${divisor(operand)}` : sql`% nullif(${operand}, 0)`);
         at = stop;
+      } else if (MEANS.includes(wordAt(at)) && wordAt(skip(at + 1)) === '(') {
+        const stop = pieceEnd(skip(at + 1));
+        const first = skip(skip(at + 1) + 1);
+        const operand = ['distinct', 'all'].includes(wordAt(first)) ? skip(first + 1) : first;
+        pieces.push(verbatim(token.source), between(at + 1, operand));
+        pieces.push(sql`${call('averageable', between(operand, stop - 1))})`);
+        at = stop;
       } else pieces.push(pieceAt(token, at++));
     }
     return join(pieces, '');
@@ -104,7 +112,7 @@ export function translate(source: string, names: Names, label: string): Translat
   return {
     sql: solid.length === 1 ? whole : sql`(${whole})`,
     isBare: solid.length === 1,
-    isQuotient: words.includes('/') || words.includes('avg'),
+    isQuotient: words.includes('/') || words.some((word, at) => MEANS.includes(word) && words[at + 1] === '('),
   };
 }
 

@@ -5,7 +5,23 @@ import { type Filter, OPERATORS, type Operator, type Scalar } from '../model/met
 import type { Grain } from '../model/semantic-model.js';
 import type { Storage } from '../model/storage.js';
 import { shortened } from '../model/wording.js';
-import { and, cast, FALSE, isIn, isNull, isTrue, not, or, type Sql, sql, TRUE, text, verbatim } from '../sql/sql.js';
+import { plainText } from '../sql/plain-text.js';
+import {
+  and,
+  call,
+  cast,
+  FALSE,
+  isIn,
+  isNull,
+  isTrue,
+  not,
+  or,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  verbatim,
+} from '../sql/sql.js';
 import { momentLiteral, periodOf } from './periods.js';
 
 const MAX_VALUES = 1000;
@@ -75,7 +91,7 @@ function literal(filtered: Filtered, written: string): Sql {
 function ofTime(filtered: Filtered, operator: Operator, written: string): Sql {
   const period =
     periodOf(written, filtered.grain) ?? refuseValue(filtered, written, 'a time such as 2026-06 or 2026-06-28');
-  const moment = cast(filtered.value, 'timestamp');
+  const moment = call('unrounded', filtered.value);
   const from = (limit: Date): Sql => sql`${moment} >= ${momentLiteral(limit)}`;
   const before = (limit: Date): Sql => sql`${moment} < ${momentLiteral(limit)}`;
   const { start, end } = period;
@@ -87,7 +103,7 @@ function ofTime(filtered: Filtered, operator: Operator, written: string): Sql {
 export function predicateOf(filtered: Filtered, { operator, values }: Condition): Sql {
   const { kind } = filtered.storage;
   const isTime = kind === 'date' || kind === 'timestamp' || filtered.grain !== undefined;
-  const value = kind === 'other' || kind === 'json' ? cast(filtered.value, 'text') : filtered.value;
+  const value = kind === 'other' || kind === 'json' ? plainText(filtered.value, filtered.storage) : filtered.value;
   const written = values.filter((each) => each !== null).map(String);
   if (operator !== 'eq' && operator !== 'ne') {
     const [limit = ''] = written;

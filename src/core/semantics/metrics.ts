@@ -4,10 +4,10 @@ import { FluidError } from '../diagnostics/errors.js';
 import type { View } from '../model/offer.js';
 import type { SemanticMeasure, SemanticMetric } from '../model/semantic-model.js';
 import { listed } from '../model/wording.js';
-import { type Sql, sql } from '../sql/sql.js';
+import { type Sql, sql, verbatim } from '../sql/sql.js';
 import { isNamed } from './dimensions.js';
 import { divisor, translate } from './expression.js';
-import { findNamed } from './reading.js';
+import { findNamed, read } from './reading.js';
 import { isOfOneContract } from './routes.js';
 
 /** A metric that names another twice doubles in size with each level. */
@@ -114,10 +114,17 @@ export function formulaOf(top: Found, views: readonly View[], aggregate: (leaf: 
     const formula = aggregate({ view, measure, filters });
     // What remains of revenue in a month without refunds is all of it.
     const isSummand = path.length > 1 && measure.aggregation === 'sum' && !measure.nonAdditive;
-    return isSummand ? { ...formula, sql: sql`coalesce(${formula.sql}, 0)` } : formula;
+    return isSummand ? { ...formula, sql: sql`coalesce(${formula.sql}, ${zeroOf(view, measure)})` } : formula;
   }
 
   return expand(top, []);
+}
+
+/** On PostgreSQL a number has only the decimals that it is written with. */
+function zeroOf(view: View, { name, expression }: SemanticMeasure): Sql {
+  const { isBare, columns } = read(view, expression, `The measure "${name}"`);
+  const type = isBare ? columns[0]?.type : undefined;
+  return verbatim((0).toFixed(type?.kind === 'number' ? type.digits?.scale : 0));
 }
 
 function namesIn({ metrics, measures }: View['offer']['dataset']['terms']['semantics'], name: string): boolean {

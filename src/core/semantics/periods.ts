@@ -1,6 +1,6 @@
 // Grains of time, and the periods that the values of filters name. All is in UTC, and weeks start on Monday.
 import type { Grain } from '../model/semantic-model.js';
-import { cast, type Sql, sql, text } from '../sql/sql.js';
+import { call, cast, type Sql, sql, text } from '../sql/sql.js';
 
 const MOMENT =
   /^(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,3})0*)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?)?)?$/;
@@ -15,7 +15,7 @@ export interface Period {
 }
 
 export function truncated(value: Sql, grain: Grain): Sql {
-  const start = sql`date_trunc(${text(grain)}, ${cast(value, 'timestamp')})`;
+  const start = sql`date_trunc(${text(grain)}, ${call('unrounded', value)})`;
   return cast(start, grain === 'minute' || grain === 'hour' ? 'timestamp' : 'date');
 }
 

@@ -126,6 +126,14 @@ export interface SqlFunctions {
 export interface OptionalFunctions {
   /** A number in a type by which division does not truncate. */
   readonly fractional: Unary;
+  /** A value in a type whose `avg` is not rounded to a few decimals. */
+  readonly averageable: Unary;
+  /** A 32-bit float as the double that is spelled alike. Only an engine whose sums keep to 32 bits has it. */
+  readonly widened: Unary;
+  /** Only an engine has it on which NaN is not the greatest of numbers. */
+  readonly isNan: Unary;
+  /** A date or a time as a timestamp without a zone, which is never rounded up into the next period. */
+  readonly unrounded: Unary;
   /** An exact aggregate of doubles, which interpolates. The share is a literal from 0 to 1. */
   readonly percentile: (value: string, share: string) => string;
   /** An aggregate: the first value, in order, at which that share of the values is reached. */

@@ -55,18 +55,19 @@ async function execute(trinoUrl, { QueryString, QueryExecutionContext: { Catalog
 /** A server for one test. Its pages hold three rows, so that most results have several. */
 export function athenaOnTrino(trinoUrl, motoUrl) {
   const queries = new Map();
-  return serveForTest((request) => {
+  return serveForTest(async (request) => {
     const input = JSON.parse(request.body);
     const query = queries.get(input.QueryExecutionId);
     switch (actionOf(request)) {
       case 'StartQueryExecution': {
-        const [id, started] = [randomUUID(), { status: { State: 'RUNNING' }, rows: [] }];
+        const [id, started] = [randomUUID(), { rows: [] }];
         queries.set(id, started);
-        void execute(trinoUrl, input, started).then((status) => Object.assign(started, { status }));
+        started.status = execute(trinoUrl, input, started);
         return [200, { QueryExecutionId: id }];
       }
+      // It answers once the query has ended, which spares the client's pauses between polls.
       case 'GetQueryExecution':
-        return [200, { QueryExecution: { Status: query.status } }];
+        return [200, { QueryExecution: { Status: await query.status } }];
       case 'GetQueryResults': {
         const all = [query.columns.map(({ Name }) => Name), ...query.rows];
         const start = Number(input.NextToken ?? 0);

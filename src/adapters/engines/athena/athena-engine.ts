@@ -29,10 +29,11 @@ const GLUE_CATALOG = 'AwsDataCatalog';
 
 const dialect = trinoDialect('Athena');
 
-/** A result names a nested type without its members, so that is of no kind that we know. */
-function resultStorage({ Type = '', Precision, Scale }: ColumnInfo): Storage {
-  return storageOf(parseType(Type === 'decimal' ? `decimal(${Precision ?? 38},${Scale ?? 0})` : Type));
-}
+/** A result names these types without their members or their precision. */
+const SKETCHED = ['array', 'map', 'row', 'time'];
+
+const resultType = ({ Type = '', Precision, Scale }: ColumnInfo): string =>
+  Type === 'decimal' ? `decimal(${Precision ?? 38},${Scale ?? 0})` : Type;
 
 /** `patience` is how many milliseconds a silent or throttling service is waited for. */
 export async function openAthena(
@@ -63,15 +64,27 @@ export async function openAthena(
     return [];
   }
 
+  async function typesOf(query: Sql, count: number): Promise<string[]> {
+    const names = Array.from({ length: count }, (_, index) => name(`a${index}`));
+    const asked = names.map((each) => sql`typeof(empty.${each}) AS ${each}`);
+    const [types = []] = await rows(
+      sql`SELECT ${join(asked)} FROM (VALUES 1) AS one(n) LEFT JOIN (${withoutRows(query)}) AS empty(${join(names)}) ON TRUE`,
+    );
+    return types.map(String);
+  }
+
+  async function describe(query: Sql): Promise<Storage[]> {
+    const stated = (await columnsOf(query)).map(resultType);
+    const types = stated.some((type) => SKETCHED.includes(type)) ? await typesOf(query, stated.length) : stated;
+    return types.map((type) => storageOf(parseType(type)));
+  }
+
   /** The columns as the engine itself sees them. Neither query reads a row. */
   async function askColumns(relation: Sql): Promise<StatedColumn[] | undefined> {
     const all = sql`SELECT * FROM ${relation}`;
     try {
       const names = (await columnsOf(all)).map(({ Name = '' }) => Name);
-      const asked = names.map((each, index) => sql`typeof(empty.${name(each)}) AS a${index}`);
-      const [types = []] = await rows(
-        sql`SELECT ${join(asked)} FROM (VALUES 1) AS one(n) LEFT JOIN (${withoutRows(all)}) AS empty ON TRUE`,
-      );
+      const types = await typesOf(all, names.length);
       return names.map((each, index) => ({ name: each, type: String(types[index]) }));
     } catch (error) {
       if (isFailure(error, 'TABLE_NOT_FOUND', 'SCHEMA_NOT_FOUND')) return undefined;
@@ -109,7 +122,7 @@ export async function openAthena(
     },
     rows,
     stream,
-    describe: async (query) => (await columnsOf(query)).map(resultStorage),
+    describe,
     close: async () => athena.destroy(),
   };
 }

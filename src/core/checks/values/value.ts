@@ -4,7 +4,8 @@ import type { Comparison } from '../../model/rule.js';
 import type { ReadSettings } from '../../model/server.js';
 import { isNested, type Storage, type TextOrigin } from '../../model/storage.js';
 import type { Share } from '../../sql/layers.js';
-import { call, cast, type Sql, toJson } from '../../sql/sql.js';
+import { plainText } from '../../sql/plain-text.js';
+import { call, type Sql, toJson } from '../../sql/sql.js';
 
 /** One place in the data, and how it is held there. */
 export interface Cell {
@@ -60,7 +61,7 @@ export function cellText({ sql, storage }: Cell): Sql {
     case 'timestamp':
       return call(storage.zoned ? 'zonedText' : 'timestampText', sql);
     default:
-      return isNested(storage) ? cellJson({ sql, storage }) : cast(sql, 'text');
+      return isNested(storage) ? cellJson({ sql, storage }) : plainText(sql, storage);
   }
 }
 

@@ -69,10 +69,12 @@ function parseJson(text: string): string {
   return `CAST(CASE WHEN ${mayRound} THEN left(${quoted}, -20) ELSE ${text} END AS JSON)`;
 }
 
-const functions: SqlFunctions & Omit<OptionalFunctions, 'isFlat'> = {
+const functions: SqlFunctions & Omit<OptionalFunctions, 'isFlat' | 'widened' | 'isNan'> = {
   countIf: (condition) => `coalesce(count_if(${condition}), 0)`,
   ...standardPercentiles,
   fractional: (value) => `CAST(${value} AS DOUBLE)`,
+  averageable: (value) => value,
+  unrounded: (moment) => `CAST(${moment} AS TIMESTAMP)`,
   smallest: (value, count) => `min(${value}, ${count})`,
   countDense: (value, max) => `bit_count(bitstring_agg(CAST(${value} AS INTEGER), 0, ${max}))`,
   hash: (...values) => `hash(${values.join(', ')})`,

@@ -36,6 +36,9 @@ const functions: Dialect['functions'] = {
   ...standardPercentiles,
   // A double could not be rounded to some decimals.
   fractional: (value) => `CAST(${value} AS NUMERIC)`,
+  averageable: (value) => value,
+  widened: (value) => `CAST(CAST(${value} AS TEXT) AS DOUBLE PRECISION)`,
+  unrounded: (moment) => `CAST(${moment} AS TIMESTAMP)`,
   // The clock adds no text. It keeps the planner from trying the cast before a row reaches it.
   fail: (message) => `CAST(${message} || left(CAST(clock_timestamp() AS TEXT), 0) AS INTEGER)`,
   // A bare 0 would have to be converted, and an offset that is not yet a constant rules out a parallel scan.

@@ -11,10 +11,14 @@ export const SESSION_SETTINGS = {
   'spark.sql.session.timeZone': 'UTC',
   'spark.sql.timestampType': 'TIMESTAMP_LTZ',
   'spark.sql.caseSensitive': 'false',
+  // Else `GROUP BY 1` would group by a constant.
+  'spark.sql.groupByOrdinal': 'true',
   // An overflow is an error, and never a wrapped number.
   'spark.sql.ansi.enabled': 'true',
   'spark.sql.ansi.enforceReservedKeywords': 'false',
   'spark.sql.decimalOperations.allowPrecisionLoss': 'false',
+  // Where two decimals meet and 38 digits cannot hold both types, a value that does not fit is an error, and is not rounded.
+  'spark.sql.legacy.decimal.retainFractionDigitsOnTruncate': 'true',
   // Were it a string, `"id" IS NOT NULL` would pass whatever the data holds.
   'spark.sql.ansi.doubleQuotedIdentifiers': 'true',
   'spark.sql.parser.escapedStringLiterals': 'false',
@@ -52,14 +56,17 @@ function bytesText(bytes: string): string {
 const withoutNulls = (list: string): string => `filter(${list}, _x -> _x IS NOT NULL)`;
 
 type Nested = 'struct' | 'map' | 'structField' | 'mapKeys' | 'mapValues';
+type OfMetrics = 'percentile' | 'percentileDiscrete' | 'fractional' | 'averageable' | 'unrounded';
 
-const functions: SqlFunctions & Pick<OptionalFunctions, Nested | 'percentile' | 'percentileDiscrete' | 'fractional'> = {
+const functions: SqlFunctions & Pick<OptionalFunctions, Nested | OfMetrics> = {
   countIf: (condition) => `count_if(${condition})`,
   percentile: standardPercentiles.percentile,
   // Spark's own gives a double, whatever it is given.
   percentileDiscrete: (value, share) =>
     `try_element_at(array_sort(collect_list(${value})), CAST(greatest(ceil(${share} * count(${value})), 1) AS INT))`,
   fractional: (value) => `CAST(${value} AS DOUBLE)`,
+  averageable: (value) => `CAST(${value} AS DOUBLE)`,
+  unrounded: (moment) => `CAST(${moment} AS TIMESTAMP_NTZ)`,
   fail: (message) => `raise_error(${message})`,
   fence: () => FENCE,
   rowId: () => 'monotonically_increasing_id()',

@@ -41,7 +41,8 @@ const functions: SqlFunctions & Partial<OptionalFunctions> = {
   ...jsonFunctions,
 
   countIf: (condition) => `count_if(${condition})`,
-  fail: (message) => `fail(${message})`,
+  // It has no type of its own, and Trino knows that such a value is null without working it out.
+  fail: (message) => `CAST(fail(${message}) AS TINYINT)`,
   fence: () => '',
   rowId: () => 'row_number() OVER ()',
   // UNNEST spreads a row over columns. Of zipped lists it spreads the pair, and leaves each element whole.

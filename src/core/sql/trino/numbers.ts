@@ -53,6 +53,9 @@ const nth = (sorted: string, place: string): string => `element_at(${sorted}, CA
 
 export const numberFunctions = {
   fractional: (value) => `CAST(${value} AS DOUBLE)`,
+  averageable: (value) => `CAST(${value} AS DOUBLE)`,
+  widened: (value) => unlessNull(value, '_f', (float) => `CAST(format('%s', ${float}) AS DOUBLE)`),
+  isNan: (value) => `is_nan(${value})`,
   percentile: (value, share) =>
     ofSorted(value, (sorted, count) => {
       const place = `(${share} * (${count} - 1) + 1)`;

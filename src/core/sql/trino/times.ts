@@ -41,6 +41,7 @@ export const timeFunctions = {
   // There is no infinity, but a date may lie beyond the years that a timestamp with a zone can hold.
   isFiniteTime: (moment) => `(year(${moment}) BETWEEN -69000 AND 73000)`,
   utcClock: (moment) => micro(inUtc(moment)),
+  unrounded: finest,
   timestampText,
   zonedText: (moment) => `(${timestampText(inUtc(moment))} || '+00')`,
   epochMicros,
