@@ -69,7 +69,10 @@ const SALES_ANSWERS = [
       ['2026-01-04 23:59:00', '2026-01-04 23:00:00', '2026-01-04', '2025-12-29', '2025-10-01', '09:15:00', 1],
     ],
   ],
-  [{ metrics: ['sales', 'all_price', 'median_price', 'rest'], filters: { wide: '0.0000000000000000005' } }, [[0, null, null, '0.00']]],
+  [
+    { metrics: ['sales', 'all_price', 'median_price', 'rest'], filters: { wide: '0.0000000000000000005' } },
+    [[0, null, null, '0.00']],
+  ],
 ];
 
 const shopTables = () =>
