@@ -14,7 +14,7 @@ export default defineConfig({
           ...shared,
           isolate: false,
           name: 'unit',
-          include: ['src/**/*.test.ts', 'test/{check,contracts,landing}/*.test.ts'],
+          include: ['src/**/*.test.ts', 'test/{check,contracts,landing,status}/*.test.ts'],
         },
       },
       { test: { ...shared, isolate: false, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },

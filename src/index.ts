@@ -29,6 +29,10 @@ import {
 import { type StatsOptions, stats as usageOf } from './app/runs/stats.js';
 import { type SweepOptions, sweepRetention as sweep } from './app/runs/sweep.js';
 import type { Services } from './app/services.js';
+import type { StateOptions } from './app/state.js';
+import { type RollbackOptions, revisions as revisionsOf, rollback as rollBack } from './app/status/history.js';
+import { type PromoteOptions, promote as promoteContracts } from './app/status/promote.js';
+import { view as viewOf } from './app/status/view.js';
 import { type ValidateOptions, validate as validateContracts } from './app/validate/validate.js';
 import type { Converted } from './core/formats/conversion.js';
 import type { AuditRecord } from './core/model/access.js';
@@ -39,9 +43,11 @@ import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
 import type { QueryResult } from './core/model/metric-request.js';
 import type { ApplyResult, Plan } from './core/model/plan.js';
+import type { PromoteResult, Revision } from './core/model/promotion.js';
 import type { CheckResult } from './core/model/results.js';
 import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
+import type { RuntimeView } from './core/model/runtime-view.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
@@ -65,6 +71,9 @@ export type { AuditOptions } from './app/runs/audit.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
 export type { SweepOptions } from './app/runs/sweep.js';
+export type { StateOptions } from './app/state.js';
+export type { RollbackOptions } from './app/status/history.js';
+export type { PromoteOptions } from './app/status/promote.js';
 export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';
 export type { Finding } from './core/diagnostics/finding.js';
@@ -77,10 +86,13 @@ export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
 export type { Filter, MetricRequest, QueryResult } from './core/model/metric-request.js';
 export type { ApplyResult, Plan } from './core/model/plan.js';
+export type { PromoteResult, Revision } from './core/model/promotion.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
 export type { LogEntry, Run, StreamCursor, StreamRun } from './core/model/run.js';
 export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
+export type { RuntimeView } from './core/model/runtime-view.js';
+export type { ProductStatus, Status } from './core/model/status.js';
 export type { ValidationResult } from './core/model/validation.js';
 
 /** What the functions otherwise take from the process. */
@@ -210,6 +222,29 @@ export function audit(product?: string, options: Context & AuditOptions = {}): P
 /** Removes the runs, logs, lineage and rejected rows that have outlived their retention, of one product or of all. */
 export function sweepRetention(product?: string, options: Context & SweepOptions = {}): Promise<SweepResult> {
   return sweep(product, options, servicesFor(options));
+}
+
+/** Serves the committed revisions of contracts, all or none. A refusal is a result with `exitCode: 1`. */
+export function promote(
+  paths: string | readonly string[],
+  options: Context & PromoteOptions = {},
+): Promise<PromoteResult> {
+  return promoteContracts([paths].flat(), options, servicesFor(options));
+}
+
+/** A promoted product with its status now, given by its id, `id@major` or its contract's path. */
+export function view(product: string, options: Context & StateOptions = {}): Promise<RuntimeView> {
+  return viewOf(product, options, servicesFor(options));
+}
+
+/** A product's promotions, newest first. */
+export function revisions(product: string, options: Context & StateOptions = {}): Promise<Revision[]> {
+  return revisionsOf(product, options, servicesFor(options));
+}
+
+/** Serves an earlier revision again, and gives what is then served. */
+export function rollback(product: string, options: Context & RollbackOptions = {}): Promise<Revision> {
+  return rollBack(product, options, servicesFor(options));
 }
 
 /** Validates contracts, given as files or folders. An invalid one is a result with `valid: false`. */

@@ -8,6 +8,10 @@ export interface CommittedFile {
 /** A repository, which is only ever read. */
 export interface Git {
   readonly root: string;
+  /** The commit that is checked out, if there is one yet, and the address of `origin` or the first remote, without credentials. */
+  head(): Promise<{ readonly commit: string | undefined; readonly repository: string | null }>;
+  /** The address or name that commits would bear. */
+  user(): Promise<string | undefined>;
   /** The YAML and JSON files at or under a path of the working tree, as they were at a revision. */
   documentsAt(revision: string, path: string): Promise<CommittedFile[]>;
 }

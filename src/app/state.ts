@@ -11,8 +11,15 @@ export interface StateOptions {
   readonly env?: string | undefined;
 }
 
+const NO_ENVIRONMENT = 'default';
+
+/** What state is filed under, and the `--env` that it stands for. */
+export const environmentOf = (env: string | undefined): string => env ?? NO_ENVIRONMENT;
+export const envOf = (environment: string): string | undefined =>
+  environment === NO_ENVIRONMENT ? undefined : environment;
+
 export function productKey({ id, version }: Contract, env: string | undefined): ProductKey {
-  return { environment: env ?? 'default', product: id, major: Number(/^v?(\d+)/.exec(version ?? '')?.[1] ?? 0) };
+  return { environment: environmentOf(env), product: id, major: Number(/^v?(\d+)/.exec(version ?? '')?.[1] ?? 0) };
 }
 
 /**

@@ -36,7 +36,8 @@ export function declareGatewayCommands({ command: declare, run, host }: Declarer
     .description('The gateway, which holds agents to the contracts of the data that they read');
   const command = (verb: string, description: string, example: string): Command =>
     declare(verb, description, `fluid mcp output-port ${verb} ${example}`, outputPort)
-      .argument('<contracts...>', 'FLUID or ODCS contracts, or folders of them')
+      .argument('[contracts...]', 'FLUID or ODCS contracts, or folders of them')
+      .option('--promoted', 'in place of those, every promoted product of the state')
       .option('--expose-id <id>', 'only this expose (default: each that has an mcp block)')
       .option('--env <name>', 'apply an environment')
       .option('--server <name>', 'the ODCS server to read')
@@ -74,6 +75,8 @@ export function declareGatewayCommands({ command: declare, run, host }: Declarer
     .option('--model <name>', "every caller's model", name)
     .option('--use-case <name>', "every caller's use case", name)
     .option('--principal <name>', 'such as user:ana@example.com; repeat it for groups', list)
+    .option('--accept-degraded', 'serve degraded products to every caller, at your risk')
+    .option('--approve <actions>', "approve these of a grant's approvalRequiredActions for every caller", list)
     .optionsGroup('Transport:')
     .addOption(choiceOption('--transport <name>', 'how clients connect', ['stdio', 'http']).default('stdio'))
     .option('--host <address>', 'any but loopback needs authentication', name, '127.0.0.1')

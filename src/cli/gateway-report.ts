@@ -18,7 +18,7 @@ export function renderExposes(exposes: readonly ListedExpose[], colour: boolean)
       `${bold(printable(`${productId}/${exposeId}`))}${title === null ? '' : `  ${printable(title)}`}`,
       `  ${printable(`${contractPath}: ${place || 'no binding'}`)}`,
       expose.isServed
-        ? `  Served${expose.hasSemantics ? ', with metrics' : ''}.`
+        ? `  Served${expose.hasSemantics ? ', with metrics' : ''}.${expose.status ? ` It is promoted, and ${expose.status}.` : ''}`
         : `  ${yellow('Not served:')} ${printable(reason ?? '')}`,
       '',
     ];

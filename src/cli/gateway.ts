@@ -18,6 +18,8 @@ interface ServeFlags extends GatewayOptions, Omit<ListenOptions, 'allowHosts' | 
   readonly model?: string;
   readonly useCase?: string;
   readonly principal?: readonly string[];
+  readonly acceptDegraded?: boolean;
+  readonly approve?: readonly string[];
   readonly allowHosts?: readonly string[];
   readonly allowOrigins?: readonly string[];
 }
@@ -31,7 +33,13 @@ export async function runServe(paths: readonly string[], flags: ServeFlags, host
   const { transport, model, useCase, principal = [], allowHosts = [], allowOrigins = [], ...options } = flags;
   const services = await host.services();
   const notice = noticesTo(host);
-  const identity = { model, useCase, principals: principal };
+  const identity = {
+    model,
+    useCase,
+    principals: principal,
+    acceptsDegraded: flags.acceptDegraded,
+    approvals: flags.approve,
+  };
   const listening =
     transport === 'http'
       ? planListening({ ...options, allowHosts, allowOrigins }, identity, services.variables, notice)

@@ -15,8 +15,11 @@ export function member(value: unknown, key: string): unknown {
 }
 
 /** What the operator, and the token if there is one, vouch for. A token knows its bearer better than a flag does. */
-export function vouchedFor({ model, useCase, principals }: FixedIdentity, token?: Caller): Caller {
+export function vouchedFor({ model, useCase, principals, ...fixed }: FixedIdentity, token?: Caller): Caller {
+  const approvals = [...(fixed.approvals ?? []), ...(token?.approvals ?? [])];
   return {
+    ...((fixed.acceptsDegraded || token?.acceptsDegraded) && { acceptsDegraded: true }),
+    ...(approvals.length > 0 && { approvals }),
     model: token?.model ?? model,
     useCase: token?.useCase ?? useCase,
     principals: token?.authKind === 'jwt' ? token.principals : principals,

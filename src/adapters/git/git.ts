@@ -103,5 +103,23 @@ export async function openGit(start: string, cwd: string, variables: Variables):
     });
   }
 
-  return { root, documentsAt };
+  /** Undefined where git says no. */
+  const ask = (...args: readonly string[]): Promise<string | undefined> =>
+    git(root, args).then(
+      (answer) => answer.toString().trim() || undefined,
+      (error: unknown) => (hasCode(error, 'git-failed') ? undefined : Promise.reject(error)),
+    );
+
+  async function head(): ReturnType<Git['head']> {
+    const remotes = (await ask('remote'))?.split('\n') ?? [];
+    const remote = remotes.find((name) => name === 'origin') ?? remotes[0];
+    const address = remote && (await ask('config', '--get', `remote.${remote}.url`));
+    // A token may stand as the user, as the password or in the query.
+    const repository = address?.replace(/^([\w+]+:\/\/).*@/, '$1').replace(/[?#].*/, '') ?? null;
+    return { commit: await ask('rev-parse', '--verify', 'HEAD'), repository };
+  }
+
+  let user: Promise<string | undefined> | undefined;
+  const findUser = async () => (await ask('config', 'user.email')) ?? ask('config', 'user.name');
+  return { root, documentsAt, head, user: () => (user ??= findUser()) };
 }

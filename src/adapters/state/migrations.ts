@@ -42,6 +42,14 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
     `CREATE TABLE fluid_state_tokens (${KEY}, expose TEXT NOT NULL, day TEXT NOT NULL, tokens BIGINT NOT NULL,
       PRIMARY KEY (${BY_KEY}, expose, day))`,
   ],
+  () => [
+    `CREATE TABLE fluid_state_promotions (${KEY}, number BIGINT NOT NULL, revision TEXT NOT NULL, record TEXT NOT NULL,
+      PRIMARY KEY (environment, product, number))`,
+    `CREATE TABLE fluid_state_served (${KEY}, number BIGINT, tick BIGINT NOT NULL, PRIMARY KEY (${BY_KEY}))`,
+    'CREATE INDEX fluid_state_served_by_tick ON fluid_state_served (tick)',
+    `CREATE TABLE fluid_state_facts (${KEY}, slot TEXT NOT NULL, revision TEXT NOT NULL, found_at BIGINT NOT NULL,
+      record TEXT NOT NULL, PRIMARY KEY (${BY_KEY}, slot))`,
+  ],
 ];
 
 async function versionOf({ findTable, label }: Database, query: Query): Promise<number> {

@@ -6,6 +6,7 @@ import { createCommits } from './commits.js';
 import type { Database } from './database.js';
 import { takeLock } from './lock.js';
 import { createRuns } from './runs.js';
+import { createStatusStore } from './status.js';
 import { sweep } from './sweep.js';
 
 function leaseOf({ FLUID_LOCK_LEASE_SECONDS: given }: Variables): number {
@@ -19,6 +20,7 @@ export function createStateStore(database: Database, variables: Variables): Stat
     ...createRuns(database),
     ...createCommits(database),
     ...createChecks(database),
+    ...createStatusStore(database),
     sweep: (key, cutoffs, { isDryRun }) => sweep(database, key, cutoffs, isDryRun),
     lock: async (key, request) => takeLock(database, key, request, leaseOf(variables)),
     close: database.close,

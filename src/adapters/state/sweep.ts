@@ -28,6 +28,9 @@ const OLD_LOGS = `fluid_state_logs WHERE ${OF_PRODUCT} AND logged_at < $4`;
 const OLD_COMMITS = `fluid_state_saved_commits WHERE ${OF_PRODUCT} AND committed_at < $4
   AND id NOT IN (SELECT id FROM fluid_state_last_commits WHERE ${OF_PRODUCT})`;
 
+const STRAY_FACTS = `fluid_state_facts WHERE ${OF_PRODUCT} AND found_at < $4 AND revision <> ''
+  AND revision NOT IN (SELECT revision FROM fluid_state_promotions WHERE ${OF_PRODUCT})`;
+
 async function measure(read: Query, key: ProductKey, { runState, runLogs }: Cutoffs): Promise<Swept> {
   let bytes = 0;
   async function count(rows: string, cutoff: Date): Promise<number> {
@@ -66,6 +69,7 @@ export function sweep({ read, write }: Database, key: ProductKey, cutoffs: Cutof
     const swept = await measure(query, key, cutoffs);
     await dropRuns(query, key, cutoffs.runState);
     await query(`DELETE FROM ${OLD_CHECKS}`, keyed(key, cutoffs.runState.getTime()));
+    await query(`DELETE FROM ${STRAY_FACTS}`, keyed(key, cutoffs.runState.getTime()));
     await query(`DELETE FROM ${OLD_COMMITS}`, keyed(key, cutoffs.runState.getTime()));
     await query(`DELETE FROM ${OLD_LOGS}`, keyed(key, cutoffs.runLogs.getTime()));
     return swept;

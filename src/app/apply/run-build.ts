@@ -7,8 +7,10 @@ import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
 import { counted } from '../../core/model/wording.js';
 import { delayAfter } from '../../core/runs/tally.js';
+import { factsOfRun } from '../../core/status/evidence.js';
 import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
+import { revisionOf } from '../status/revision.js';
 import { sendAlert } from './alerts.js';
 import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
 import { type Attempt, acquiringOf, type Cleared, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
@@ -147,6 +149,26 @@ async function notify({ contract, services }: StatefulJob, { recipe }: Errand, j
     journal.warn(warning, 'infra');
 }
 
+/** A run that gave way to another says nothing of the product: the other will. */
+async function leaveFacts(
+  { state, key, contract, services }: StatefulJob,
+  { outputs }: Recipe,
+  run: Run,
+): Promise<void> {
+  if (run.error_code === 'lock-held' || run.error_code === 'lock-lost') return;
+  const commits = [];
+  for (const { name } of outputs) commits.push(await state.lastCommit(key, name));
+  const revision = revisionOf(contract.source.text, services);
+  await state.saveFacts(
+    key,
+    factsOfRun(
+      run,
+      commits.filter((each) => each !== undefined),
+      revision,
+    ),
+  );
+}
+
 /** A failure that we expect is part of the run's record. Only our own bug, or a state that cannot be written, rejects. */
 export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   const { state, key, options, contract } = job;
@@ -175,6 +197,7 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   try {
     journal.end(failure ?? 'succeeded');
     await journal.save();
+    if (movesRows(intent)) await leaveFacts(job, recipe, journal.run);
   } finally {
     await lock?.release();
   }

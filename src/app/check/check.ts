@@ -32,7 +32,13 @@ export interface CheckRequest extends Omit<CheckOptions, 'rejects'> {
 export async function check(written: Contract, request: CheckRequest, services: Services): Promise<CheckResult> {
   const holdsTokens = !request.data?.length && written.product.builds.some(({ acquisition }) => acquisition?.tokenizes);
   const contract = holdsTokens ? (await import('./as-landed.js')).asLanded(written, request.env, services) : written;
-  return withDeadline(request, (signal) => checkInTime(contract, { ...request, signal }, services));
+  const started = services.now();
+  try {
+    return await withDeadline(request, (signal) => checkInTime(contract, { ...request, signal }, services));
+  } catch (error) {
+    if (request.record) await (await import('./record.js')).recordFailure(error, contract, request, started, services);
+    throw error;
+  }
 }
 
 async function checkInTime(contract: Contract, request: CheckRequest, services: Services): Promise<CheckResult> {

@@ -1,13 +1,15 @@
 // A check's dealings with the state store: the history that it reads, and with `--record` what it leaves there.
 import type { StateStore } from '../../api/state.js';
-import { asFinding } from '../../core/diagnostics/errors.js';
+import { asFinding, type ErrorCode, FluidError } from '../../core/diagnostics/errors.js';
 import { retentionOf } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Coverage, OWN_DATA, type Profile, type Series } from '../../core/model/history.js';
 import type { CheckResult } from '../../core/model/results.js';
 import { needsHistory } from '../../core/model/rule.js';
+import { factOfFailure, factsOfCheck } from '../../core/status/evidence.js';
 import type { Services } from '../services.js';
 import { productKey, readState, stateAddress, withState } from '../state.js';
+import { revisionOf } from '../status/revision.js';
 import type { CheckedDataset } from './check-dataset.js';
 import { judgeByHistory, type Past } from './history.js';
 import { selectDatasets } from './locate.js';
@@ -17,6 +19,8 @@ import type { CheckOptions } from './request.js';
 type Checking = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>) => Promise<CheckResult>;
 
 type Options = Omit<CheckOptions, 'rejects'>;
+
+const OF_DATA: readonly ErrorCode[] = ['file-not-found', 'unreadable-file', 'wrong-encoding', 'ambiguous-input'];
 
 /** Data that is found or read otherwise than the contract says is not what its consumers get. */
 function isOwnData(options: Options): boolean {
@@ -49,6 +53,35 @@ function seriesOf({ servers }: Contract, { name }: Dataset, options: Options): S
   return { dataset: name, origin: isOwnData(options) ? own : 'other' };
 }
 
+/** Whether it reads whole datasets of what consumers get. */
+function tellsOfServed(contract: Contract, options: Options): boolean {
+  return (
+    options.where === undefined &&
+    contract.datasets.some((each) => seriesOf(contract, each, options).origin === OWN_DATA)
+  );
+}
+
+/** A check that cannot reach the data bears on status too. One that was asked wrongly, or interrupted, does not. */
+export async function recordFailure(
+  error: unknown,
+  contract: Contract,
+  options: Options,
+  started: Date,
+  services: Services,
+): Promise<void> {
+  if (!(error instanceof FluidError) || error.code === 'interrupted' || !tellsOfServed(contract, options)) return;
+  if (error.fault !== 'environment' && !OF_DATA.includes(error.code)) return;
+  const revision = revisionOf(contract.source.text, services);
+  const facts = selectDatasets(contract, options.datasets).map(({ name }) =>
+    factOfFailure(error, name, revision, started),
+  );
+  const address = await stateAddress(contract.source.file, options, services);
+  // The check's own error is the one to tell, and it may be of the state.
+  await readState(address, services, async (state) => state?.saveFacts(productKey(contract, options.env), facts)).catch(
+    asFinding,
+  );
+}
+
 async function save(
   state: StateStore,
   contract: Contract,
@@ -67,6 +100,8 @@ async function save(
       budgets: {},
     });
   }
+  if (tellsOfServed(contract, options))
+    await state.saveFacts(key, factsOfCheck(result, revisionOf(contract.source.text, services)));
   await state.saveCheck(key, {
     coverage: coverageOf(contract, options),
     revision: `sha256:${services.sha256(contract.source.text)}`,

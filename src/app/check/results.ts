@@ -5,12 +5,11 @@ import { formatPosition } from '../../core/diagnostics/position.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Gate, outcome } from '../../core/model/outcome.js';
 import type { CheckResult, DatasetResult, RuleResult, Warning } from '../../core/model/results.js';
+import { MISSING_TABLE } from '../../core/model/results.js';
 import type { Rule } from '../../core/model/rule.js';
 import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import type { CheckedDataset, Judgement } from './check-dataset.js';
-
-const MISSING_TABLE = 'table-exists';
 
 export interface DatasetReport {
   readonly summary?: DatasetResult;

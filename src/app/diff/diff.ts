@@ -84,7 +84,7 @@ export async function diff(path: string, options: DiffOptions, services: Service
   return assemble(assessments, revisions.length + unchanged, warnings);
 }
 
-function revisionOf(written: Pair<Contract>, env: string | undefined): Omit<Revision, 'file'> {
+export function revisionOf(written: Pair<Contract>, env: string | undefined): Omit<Revision, 'file'> {
   const contracts = inOneFormat(written);
   const under = (name: string): Pair<Contract> => ({
     before: inEnvironment(contracts.before, name),

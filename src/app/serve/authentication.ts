@@ -4,7 +4,9 @@ import { isLoopback } from '../../core/model/address.js';
 import type { Variables } from '../../core/model/variable.js';
 
 /** For each part of an identity, the claim that holds it. */
-export type ClaimNames = Readonly<Record<'sub' | 'groups' | 'model' | 'use_case', string>> & {
+export type ClaimNames = Readonly<
+  Record<'sub' | 'groups' | 'model' | 'use_case' | 'accept_degraded' | 'approved_actions', string>
+> & {
   readonly roles?: string;
 };
 
@@ -24,7 +26,14 @@ export type Authentication =
 const MODE = 'FLUID_MCP_AUTH_MODE';
 const TOKEN = 'FLUID_MCP_AUTH_TOKEN';
 const JWT = 'FLUID_MCP_JWT_';
-const DEFAULT_CLAIMS: ClaimNames = { sub: 'sub', groups: 'groups', model: 'model', use_case: 'use_case' };
+const DEFAULT_CLAIMS: ClaimNames = {
+  sub: 'sub',
+  groups: 'groups',
+  model: 'model',
+  use_case: 'use_case',
+  accept_degraded: 'accept_degraded',
+  approved_actions: 'approved_actions',
+};
 const PARTS = [...Object.keys(DEFAULT_CLAIMS), 'roles'];
 /** A published key must not be able to sign, which rules out HMAC. */
 const ASYMMETRIC = /^((RS|PS|ES)(256|384|512)|EdDSA|Ed25519)$/;

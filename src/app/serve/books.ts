@@ -10,7 +10,7 @@ import type { Narrowing } from '../../core/policy/decide.js';
 import type { Services } from '../services.js';
 import { productKey, stateAddress } from '../state.js';
 import type { GatewayOptions } from './gateway-types.js';
-import { Refusal } from './visit.js';
+import { Refusal, type Visit } from './visit.js';
 
 export type Outcome = Pick<
   AuditRecord['payload'],
@@ -19,7 +19,12 @@ export type Outcome = Pick<
 
 export interface Books {
   /** Undefined once it is kept. Otherwise, why the answer must not leave. */
-  record(outcome: Outcome, caller: Caller, offers: readonly Offer[]): Promise<Refusal | undefined>;
+  record(
+    outcome: Outcome,
+    caller: Caller,
+    offers: readonly Offer[],
+    statusOf?: Visit['statusOf'],
+  ): Promise<Refusal | undefined>;
   close(): Promise<void>;
 }
 
@@ -95,7 +100,7 @@ export function openBooks(
   }
 
   return {
-    async record(outcome, caller, offers) {
+    async record(outcome, caller, offers, statusOf) {
       const [timestamp, runId] = [services.now().toISOString(), services.newId()];
       const entryOf = (offer: Offer | undefined): LedgerEntry => ({
         key: offer && productKey(offer.contract, options.env),
@@ -116,6 +121,7 @@ export function openBooks(
             callerJurisdiction: null,
             contractPath: offer?.contract.source.file ?? null,
             policyDigest: offer ? digestOf(offer) : null,
+            productStatus: offer && statusOf?.(offer)?.current,
             policySource: isNarrowed ? 'cli' : 'contract',
             runId,
           },

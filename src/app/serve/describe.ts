@@ -43,6 +43,16 @@ export function termsOf(offers: Iterable<Offer>): TermsOfUse {
   };
 }
 
+/** Of each promoted product that is served though it is not healthy. */
+export function noticesOf(offers: readonly Offer[], { statusOf }: Visit): string[] | undefined {
+  const notices = offers.flatMap((offer) => {
+    const { current = 'healthy', reason, replacement } = statusOf(offer) ?? {};
+    const instead = replacement && current === 'deprecated' ? ` Use ${replacement}.` : '';
+    return current === 'healthy' ? [] : [`The status of ${offer.contract.id} is ${current}. ${reason}${instead}`];
+  });
+  return notices.length > 0 ? [...new Set(notices)] : undefined;
+}
+
 function schemaOf({ offer, sights }: View): (Named & Mapping)[] {
   const promises = promisesOf(offer.dataset);
   return [...sights].flatMap(([column, sight]): (Named & Mapping)[] => {
@@ -142,6 +152,7 @@ export function describeView(
     description: dataset.description ?? contract.product.description,
     guidance: offer.guidance.length > 0 ? offer.guidance : undefined,
     dataClass: access.dataClass ?? null,
+    status: visit.statusOf(offer)?.current,
     rowsAreFiltered: view.rowFilters.length > 0,
     contract: { schema: narrowed(schemaOf(view)) },
     semantics: {
@@ -190,6 +201,7 @@ export function search(visit: Visit, words: readonly string[], limit: number): M
       title: title ?? null,
       description: description ?? null,
       dataClass: offer.access.dataClass ?? null,
+      status: visit.statusOf(offer)?.current,
       metrics: metrics.map(({ name }) => name),
       matches: [...new Set(matches.map(({ name }) => name))],
     };

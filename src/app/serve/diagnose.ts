@@ -12,15 +12,15 @@ import { Reader } from '../query/reader.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
 import type { GatewayCheck, GatewayDiagnosis, GatewayOptions } from './gateway-types.js';
-import { requireSound, watchContracts } from './offerings.js';
 import { inQueryTime } from './pace.js';
+import { readServed } from './served.js';
 
 export async function diagnoseGateway(
   paths: readonly string[],
   options: GatewayOptions,
   services: Services,
 ): Promise<GatewayDiagnosis> {
-  const offers = requireSound(await watchContracts(paths, options, services)(), paths, options, services);
+  const { offers, statusOf } = await readServed(paths, options, services);
   const views = offers.filter((offer) => !whyUnserved(offer)).map(wholeView);
   const checks = offers.map((offer): GatewayCheck => {
     const denial = whyUnserved(offer);
@@ -43,6 +43,16 @@ export async function diagnoseGateway(
   try {
     for (const view of views) {
       const { contract, dataset, columns, access, semantics } = view.offer;
+      const status = statusOf(view.offer, services.now());
+      if (status) {
+        const message = `The product is ${status.current}. ${status.reason}`;
+        checks.push({
+          exposeId: dataset.name,
+          name: 'status',
+          status: status.current === 'healthy' ? 'passed' : 'warning',
+          message,
+        });
+      }
       await attempt(view, 'data', 'Reading a row under every row filter', async (signal) => {
         const filtered = { ...view, rowFilters: access.rowFilters.map(({ where }) => where) };
         const table = await reader.locate(filtered, dataset.name, columns, signal);

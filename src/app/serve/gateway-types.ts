@@ -1,15 +1,25 @@
 // What a transport needs of the gateway.
 import type { Caller } from '../../core/model/access.js';
+import type { READING } from '../../core/model/permissions.js';
+import type { Status } from '../../core/model/status.js';
 import type { StateOptions } from '../state.js';
 
 export const TOOLS = ['search', 'describe', 'sample', 'query', 'query_sql'] as const;
 export type Tool = (typeof TOOLS)[number];
+
+/** The action of `agentPermissions` that a tool, or a request for resources, amounts to. */
+export function actionOf(tool: string): (typeof READING)[number] {
+  if (tool === 'search') return 'discover';
+  return tool === 'describe' || tool.startsWith('resources/') ? 'explain' : 'query';
+}
 
 /** Each has a flag of the same name on `fluid mcp output-port serve`. Lists only narrow what a contract allows. */
 export interface GatewayOptions extends StateOptions {
   readonly server?: string | undefined;
   readonly engine?: string | undefined;
   readonly engineUrl?: string | undefined;
+  /** Serves every promoted product of the state, and no paths. */
+  readonly promoted?: boolean | undefined;
   /** The one expose to serve. */
   readonly exposeId?: string | undefined;
   readonly allowSql?: boolean | undefined;
@@ -88,13 +98,15 @@ export interface ListedExpose {
   readonly hasSemantics: boolean;
   readonly hasMcp: boolean;
   readonly isServed: boolean;
-  /** Why it is not. */
+  /** Null where the product is not promoted. */
+  readonly status: Status | null;
+  /** Why it is not served. */
   readonly reason: string | null;
 }
 
 export interface GatewayCheck {
   readonly exposeId: string | null;
-  /** `policy`, `data`, `metric`, `key` or `audit`. */
+  /** `policy`, `status`, `data`, `metric`, `key` or `audit`. */
   readonly name: string;
   readonly status: 'passed' | 'warning' | 'failed';
   readonly message: string;

@@ -12,11 +12,12 @@ import type { Services } from '../services.js';
 import { readArguments, summarise } from './arguments.js';
 import { type Outcome, openBooks } from './books.js';
 import { queryMetrics, querySql, SqlRefusal, sample, type Workplace } from './data-tools.js';
-import { describeView, search, termsOf } from './describe.js';
-import { type Gateway, type GatewayOptions, type Reply, TOOLS, toolsOf } from './gateway-types.js';
-import { type Loaded, requireSound, watchContracts } from './offerings.js';
+import { describeView, noticesOf, search, termsOf } from './describe.js';
+import { actionOf, type Gateway, type GatewayOptions, type Reply, TOOLS, toolsOf } from './gateway-types.js';
+import { type Loaded, requireSound } from './offerings.js';
 import { createPace, inQueryTime } from './pace.js';
 import { createRoster, type Roster } from './roster.js';
+import { watchServed } from './served.js';
 import { enterNamed, openVisit, Refusal, type Visit } from './visit.js';
 
 const SEARCH_RESULTS = 20;
@@ -62,6 +63,13 @@ function asRefusal(error: unknown, { onNotice }: GatewayOptions): Refusal {
   );
 }
 
+function requireServed(offers: readonly Offer[], { onNotice }: GatewayOptions): readonly Offer[] {
+  const unserved = offers.flatMap((offer) => whyUnserved(offer)?.message ?? []);
+  if (unserved.length === offers.length) throw new FluidError('usage', `Nothing can be served. ${unserved.join(' ')}`);
+  for (const message of unserved) onNotice?.(message);
+  return offers;
+}
+
 export async function openGateway(
   paths: readonly string[],
   options: GatewayOptions,
@@ -73,17 +81,17 @@ export async function openGateway(
     if (!TOOLS.some((each) => each === tool))
       throw new FluidError('usage', `There is no tool "${tool}". ${suggest(tool, TOOLS)}`);
   const tools = toolsOf(options);
-  const contracts = watchContracts(paths, options, services);
-  const atStart = requireSound(await contracts(), paths, options, services);
-  const unserved = atStart.flatMap((offer) => whyUnserved(offer)?.message ?? []);
-  if (unserved.length === atStart.length) throw new FluidError('usage', `Nothing can be served. ${unserved.join(' ')}`);
-  for (const message of unserved) options.onNotice?.(message);
+  const pace = createPace(services.variables);
+  const watch = watchServed(paths, options, services);
+  const atStart = await watch
+    .read()
+    .then(({ loaded }) => requireServed(requireSound(loaded, paths, options, services), options))
+    .catch((error: unknown) => watch.close().then(() => Promise.reject(error)));
 
   const narrowing: Narrowing = {
     models: listsOf(options.allowModels, options.denyModels),
     useCases: listsOf(options.allowUseCases, options.denyUseCases),
   };
-  const pace = createPace(services.variables);
   const books = openBooks(atStart[0]?.contract.source.file, narrowing, options, services);
   const reader = new Reader({ ...options, memoryLimit }, services);
   const answers = new Map<string, Mapping>();
@@ -91,13 +99,19 @@ export async function openGateway(
   let counter: Promise<(text: string) => number> | undefined;
   let current: { readonly loaded: readonly Loaded[]; readonly roster: Roster } | undefined;
 
-  async function visitOf(caller: Caller): Promise<Visit> {
-    const loaded = await contracts();
+  async function visitOf(caller: Caller, tool: string): Promise<Visit> {
+    const { loaded, statusOf } = await watch.read();
+    const now = services.now();
     if (loaded !== current?.loaded) {
       answers.clear();
       current = { loaded, roster: createRoster(loaded.flatMap(({ offers }) => offers)) };
     }
-    return openVisit(current.roster, caller, narrowing);
+    return openVisit(current.roster, {
+      caller,
+      action: actionOf(tool),
+      narrowing,
+      statusOf: (offer) => statusOf(offer, now),
+    });
   }
 
   /** `work` may add to the summary. It gives a body, or the text of a resource. */
@@ -111,7 +125,7 @@ export async function openGateway(
     const touched = (): Offer[] =>
       visit?.touched.size === 0 && visit.offers.length === 1 ? [...visit.offers] : [...(visit?.touched ?? [])];
     const record = (outcome: Omit<Outcome, 'tool' | 'argumentSummary'>) =>
-      books.record({ ...outcome, tool, argumentSummary }, caller, touched());
+      books.record({ ...outcome, tool, argumentSummary }, caller, touched(), visit?.statusOf);
     const failure = ({ error, reason, message }: Refusal): Reply => {
       const body = { error, tool: tool.slice(0, 200), reason, message };
       return { isError: true, body, text: JSON.stringify(body) };
@@ -133,13 +147,16 @@ export async function openGateway(
       return reply;
     }
     try {
-      visit = await visitOf(caller);
+      visit = await visitOf(caller, tool);
       pace.admit(caller, services.now());
       const result = await work(visit, argumentSummary).catch((error: unknown) =>
         error instanceof SqlRefusal ? error : Promise.reject(error),
       );
       if (result instanceof SqlRefusal) return await release(failure(result), 'tool_error', result.reason);
-      const text = typeof result === 'string' ? result : JSON.stringify({ ...result, terms: termsOf(touched()) });
+      const text =
+        typeof result === 'string'
+          ? result
+          : JSON.stringify({ ...result, terms: termsOf(touched()), notices: visit && noticesOf(touched(), visit) });
       return await release(
         { isError: false, body: typeof result === 'string' ? {} : JSON.parse(text), text },
         'allow',
@@ -169,7 +186,7 @@ export async function openGateway(
         return run(args, visit, { reader, options, answers, inTurn, signal });
       }),
     async resources(caller) {
-      const visit = await visitOf(caller);
+      const visit = await visitOf(caller, 'resources/list');
       const listing = { decision: 'allow', reason: null, tool: 'resources/list', ...NOTHING } as const;
       if (await books.record(listing, caller, [])) return [];
       return (tools.includes('describe') ? visit.views : []).flatMap(({ offer }) =>
@@ -201,7 +218,7 @@ export async function openGateway(
     },
     async close() {
       closing.abort();
-      await Promise.all([reader.close(), books.close()]);
+      await Promise.all([reader.close(), books.close(), watch.close()]);
     },
   };
 }

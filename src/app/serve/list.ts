@@ -2,7 +2,7 @@ import { whyUnserved } from '../../core/policy/decide.js';
 import type { Services } from '../services.js';
 import { bindingOf } from './describe.js';
 import type { GatewayOptions, ListedExpose } from './gateway-types.js';
-import { requireSound, watchContracts } from './offerings.js';
+import { readServed } from './served.js';
 
 /** Every expose of the contracts, served or not. */
 export async function listExposes(
@@ -10,7 +10,7 @@ export async function listExposes(
   options: GatewayOptions,
   services: Services,
 ): Promise<ListedExpose[]> {
-  const offers = requireSound(await watchContracts(paths, options, services)(), paths, options, services);
+  const { offers, statusOf } = await readServed(paths, options, services);
   return offers.map((offer) => {
     const { contract, dataset, semantics, access } = offer;
     const denial = whyUnserved(offer);
@@ -24,6 +24,7 @@ export async function listExposes(
       hasSemantics: semantics.measures.length + semantics.dimensions.length > 0,
       hasMcp: access.isServed,
       isServed: denial === undefined,
+      status: statusOf(offer, services.now())?.current ?? null,
       reason: denial?.message ?? null,
     };
   });

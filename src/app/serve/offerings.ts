@@ -92,5 +92,8 @@ export function requireSound(
   const offers = loaded.flatMap((each) => each.offers);
   if (offers.length > 0) return offers;
   const wanted = options.exposeId === undefined ? 'expose' : `expose "${options.exposeId}"`;
-  throw new FluidError('unknown-name', `There is no ${wanted} in ${paths.map(files.label).join(', ')}.`);
+  throw new FluidError(
+    'unknown-name',
+    `There is no ${wanted} in ${paths.map(files.label).join(', ') || 'a promoted product'}.`,
+  );
 }

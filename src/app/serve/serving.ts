@@ -1,16 +1,13 @@
 // What the command line asks of a server, and the rules that keep a listening one closed.
 import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Caller } from '../../core/model/access.js';
 import { isLoopback } from '../../core/model/address.js';
 import type { Variables } from '../../core/model/variable.js';
 import { type Authentication, readAuthentication } from './authentication.js';
 import type { Gateway } from './gateway-types.js';
 
 /** What the operator says of every caller. */
-export interface FixedIdentity {
-  readonly model?: string | undefined;
-  readonly useCase?: string | undefined;
-  readonly principals: readonly string[];
-}
+export type FixedIdentity = Omit<Caller, 'authKind'>;
 
 export interface ListenOptions {
   readonly host: string;

@@ -3,8 +3,10 @@ import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Offer, View } from '../../core/model/offer.js';
+import type { ProductStatus } from '../../core/model/status.js';
 import { listed } from '../../core/model/wording.js';
-import { type Decision, type Denial, decide, type Narrowing } from '../../core/policy/decide.js';
+import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
+import type { Denial } from '../../core/policy/denial.js';
 import type { Roster } from './roster.js';
 
 /** An answer of no. `error` is one of the reference CLI's kinds. */
@@ -19,7 +21,7 @@ export class Refusal extends Error {
   }
 }
 
-export interface Visit extends Pick<Roster, 'offers' | 'nameOf'> {
+export interface Visit extends Pick<Roster, 'offers' | 'nameOf'>, Pick<Errand, 'statusOf'> {
   readonly caller: Caller;
   /** Of those that the caller may read. */
   readonly views: readonly View[];
@@ -32,12 +34,25 @@ export interface Visit extends Pick<Roster, 'offers' | 'nameOf'> {
   find(expose: string | undefined): Offer | undefined;
 }
 
-export function openVisit({ offers, called, nameOf }: Roster, caller: Caller, narrowing: Narrowing): Visit {
+export interface Errand {
+  readonly caller: Caller;
+  readonly action: string;
+  readonly narrowing: Narrowing;
+  statusOf(offer: Offer): ProductStatus | undefined;
+}
+
+export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): Visit {
+  const { caller, action, narrowing } = errand;
+  const statuses = new Map<Offer, ProductStatus | undefined>();
+  function statusOf(offer: Offer): ProductStatus | undefined {
+    if (!statuses.has(offer)) statuses.set(offer, errand.statusOf(offer));
+    return statuses.get(offer);
+  }
   const decisions = new Map<Offer, Decision>();
   const touched = new Set<Offer>();
   let open: View[] | undefined;
   function decisionOn(offer: Offer): Decision {
-    const decision = decisions.get(offer) ?? decide(offer, caller, narrowing);
+    const decision = decisions.get(offer) ?? decide(offer, caller, narrowing, { action, status: statusOf(offer) });
     decisions.set(offer, decision);
     return decision;
   }
@@ -51,6 +66,7 @@ export function openVisit({ offers, called, nameOf }: Roster, caller: Caller, na
     },
     touched,
     nameOf,
+    statusOf,
     denials: () => offers.map(decisionOn).filter((decision) => decision.is === 'deny'),
     enter(offer) {
       touched.add(offer);
@@ -68,7 +84,7 @@ export function openVisit({ offers, called, nameOf }: Roster, caller: Caller, na
         throw new Refusal(
           'AgentPolicyDenied',
           'not-served',
-          'No expose is served now. Its contract is invalid, or has not opted in.',
+          'No expose is served now. Its contract is invalid or has not opted in, or its status cannot be read.',
         );
       if (expose === undefined) return offers.length === 1 || views().length === 0 ? offers[0] : undefined;
       const [offer, ...others] = called(expose);

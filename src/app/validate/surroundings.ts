@@ -1,6 +1,7 @@
 // Looks up what a contract points at, for the lint rules. Only local files are read, and nothing of them is shown.
 import type { ExtensionValidator } from '../../api/plugin.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
+import { readAgentPermissions } from '../../core/formats/offers/agent-permissions.js';
 import { customPropertyFaults } from '../../core/formats/offers/read-offers.js';
 import { readContract } from '../../core/formats/read-contract.js';
 import { signatureOf, signedText } from '../../core/formats/signature.js';
@@ -78,6 +79,7 @@ export function createSurvey({ files, withinTime }: Services): Survey {
       signatures,
       extensions,
       accessFaults: customPropertyFaults(contract),
+      permissionFaults: readAgentPermissions(contract).faults,
       withinTime: (work) => withinTime(EXPRESSION_MILLISECONDS, work),
     };
   };

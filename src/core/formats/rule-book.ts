@@ -12,6 +12,7 @@ export interface RuleHead {
   readonly severity?: Severity;
   readonly description?: string | undefined;
   readonly isServiceLevel?: boolean;
+  readonly loadedWithin?: Rule['loadedWithin'];
 }
 
 /** Collects the rules of one dataset, or of the product, and gives each an id of its own. */
@@ -26,7 +27,11 @@ export function createRuleBook(scope: string): RuleBook {
   const uses = new Map<string, number>();
   return {
     rules,
-    add(entry, { id, ownName, kind, columns = [], severity = 'blocking', description, isServiceLevel }, read) {
+    add(
+      entry,
+      { id, ownName, kind, columns = [], severity = 'blocking', description, isServiceLevel, loadedWithin },
+      read,
+    ) {
       const unset: string[] = [];
       const written = typeof read === 'function' ? read(entry.deferringUnset(unset)) : read;
       const demand = unset.length > 0 ? miswritten(describeUnset(unset)) : written;
@@ -46,6 +51,7 @@ export function createRuleBook(scope: string): RuleBook {
         demand,
         description,
         isServiceLevel,
+        ...(loadedWithin && { loadedWithin }),
         at: entry.at,
       });
     },

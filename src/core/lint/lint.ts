@@ -17,6 +17,7 @@ import { ignoredMetricKey } from './rules/ignored-metric-key.js';
 import { incompleteGate } from './rules/incomplete-gate.js';
 import { incompleteMetric } from './rules/incomplete-metric.js';
 import { inlineSecret } from './rules/inline-secret.js';
+import { invalidAgentPermissions } from './rules/invalid-agent-permissions.js';
 import { invalidPattern } from './rules/invalid-pattern.js';
 import { invalidRule } from './rules/invalid-rule.js';
 import { invalidSchedule } from './rules/invalid-schedule.js';
@@ -53,6 +54,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   ambiguousSemanticName,
   incompleteMetric,
   ignoredMetricKey,
+  invalidAgentPermissions,
   unusableMeasure,
   incompleteGate,
   unknownStep,

@@ -30,6 +30,7 @@ export interface Surroundings {
   readonly extensions: ReadonlyMap<string, readonly Hit[]>;
   /** Why the gateway could not enforce the custom properties of ODCS objects. */
   readonly accessFaults: readonly Remark[];
+  readonly permissionFaults: readonly Remark[];
   /** The result of work on a contract's own expression, or undefined if it takes too long. */
   withinTime<T>(work: () => T): T | undefined;
 }

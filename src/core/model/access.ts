@@ -1,4 +1,5 @@
 // Who asks for data, and what is kept of the asking.
+import type { Status } from './status.js';
 
 export interface Caller {
   readonly model?: string | undefined;
@@ -7,6 +8,10 @@ export interface Caller {
   readonly principals: readonly string[];
   /** What vouches for it: the operator's `--principal`, a token that all clients share, or a verified JWT. */
   readonly authKind: 'none' | 'operator' | 'shared-token' | 'jwt';
+  /** Whether a person has accepted the risk of a degraded product. Never from the handshake, and neither are approvals. */
+  readonly acceptsDegraded?: boolean | undefined;
+  /** The actions that a person has approved. */
+  readonly approvals?: readonly string[] | undefined;
 }
 
 /** One decision of the gateway about one expose. The keys are those of the reference CLI, and some more. */
@@ -31,6 +36,8 @@ export interface AuditRecord {
     readonly argumentSummary: Readonly<Record<string, unknown>>;
     readonly contractPath: string | null;
     readonly policyDigest: string | null;
+    /** Of a promoted product. Where it is `degraded` and the call was allowed, a person had accepted that. */
+    readonly productStatus?: Status | undefined;
     /** Whether the operator's flags have narrowed the contract's policy. */
     readonly policySource: 'contract' | 'cli';
     /** Shared by the records of one call. */

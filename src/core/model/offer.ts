@@ -1,5 +1,6 @@
 // A dataset as it is put before readers: what it means, and who may see what of it.
 import type { Column, Contract, Dataset } from './contract.js';
+import type { AgentPermissions } from './permissions.js';
 import type { Meaning, SemanticModel } from './semantic-model.js';
 
 export interface Offer {
@@ -61,6 +62,8 @@ export interface AccessTerms {
   readonly tokensPerDay: number | undefined;
   readonly needsAudit: boolean;
   readonly use: TermsOfUse;
+  /** Of the whole product. */
+  readonly permissions: AgentPermissions;
   readonly restrictions: readonly ColumnRestriction[];
   readonly masks: ReadonlyMap<Column, Mask>;
   /** Predicates on rows. One without a principal is for everyone. */

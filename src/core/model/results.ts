@@ -4,6 +4,9 @@ import type { Severity } from './rule.js';
 
 export type RuleStatus = 'passed' | 'failed' | 'errored' | 'not_run';
 
+/** The kind of the rule that fails in place of all others where a dataset's table does not exist. */
+export const MISSING_TABLE = 'table-exists';
+
 /** One row that breaks a rule. */
 export interface Sample {
   /** The file or the table. */

@@ -5,7 +5,8 @@ import type { Stated } from './document.js';
 import type { Duration } from './duration.js';
 import type { Reference } from './reference.js';
 
-export type Severity = 'blocking' | 'degrading' | 'informational' | 'experimental';
+export const SEVERITIES = ['blocking', 'degrading', 'informational', 'experimental'] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
@@ -24,6 +25,8 @@ export interface Rule {
   readonly description?: string | undefined;
   /** A service level that is missed degrades the product but adds no violation. */
   readonly isServiceLevel?: boolean | undefined;
+  /** For a promise of freshness that names no column, which status judges by the time of the last load. */
+  readonly loadedWithin?: Duration | undefined;
   readonly at: Pointer;
 }
 

@@ -1,14 +1,11 @@
 // The access decision: whether a caller may read a dataset, and what it then sees.
 import type { Caller } from '../model/access.js';
 import type { Lists, Offer, View } from '../model/offer.js';
+import type { ProductStatus } from '../model/status.js';
 import { listed } from '../model/wording.js';
+import { type Denial, deny } from './denial.js';
+import { ofPermissions, ofStatus } from './permit.js';
 import { isNamedIn, viewFor } from './sight.js';
-
-export interface Denial {
-  readonly is: 'deny';
-  readonly reason: string;
-  readonly message: string;
-}
 
 export type Decision = Denial | { readonly is: 'allow'; readonly view: View };
 
@@ -18,7 +15,6 @@ export interface Narrowing {
   readonly useCases: Lists;
 }
 
-const deny = (reason: string, message: string): Denial => ({ is: 'deny', reason, message });
 const HOW_TO_SAY = 'Give it in capabilities.extensions.fluid as {model, useCase}, or have the operator set it.';
 
 /** Why nobody may read the dataset through the gateway, if so. */
@@ -74,7 +70,15 @@ function ofPrincipal({ access: { authentication, readers, isRestricted } }: Offe
     : deny('not-in-readers', 'The caller is not among the readers.');
 }
 
-export function decide(offer: Offer, caller: Caller, narrowing: Narrowing): Decision {
+export interface Occasion {
+  /** In lower case. */
+  readonly action: string;
+  /** Undefined for a product that is not promoted. */
+  readonly status: ProductStatus | undefined;
+}
+
+/** Status comes last, so that only a caller who could otherwise read is told what is wrong. */
+export function decide(offer: Offer, caller: Caller, narrowing: Narrowing, { action, status }: Occasion): Decision {
   const { access } = offer;
   const [model, useCase] = [caller.model, caller.useCase].map((each) => each?.trim().toLowerCase());
   const reasons = useCase === 'reasoning' && access.use.canReason === false;
@@ -87,6 +91,8 @@ export function decide(offer: Offer, caller: Caller, narrowing: Narrowing): Deci
       : undefined) ??
     ofUseCase(access.useCases, useCase) ??
     ofUseCase(narrowing.useCases, useCase) ??
-    ofPrincipal(offer, caller);
+    ofPrincipal(offer, caller) ??
+    ofPermissions(access.permissions, action, caller) ??
+    (status && ofStatus(status, action, caller));
   return denial ?? { is: 'allow', view: viewFor(offer, caller) };
 }

@@ -27,7 +27,7 @@ function mayBeOne(one: string, other: string): boolean {
 }
 
 /** What withholds applies in any doubt: a caller without a principal could be anyone. */
-function isAimedAt({ principal }: { readonly principal: string | undefined }, { principals }: Caller): boolean {
+export function isAimedAt({ principal }: { readonly principal: string | undefined }, { principals }: Caller): boolean {
   if (principal === undefined || principals.length === 0) return true;
   return principals.some((own) => mayBeOne(principal, own.trim().toLowerCase()));
 }

@@ -15,9 +15,11 @@ function principal(name: string, kind: string, ...others: readonly string[]): st
 }
 
 function callerOf(payload: JWTPayload, claims: ClaimNames): Caller {
+  const stated = (claim: string): unknown =>
+    member(payload, claim) ?? claim.split('.').reduce<unknown>(member, payload);
   function texts(claim: string | undefined, most = Number.POSITIVE_INFINITY): string[] {
     if (claim === undefined) return [];
-    const values = [member(payload, claim) ?? claim.split('.').reduce<unknown>(member, payload) ?? []].flat();
+    const values = [stated(claim) ?? []].flat();
     // Passing over a claim would leave its place to the handshake, or lift a restriction on a group.
     if (values.length > most || !values.every((value) => typeof value === 'string'))
       throw new errors.JWTClaimValidationFailed('A claim has the wrong type.', payload, claim);
@@ -32,6 +34,8 @@ function callerOf(payload: JWTPayload, claims: ClaimNames): Caller {
       ...texts(claims.roles).map((name) => principal(name, 'role')),
     ],
     authKind: 'jwt',
+    acceptsDegraded: stated(claims.accept_degraded) === true,
+    approvals: texts(claims.approved_actions),
   };
 }
 

@@ -75,7 +75,7 @@ export function readProduct(root: Entry, env: string | undefined): Product {
     extensions: root
       .get('extensions')
       .keys()
-      .filter((key) => key !== OWN_EXTENSION)
+      .filter((key) => key !== OWN_EXTENSION && key !== 'agentPermissions')
       .map((key) => ({ value: key, at: ['extensions', key] })),
   };
 }

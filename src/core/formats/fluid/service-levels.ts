@@ -21,18 +21,20 @@ export function addServiceLevels(
 ): void {
   const clock = timeColumn(expose, columns, book);
 
-  function addUnmeasured(entry: Entry, kind: string, reason = 'A delivery cannot show this service level.'): void {
-    book.add(entry, { kind, severity: 'informational', isServiceLevel: true }, notRun(reason));
+  function addUnmeasured(entry: Entry, kind: string): void {
+    book.add(
+      entry,
+      { kind, severity: 'informational', isServiceLevel: true },
+      notRun('A delivery cannot show this service level.'),
+    );
   }
 
   function addFreshness(entry: Entry, kind: string, written: string): void {
     const within = parseDuration(written);
     if (clock === undefined) {
-      addUnmeasured(
-        entry,
-        kind,
-        'No column is named to judge it by. A dq freshness rule or semantics.defaultAggTimeDimension names one.',
-      );
+      const reason =
+        'No column is named to judge it by. A dq freshness rule or semantics.defaultAggTimeDimension names one.';
+      book.add(entry, { kind, severity: 'informational', isServiceLevel: true, loadedWithin: within }, notRun(reason));
       return;
     }
     const demand = within

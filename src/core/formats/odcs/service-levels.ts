@@ -34,7 +34,9 @@ export function addServiceLevels(root: Entry, books: ReadonlyMap<Dataset, RuleBo
       const reason = kind
         ? 'It names no column in "element", so a delivery cannot show it.'
         : 'A delivery cannot show this service level.';
-      productBook.add(level, { ...productHead, severity: 'informational' }, notRun(reason));
+      const wanted = kind && demand(level.asWritten(), kind);
+      const loadedWithin = wanted && wanted.is === 'freshness' ? wanted.within : undefined;
+      productBook.add(level, { ...productHead, severity: 'informational', loadedWithin }, notRun(reason));
       continue;
     }
     for (const element of named) {

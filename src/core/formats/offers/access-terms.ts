@@ -18,7 +18,7 @@ export function readAccessTerms(
   mcp: Entry,
   policy: Entry,
   dataset: Dataset,
-): Omit<AccessTerms, 'isServed' | 'unenforced'> {
+): Omit<AccessTerms, 'isServed' | 'unenforced' | 'permissions'> {
   const [authz, privacy, agents] = [policy.get('authz'), policy.get('privacy'), policy.get('agentPolicy')];
   const classes = [mcp.dig('classification', 'dataClass'), policy.get('classification')].map((each) =>
     each.text()?.toLowerCase(),
@@ -89,9 +89,9 @@ function predicateIn(entry: Entry): string | undefined {
   return source;
 }
 
-const lowered = (list: Entry): string[] => list.texts().map((each) => each.trim().toLowerCase());
+export const lowered = (list: Entry): string[] => list.texts().map((each) => each.trim().toLowerCase());
 
-function principalIn(entry: Entry): string | undefined {
+export function principalIn(entry: Entry): string | undefined {
   const [principal] = lowered(entry.get('principal'));
   return principal === '*' || principal === '' ? undefined : principal;
 }

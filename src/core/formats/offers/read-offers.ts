@@ -13,6 +13,7 @@ import { customProperty } from '../odcs/properties.js';
 import { conform } from '../schema/conform.js';
 import { editionOf } from '../schema/shape.js';
 import { readAccessTerms } from './access-terms.js';
+import { readAgentPermissions } from './agent-permissions.js';
 import { readFluidSemantics } from './fluid-semantics.js';
 import { computedDimensions, linksAmong, readMeaning, readOdcsSemantics } from './odcs-semantics.js';
 import { reportStrayPolicies } from './stray-policies.js';
@@ -63,10 +64,11 @@ export function customPropertyFaults(contract: Contract): Remark[] {
 }
 
 function readAccess(
-  { source, format }: Contract,
+  contract: Contract,
   dataset: Dataset,
   variables: Variables | undefined,
 ): { terms: AccessTerms; faults: Remark[] } {
+  const { source, format } = contract;
   const remarks = new Map<string, Remark>();
   const holder = new Entry(valueAt(source.document, dataset.at), dataset.at, { variables, remarks });
   const part = (key: string): Entry => (format.name === 'fluid' ? holder.get(key) : customProperty(holder, key));
@@ -81,8 +83,11 @@ function readAccess(
   const isServed = mcp.isFlag ? mcp.flag() === true : mcp.exists;
   if (isServed && format.name === 'odcs') reportStrayPolicies(new Entry(source.document, [], { remarks }), holder);
   const faults = misshapen.length > 0 ? misshapen : [...remarks.values()];
-  const unenforced = faults.map(({ at, message }) =>
-    misshapen.length > 0 ? `${formatPointer(at)}: ${message}` : message,
-  );
-  return { terms: { ...terms, isServed, unenforced }, faults };
+  const { permissions, faults: ofPermissions } = readAgentPermissions(contract);
+  const placed = ({ at, message }: Remark): string => `${formatPointer(at)}: ${message}`;
+  const unenforced = [
+    ...faults.map((each) => (misshapen.length > 0 ? placed(each) : each.message)),
+    ...ofPermissions.map(placed),
+  ];
+  return { terms: { ...terms, isServed, permissions, unenforced }, faults };
 }

@@ -1,0 +1,106 @@
+// Promotions, which of them are served, and the facts behind their status.
+import type { Changes, StatusStore } from '../../api/status-store.js';
+import { type Fact, slotOf } from '../../core/model/facts.js';
+import { groupBy } from '../../core/model/group-by.js';
+import type { Promotion } from '../../core/model/promotion.js';
+import { type Database, keyed, OF_PRODUCT, type Query, records, type Transaction } from './database.js';
+
+const CHANGED = `fluid_state_served AS served
+  LEFT JOIN fluid_state_promotions AS promoted
+    ON promoted.environment = served.environment AND promoted.product = served.product AND promoted.number = served.number`;
+const IS_NEWER = 'served.environment = $1 AND served.tick > $2';
+
+/** A sequence would not do: its numbers are not committed in order, so a reader could pass over one. */
+async function nextTick({ query, takeTurn }: Transaction): Promise<number> {
+  await takeTurn('ticks');
+  return Number((await query('SELECT max(tick) FROM fluid_state_served'))[0]?.[0] ?? 0) + 1;
+}
+
+async function serve(query: Query, promotion: Promotion, tick: number): Promise<void> {
+  const { environment, product, number, revision, replaces } = promotion;
+  await query(
+    'INSERT INTO fluid_state_promotions VALUES ($1, $2, $3, $4, $5, $6)',
+    keyed(promotion, number, revision, JSON.stringify(promotion)),
+  );
+  await query(
+    'UPDATE fluid_state_served SET number = NULL, tick = $4 WHERE environment = $1 AND product = $2 AND number = $3',
+    [environment, product, replaces, tick],
+  );
+  await query(
+    `INSERT INTO fluid_state_served VALUES ($1, $2, $3, $4, $5)
+     ON CONFLICT (environment, product, major) DO UPDATE SET number = excluded.number, tick = excluded.tick`,
+    keyed(promotion, number, tick),
+  );
+}
+
+/** One statement, so that a promotion and its facts are of one moment. */
+async function readChanges(read: Query, environment: string, since: number): Promise<Changes> {
+  const rows = await read(
+    `SELECT served.product, served.major, served.tick, promoted.record, NULL FROM ${CHANGED} WHERE ${IS_NEWER}
+     UNION ALL
+     SELECT served.product, served.major, served.tick, NULL, facts.record FROM ${CHANGED}
+       JOIN fluid_state_facts AS facts ON facts.environment = served.environment AND facts.product = served.product
+         AND facts.major = served.major AND facts.revision IN ('', promoted.revision)
+     WHERE ${IS_NEWER}`,
+    [environment, since],
+  );
+  const products = [...groupBy(rows, ([product, major]) => `${major} ${product}`).values()].map((own) => {
+    const parsed = <Stored>(column: number): Stored[] =>
+      own.flatMap((row) => (row[column] === null ? [] : [JSON.parse(String(row[column]))]));
+    const [promotion] = parsed<Promotion>(3);
+    const key = { environment, product: String(own[0][0]), major: Number(own[0][1]) };
+    return { key, served: promotion && { promotion, facts: parsed<Fact>(4) } };
+  });
+  return { tick: rows.reduce<number>((most, row) => Math.max(most, Number(row[2])), since), products };
+}
+
+export function createStatusStore({ read, write, confirmPlace }: Database): StatusStore {
+  const OF_ID = 'fluid_state_promotions WHERE environment = $1 AND product = $2';
+  return {
+    promote: (promotions) =>
+      write(
+        async (transaction) => {
+          const { query } = transaction;
+          const tick = await nextTick(transaction);
+          for (const { environment, product, number } of promotions)
+            if ((await query(`SELECT 1 FROM ${OF_ID} AND number = $3`, [environment, product, number])).length > 0)
+              return false;
+          for (const promotion of promotions) await serve(query, promotion, tick);
+          return true;
+        },
+        { isDurable: true },
+      ),
+
+    promotions: (environment, product) =>
+      records(read, `SELECT record FROM ${OF_ID} ORDER BY number DESC`, [environment, product]),
+
+    saveFacts: (key, facts) =>
+      write(async (transaction) => {
+        const { query } = transaction;
+        const tick = await nextTick(transaction);
+        for (const fact of facts)
+          await query(
+            `INSERT INTO fluid_state_facts AS kept VALUES ($1, $2, $3, $4, $5, $6, $7)
+             ON CONFLICT (environment, product, major, slot)
+             DO UPDATE SET found_at = excluded.found_at, record = excluded.record WHERE kept.found_at <= excluded.found_at`,
+            keyed(
+              key,
+              slotOf(fact),
+              'revision' in fact ? fact.revision : '',
+              Date.parse(fact.at),
+              JSON.stringify(fact),
+            ),
+          );
+        await query(`UPDATE fluid_state_served SET tick = $4 WHERE ${OF_PRODUCT}`, keyed(key, tick));
+      }),
+
+    async changesSince(environment, tick) {
+      confirmPlace();
+      const changed = await read(`SELECT 1 FROM fluid_state_served AS served WHERE ${IS_NEWER} LIMIT 1`, [
+        environment,
+        tick,
+      ]);
+      return changed.length === 0 ? { tick, products: [] } : readChanges(read, environment, tick);
+    },
+  };
+}

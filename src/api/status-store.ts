@@ -1,0 +1,32 @@
+import type { Fact } from '../core/model/facts.js';
+import type { Promotion } from '../core/model/promotion.js';
+import type { ProductKey } from '../core/model/run.js';
+
+/** One major version of a product, as it is served. */
+export interface Served {
+  readonly promotion: Promotion;
+  /** Without the evidence of other revisions. */
+  readonly facts: readonly Fact[];
+}
+
+export interface Changes {
+  /** What to ask with next time. */
+  readonly tick: number;
+  /** `served` is undefined for one that another major version has replaced. */
+  readonly products: readonly { readonly key: ProductKey; readonly served: Served | undefined }[];
+}
+
+/** Promotions, and the facts from which the status of promoted products is worked out. */
+export interface StatusStore {
+  /** Stores and serves them, all or none. False if another has taken one of their numbers. */
+  promote(promotions: readonly Promotion[]): Promise<boolean>;
+  /** Newest first. */
+  promotions(environment: string, product: string): Promise<Promotion[]>;
+  /** Each takes its slot, unless a later one is there. The product need not be promoted yet. */
+  saveFacts(key: ProductKey, facts: readonly Fact[]): Promise<void>;
+  /**
+   * The products whose promotion or facts have changed after a tick; from 0, all. It is one cheap query where none has.
+   * Once the store's file has been deleted or replaced, it rejects with `write-conflict`.
+   */
+  changesSince(environment: string, tick: number): Promise<Changes>;
+}

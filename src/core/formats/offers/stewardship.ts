@@ -1,0 +1,30 @@
+import type { Contract } from '../../model/contract.js';
+import type { Stewardship } from '../../model/stewardship.js';
+import { Entry } from '../entry.js';
+import { customProperty } from '../odcs/properties.js';
+
+export function readStewardship({ source, format, product }: Contract): Stewardship {
+  const root = new Entry(source.document, []);
+  const { noticeDays } = product.evolution;
+  const addresses = (pairs: readonly (readonly [string, Entry])[]): Record<string, string> =>
+    Object.fromEntries(pairs.flatMap(([kind, entry]) => entry.texts().map((address) => [kind, address])));
+  if (format.name === 'odcs') {
+    const definitions = root.get('authoritativeDefinitions').items();
+    return {
+      replacement: customProperty(root, 'replacement').text(),
+      noticePeriod: customProperty(root, 'noticePeriod').text(),
+      retention: product.serviceLevels.find(({ name }) => name === 'retention')?.value,
+      docs: addresses(definitions.map((each) => [each.get('type').text() ?? 'other', each.get('url')])),
+    };
+  }
+  const lifecycles = [root, ...root.get('exposes').items()].map((each) => each.get('lifecycle'));
+  const first = (...keys: readonly string[]): string | undefined =>
+    lifecycles.flatMap((each) => each.dig(...keys).text() ?? [])[0];
+  return {
+    replacement: first('deprecationPolicy', 'replacement'),
+    noticePeriod:
+      first('deprecationPolicy', 'noticePeriod') ?? (noticeDays === undefined ? undefined : `P${noticeDays}D`),
+    retention: first('retention'),
+    docs: addresses(['homepage', 'runbook', 'dictionary', 'changeLog'].map((key) => [key, root.dig('docs', key)])),
+  };
+}

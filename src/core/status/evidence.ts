@@ -1,0 +1,124 @@
+// What checks and loads show of a product's data, and which of it still stands.
+import type { FluidError } from '../diagnostics/errors.js';
+import type { Commit } from '../model/commit.js';
+import type { Dataset } from '../model/contract.js';
+import type { Evidence, Fact } from '../model/facts.js';
+import type { CheckResult, RuleResult } from '../model/results.js';
+import type { Demand } from '../model/rule.js';
+import type { Run } from '../model/run.js';
+import { withoutSecrets } from '../model/secrets.js';
+
+/** A load judges these on all the rows, old and new. */
+const OF_ALL_ROWS: readonly Demand['is'][] = ['freshness', 'retention', 'metric', 'query', 'history'];
+
+const isBlocking = ({ severity }: RuleResult): boolean => severity === 'blocking';
+const rulesOf = (rules: readonly RuleResult[], name: string): RuleResult[] =>
+  rules.filter(({ dataset }) => (dataset ?? name) === name);
+
+function outcomeOf(rules: readonly RuleResult[]): Evidence['outcome'] {
+  const blocking = rules.filter(isBlocking);
+  if (blocking.some(({ status }) => status === 'failed')) return 'broken';
+  return blocking.every(({ status }) => status === 'passed') ? 'sound' : 'doubtful';
+}
+
+/** The check must have been of the contract's own data, whole. */
+export function factsOfCheck(result: CheckResult, revision: string): Evidence[] {
+  return result.datasets.map(({ name, rows, columns }) => {
+    const rules = rulesOf(result.rules, name);
+    const head = { is: 'evidence', revision, dataset: name, at: result.startedAt, run: null } as const;
+    return { ...head, outcome: outcomeOf(rules), rules, rows, columns, failure: null };
+  });
+}
+
+/** Of a check that could not start. Data that is gone or unreadable is broken, and any other failure leaves doubt. */
+export function factOfFailure({ code, message }: FluidError, dataset: string, revision: string, at: Date): Evidence {
+  const outcome = code === 'file-not-found' || code === 'unreadable-file' ? 'broken' : 'doubtful';
+  const unseen = { run: null, rules: [], rows: null, columns: null };
+  return {
+    is: 'evidence',
+    revision,
+    dataset,
+    outcome,
+    at: at.toISOString(),
+    ...unseen,
+    failure: withoutSecrets(message),
+  };
+}
+
+/** `commits` are the last of each dataset that the build writes. */
+export function factsOfRun(run: Run, commits: readonly Commit[], revision: string): Fact[] {
+  const { state, error_code, records_total, records_read, records_rejected } = run;
+  const ending: Fact = {
+    is: 'ending',
+    build: run.build_id,
+    run: run.run_id,
+    startedAt: run.started_at,
+    at: run.finished_at ?? run.started_at,
+    ...{ state, error_code, records_total, records_read, records_rejected },
+    found: [...new Set(run.classifications.map(({ kind }) => kind))],
+  };
+  const ofCommit = ({ expose: dataset, at, kind, columns, loadedAt, run: writer }: Commit): Fact[] => {
+    const load: Fact[] = loadedAt === null ? [] : [{ is: 'load', dataset, at: loadedAt }];
+    if (writer !== run.run_id || state !== 'succeeded') return load;
+    // The rows that broke a blocking rule were kept out, so the rule holds of those that landed.
+    const rules = rulesOf(run.rules, dataset).map(
+      (rule): RuleResult =>
+        isBlocking(rule) && rule.status === 'failed'
+          ? { ...rule, status: 'passed', violations: 0, reason: null, samples: [] }
+          : rule,
+    );
+    const landed = run.streams.filter(({ expose }) => expose === dataset).reduce((sum, each) => sum + each.records, 0);
+    const found =
+      kind === 'replace' ? { outcome: outcomeOf(rules), rows: landed } : ({ outcome: 'added', rows: null } as const);
+    const names = columns.map(({ name }) => name);
+    return [
+      ...load,
+      { is: 'evidence', revision, dataset, at, run: writer, rules, columns: names, failure: null, ...found },
+    ];
+  };
+  return [ending, ...commits.flatMap(ofCommit)];
+}
+
+/** Of one dataset, newest first. Of two at one moment, the worse counts as the later. */
+export function evidenceOf(facts: readonly Fact[], name: string): Evidence[] {
+  return facts
+    .filter((fact): fact is Evidence => fact.is === 'evidence' && fact.dataset === name)
+    .toSorted((a, b) => b.at.localeCompare(a.at) || Number(b.outcome === 'broken') - Number(a.outcome === 'broken'));
+}
+
+/** A block stands until all of its dataset passes or, if the revision has no such dataset, until every dataset has. */
+export function standingBlocks(
+  facts: readonly Fact[],
+  inherited: readonly Evidence[],
+  datasets: readonly Pick<Dataset, 'name'>[],
+): Evidence[] {
+  const names = datasets.map(({ name }) => name);
+  const hasPassed = (name: string, since: string): boolean =>
+    evidenceOf(facts, name).some(({ outcome, at }) => outcome === 'sound' && at > since);
+  const all = [...facts, ...inherited];
+  return [...new Set([...names, ...inherited.map(({ dataset }) => dataset)])].flatMap((name) => {
+    const block = evidenceOf(all, name).find(({ outcome }) => outcome === 'broken');
+    const judges = names.includes(name) ? [name] : names;
+    return block && !judges.every((each) => hasPassed(each, block.at)) ? [block] : [];
+  });
+}
+
+export interface Judged {
+  readonly result: RuleResult;
+  readonly evidence: Evidence;
+}
+
+/** The last word on each rule of a dataset. New rows that keep a rule say nothing of the old ones that broke it. */
+export function lastResults(facts: readonly Fact[], dataset: Dataset): Judged[] {
+  const all = evidenceOf(facts, dataset.name).filter(({ failure }) => failure === null);
+  const whole = all.find(({ outcome }) => outcome !== 'added');
+  const added = all[0] === whole ? undefined : all[0];
+  const judged = new Map<string, Judged>();
+  for (const evidence of [whole ?? [], added ?? []].flat()) {
+    for (const result of evidence.rules) {
+      const isOfAllRows = dataset.rules.some(({ id, demand }) => id === result.id && OF_ALL_ROWS.includes(demand.is));
+      if (isOfAllRows || judged.get(result.id)?.result.status !== 'failed') judged.set(result.id, { result, evidence });
+    }
+  }
+  return [...judged.values()];
+}

@@ -1,0 +1,124 @@
+// What is known of a promoted product, whatever the time and its upstreams.
+import type { Contract, Dataset } from '../model/contract.js';
+import type { Ending, Evidence, Fact } from '../model/facts.js';
+import type { Offer } from '../model/offer.js';
+import type { Promotion } from '../model/promotion.js';
+import { MISSING_TABLE } from '../model/results.js';
+import type { Cause, Status } from '../model/status.js';
+import type { Stewardship } from '../model/stewardship.js';
+import { evidenceOf, type Judged, lastResults, standingBlocks } from './evidence.js';
+import { type AgeLimit, ageLimits } from './freshness.js';
+
+const BY_LIFECYCLE = new Map<string, Status>([
+  ['retired', 'retired'],
+  ['emergency', 'degraded'],
+  ['deprecated', 'deprecated'],
+  ['draft', 'unknown'],
+  ['proposed', 'unknown'],
+  ['preview', 'unknown'],
+]);
+
+export interface DatasetStanding {
+  readonly dataset: Dataset;
+  /** Newest first. */
+  readonly evidence: readonly Evidence[];
+  readonly judged: readonly Judged[];
+  readonly limits: readonly AgeLimit[];
+}
+
+/** A promotion with its contract read, whose variables stay as they were written. */
+export interface Promoted {
+  readonly promotion: Promotion;
+  readonly contract: Contract;
+  readonly offers: readonly Offer[];
+  readonly stewardship: Stewardship;
+}
+
+export interface Standing extends Promoted {
+  readonly facts: readonly Fact[];
+  readonly datasets: readonly DatasetStanding[];
+  readonly blocks: readonly Evidence[];
+  /** Of the builds that this revision has, newest first. */
+  readonly endings: readonly Ending[];
+  readonly causes: readonly Cause[];
+}
+
+/** The product's own word or, where all of its datasets have one and the same, that. */
+export function lifecycleOf({ product, datasets }: Contract): string | undefined {
+  const [shared, other] = new Set(datasets.map(({ terms }) => terms.state));
+  const ofAll = other === undefined && datasets.every(({ terms }) => terms.state) ? shared : undefined;
+  const own = product.status?.toLowerCase();
+  return own === undefined || own === 'active' ? (ofAll ?? own) : own;
+}
+
+const byRun = ({ run }: Evidence): { run?: string } => (run === null ? {} : { run });
+
+function ofBlock(block: Evidence): Cause[] {
+  const { dataset } = block;
+  const failed = block.rules.filter(({ severity, status }) => severity === 'blocking' && status === 'failed');
+  if (failed.length === 0 || isGone(block))
+    return [
+      { status: 'blocked', code: 'data-gone', message: `The data of ${dataset} is gone or unreadable.`, dataset },
+    ];
+  return failed.map(({ id: rule }) => ({
+    status: 'blocked',
+    code: 'rule-failed',
+    message: `The blocking rule ${rule} failed on ${dataset}.`,
+    dataset,
+    rule,
+  }));
+}
+
+export const isGone = ({ outcome, failure, rules }: Evidence): boolean =>
+  outcome === 'broken' && (failure !== null || rules.some(({ kind }) => kind === MISSING_TABLE));
+
+function ofDataset({ dataset: { name: dataset }, evidence: [last], judged }: DatasetStanding): Cause[] {
+  if (last === undefined)
+    return [
+      {
+        status: 'unknown',
+        code: 'not-checked',
+        message: `${dataset} has no recorded check of this revision.`,
+        dataset,
+      },
+    ];
+  const ofRules = judged.flatMap(({ result: { id: rule, severity, status }, evidence }): Cause[] => {
+    const head = { status: 'degraded', dataset, rule, ...byRun(evidence) } as const;
+    if (severity === 'degrading' && status === 'failed')
+      return [{ ...head, code: 'rule-failed', message: `The degrading rule ${rule} failed on ${dataset}.` }];
+    if (severity !== 'blocking' || status === 'passed' || status === 'failed' || isGone(evidence)) return [];
+    const how = status === 'errored' ? 'errored' : 'did not run';
+    return [{ ...head, code: 'rule-not-run', message: `The blocking rule ${rule} ${how} on ${dataset}.` }];
+  });
+  const message = `The last check of ${dataset} could not reach its data.`;
+  const isUnreached = last.failure !== null && last.outcome === 'doubtful';
+  return isUnreached ? [{ status: 'degraded', code: 'rule-not-run', message, dataset }, ...ofRules] : ofRules;
+}
+
+function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
+  const message = `The last run of ${build}, ${run}, failed (${error_code}).`;
+  return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
+}
+
+export function standingOf(promoted: Promoted, facts: readonly Fact[]): Standing {
+  const { promotion, contract } = promoted;
+  const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
+  const datasets = contract.datasets.map((dataset): DatasetStanding => {
+    const judged = lastResults(facts, dataset);
+    const limits = ageLimits(contract, dataset, facts, judged);
+    return { dataset, evidence: evidenceOf(facts, dataset.name), judged, limits };
+  });
+  const blocks = standingBlocks(facts, promotion.blocks, contract.datasets);
+  const endings = facts
+    .filter((fact): fact is Ending => fact.is === 'ending' && isBuilt(fact.build))
+    .toSorted((a, b) => b.at.localeCompare(a.at));
+  const lifecycle = lifecycleOf(contract) ?? '';
+  const status = BY_LIFECYCLE.get(lifecycle);
+  const causes: Cause[] = [
+    ...(status ? [{ status, code: 'lifecycle', message: `Its lifecycle is "${lifecycle}".` } as const] : []),
+    ...blocks.flatMap(ofBlock),
+    ...datasets.flatMap(ofDataset),
+    ...endings.flatMap(ofEnding),
+  ];
+  return { ...promoted, facts, datasets, blocks, endings, causes };
+}

@@ -1,0 +1,106 @@
+// A product's status at a moment: what is known of it, how old that is, and what it stands on.
+import satisfies from 'semver/functions/satisfies.js';
+import type { Input } from '../model/product.js';
+import { type Cause, type ProductStatus, STATUSES, type Status } from '../model/status.js';
+import { counted, listed } from '../model/wording.js';
+import { freshnessOf } from './freshness.js';
+import type { Standing } from './standing.js';
+
+/** The promoted products of one environment. */
+export interface Products {
+  /** Each major version that is served, the highest first. */
+  withId(id: string): readonly Standing[];
+  /** Those that name this id among their inputs. */
+  consumersOf(id: string): readonly Standing[];
+}
+
+export interface Upstream {
+  readonly input: Input;
+  /** Undefined if it is not promoted. */
+  readonly standing: Standing | undefined;
+  /** Whether a served version has the dataset, and meets the constraint. */
+  readonly isMet: boolean;
+}
+
+const SPOILS: readonly Status[] = ['retired', 'blocked', 'degraded'];
+
+function meets({ contract }: Standing, { dataset: wanted, versionConstraint }: Input): boolean {
+  const dataset = contract.datasets.find(({ id, name }) => [id, name].includes(wanted?.value ?? name));
+  const version = dataset?.version ?? contract.version;
+  const range = versionConstraint?.value.replaceAll(',', ' ');
+  return dataset !== undefined && (range === undefined || (version !== undefined && satisfies(version, range)));
+}
+
+export function upstreamsOf({ contract }: Standing, products: Products): Upstream[] {
+  return contract.product.inputs.flatMap((input) => {
+    const all = products.withId(input.contractId ?? input.product.value);
+    const met = all.find((each) => meets(each, input));
+    const standing = met ?? all[0];
+    return standing?.contract === contract ? [] : [{ input, standing, isMet: met !== undefined }];
+  });
+}
+
+/** Every product that it stands on, however far up, with the input through which it does. A cycle is walked once. */
+export function ancestorsOf(start: Standing, products: Products): Map<Standing, Upstream> {
+  const found = new Map<Standing, Upstream>();
+  const reach = (from: Standing, through: Upstream | undefined): void => {
+    for (const upstream of upstreamsOf(from, products))
+      if (upstream.standing && upstream.standing !== start && !found.has(upstream.standing))
+        found.set(upstream.standing, through ?? upstream);
+  };
+  reach(start, undefined);
+  for (const [standing, through] of found) reach(standing, through);
+  return found;
+}
+
+function ownCauses(standing: Standing, products: Products, now: Date): Cause[] {
+  const stale = standing.datasets
+    .flatMap(({ limits }) => limits)
+    .filter((limit) => freshnessOf(limit, now) === 'stale')
+    .filter(({ dataset, rule }) => !standing.causes.some((each) => each.rule === rule.id && each.dataset === dataset))
+    .map(({ dataset, rule: { id: rule }, within }): Cause => {
+      const message = `${dataset} is stale: ${rule} allows it ${within.text}.`;
+      return { status: 'degraded', code: 'stale', message, dataset, rule };
+    });
+  const unmet = upstreamsOf(standing, products).flatMap(({ input, standing: served, isMet }): Cause[] => {
+    if (served === undefined || isMet) return [];
+    const upstream = served.contract.id;
+    const wanted = [input.dataset?.value, input.versionConstraint?.value].filter(Boolean).join(' ');
+    const versions = listed(products.withId(upstream).map(({ contract }) => contract.version ?? 'no version'));
+    const message = `It needs ${wanted} of ${upstream}, and what is served (${versions}) does not have that.`;
+    return [{ status: 'degraded', code: 'version-constraint', message, upstream }];
+  });
+  return [...standing.causes, ...stale, ...unmet].toSorted(
+    (a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status),
+  );
+}
+
+export function statusOf(
+  standing: Standing,
+  products: Products,
+  now: Date,
+): Required<Pick<ProductStatus, 'causes'>> & ProductStatus {
+  const inherited = [...ancestorsOf(standing, products)].flatMap(([ancestor, through]): Cause[] => {
+    const [worst] = ownCauses(ancestor, products, now);
+    if (worst === undefined || !SPOILS.includes(worst.status)) return [];
+    const upstream = ancestor.contract.id;
+    const way = through.standing === ancestor ? '' : `, which it reads through ${through.standing?.contract.id},`;
+    return [
+      { status: 'degraded', code: 'upstream', message: `The upstream ${upstream}${way} is ${worst.status}.`, upstream },
+    ];
+  });
+  const own = ownCauses(standing, products, now);
+  const spoiling = own.filter(({ status }) => SPOILS.includes(status));
+  const causes = [...spoiling, ...inherited, ...own.slice(spoiling.length)];
+  const [first] = causes;
+  const more = causes.filter(({ status }) => status === first?.status).length - 1;
+  const { replacement } = standing.stewardship;
+  return {
+    current: first?.status ?? 'healthy',
+    reason: first
+      ? `${first.message}${more > 0 ? ` It has ${counted(more, 'more cause')}.` : ''}`
+      : 'No blocking or degrading rule fails, and nothing is known to be stale.',
+    causes,
+    ...(replacement !== undefined && { replacement }),
+  };
+}

@@ -1,0 +1,108 @@
+// Promotions and a product's status, for people.
+import picocolors from 'picocolors';
+import { formatPosition } from '../core/diagnostics/position.js';
+import type { PromotedContract, PromoteResult, Revision } from '../core/model/promotion.js';
+import { SEVERITIES } from '../core/model/rule.js';
+import type { RuntimeView, ViewLink } from '../core/model/runtime-view.js';
+import { aligned } from './aligned.js';
+import { printable } from './summary.js';
+
+const PAINT = {
+  retired: 'gray',
+  blocked: 'red',
+  degraded: 'yellow',
+  deprecated: 'yellow',
+  unknown: 'gray',
+  healthy: 'green',
+} as const;
+
+const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
+
+const revisionWords = ({ number, version, commit_sha }: Pick<Revision, 'number' | 'version' | 'commit_sha'>): string =>
+  `revision ${number} (${version === null ? '' : `${version}, `}commit ${commit_sha.slice(0, 12)})`;
+
+function outcomeLines(
+  { file, product_id, outcome, reason, revision, findings, breaking }: PromotedContract,
+  isDry: boolean,
+): string[] {
+  const served = revision ? revisionWords(revision) : 'nothing';
+  const said = {
+    promoted: `${isDry ? 'would be promoted' : 'promoted'} as ${served}`,
+    unchanged: `unchanged, and still ${served}`,
+    held: 'not promoted, since another was refused',
+    refused: `refused. ${reason}`,
+  };
+  return [
+    `${product_id ?? file}: ${said[outcome]}`,
+    ...findings
+      .filter(({ severity }) => severity !== 'info' && outcome !== 'unchanged')
+      .map((finding) => `  ${formatPosition(finding)} ${finding.severity} ${finding.code}: ${finding.message}`),
+    ...breaking.map(({ id, description, reason: why, consumers }) =>
+      [`  ${id}: ${description}.`, why, consumers.length > 0 && `It reaches ${consumers.join(', ')}.`]
+        .filter(Boolean)
+        .join(' '),
+    ),
+  ];
+}
+
+export function renderPromoted({ contracts, dry_run }: PromoteResult): string {
+  return asText(contracts.flatMap((each) => outcomeLines(each, dry_run)).map(printable));
+}
+
+export function renderRevisions(revisions: readonly Revision[]): string {
+  const rows = revisions.map(({ number, version, commit_sha, promoted_at, promoter, path, is_served, restores }) => [
+    number,
+    version ?? '',
+    commit_sha.slice(0, 12),
+    promoted_at.replace(/\.\d+/, ''),
+    promoter,
+    path,
+    [is_served && 'served', restores !== null && `rollback to ${restores}`].filter(Boolean).join(', '),
+  ]);
+  return asText(aligned([['revision', 'version', 'commit', 'promoted', 'by', 'path', ''], ...rows]));
+}
+
+export function renderRollback(revision: Revision): string {
+  return asText([printable(`${revision.product_id}: serves ${revisionWords(revision)}.`)]);
+}
+
+export function renderView(view: RuntimeView, colour: boolean): string {
+  const { product, status, authored_contract, freshness, tests, lineage, governance, observability } = view;
+  const colours = picocolors.createColors(colour);
+  const { provenance, revision: number = 0 } = authored_contract;
+  const links = (all: readonly ViewLink[]): string =>
+    all.map(({ ref, product_status }) => `${ref} (${product_status ?? 'not promoted'})`).join(', ');
+  const counts = SEVERITIES.flatMap((severity) => {
+    const stated = Object.entries(tests.summary[severity]).filter(([, count]) => count > 0);
+    return stated.length > 0
+      ? `${severity}: ${stated.map(([outcome, count]) => `${count} ${outcome}`).join(', ')}`
+      : [];
+  });
+  const { current, expectation } = freshness;
+  const run = observability.run_history.latest_run;
+  const facts = Object.entries({
+    Contract: `${provenance.path}, ${revisionWords({ number, version: product.version, commit_sha: provenance.commit_sha })}`,
+    Owner: product.owner.name,
+    Assets: view.assets.map(({ id, status: own }) => `${id} (${own})`).join(', '),
+    Tests: counts.join('; '),
+    Freshness: [
+      current.status,
+      current.age && `${current.age} old`,
+      expectation.max_age && `at most ${expectation.max_age}`,
+    ]
+      .filter(Boolean)
+      .join(', '),
+    'Last run': run && `${run.status} at ${run.ended_at} (${run.id})`,
+    Reads: links(lineage.effective.upstreams),
+    'Read by': links(lineage.effective.downstreams),
+    Classified: governance.effective.classifications.join(', '),
+    Replacement: status.replacement,
+  }).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const reasons = status.causes?.length ? status.causes.map(({ message }) => message) : [status.reason];
+  return asText([
+    `${colours.bold(printable(product.id))} is ${colours[PAINT[status.current]](status.current)}.`,
+    ...reasons.map((reason) => `  ${printable(reason)}`),
+    '',
+    ...aligned(facts),
+  ]);
+}

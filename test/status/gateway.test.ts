@@ -1,0 +1,101 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { audit } from '../../src/index.js';
+import { findingsIn } from '../support/contracts.js';
+import { landed, project, reading } from '../support/promoted.js';
+import { gatewayIn } from '../support/shop.js';
+
+const PROMOTED = { paths: [], promoted: true };
+const permitting = (agentPermissions) => landed('a', { top: { extensions: { agentPermissions } } });
+
+test('a gateway obeys the status at its next call, though it started before any state', async () => {
+  const here = project(
+    { a: landed('a'), b: landed('b', reading('a')) },
+    { 'a.csv': 'id,note\n1,a\n', 'b.csv': 'id,note\n1,a\n' },
+  );
+  const call = await gatewayIn(here.cwd, { paths: ['.'] });
+  const sample = (id, caller) => call('sample', { expose: `${id}/t` }, caller);
+  expect(await sample('a')).not.toHaveProperty('notices');
+  await here.promote();
+  expect(await sample('a')).toMatchObject({ rowCount: 1, notices: [expect.stringContaining('unknown')] });
+  here.write('a.csv', 'id,note\n,a\n');
+  await here.check('a');
+  const accepting = { acceptsDegraded: true };
+  expect(await sample('a', accepting)).toMatchObject({
+    reason: 'product-blocked',
+    message: expect.stringContaining('t.id.required'),
+  });
+  expect(await call('query_sql', { expose: 'a/t', sql: 'FROM t' })).toMatchObject({ reason: 'product-blocked' });
+  expect(await sample('b')).toMatchObject({ reason: 'product-degraded' });
+  expect(await sample('b', accepting)).toMatchObject({ rowCount: 1 });
+  expect((await audit('b', here.context))[0].payload).toMatchObject({ decision: 'allow', productStatus: 'degraded' });
+  expect((await call('search')).exposes.map(({ status }) => status)).toEqual(['blocked', 'degraded']);
+  await here.apply('a', { allowDataLoss: true });
+  expect(await sample('a')).toMatchObject({ rowCount: 1 });
+});
+
+test('a promoted product is served from its revision, whatever becomes of the file', async () => {
+  const hiding = { policy: { privacy: { masking: [{ column: 'note', strategy: 'mask' }] } } };
+  const here = project({ a: landed('a', { expose: hiding }) });
+  await here.promote();
+  await here.apply('a');
+  const calls = [await gatewayIn(here.cwd, { paths: ['a.fluid.yaml'] }), await gatewayIn(here.cwd, PROMOTED)];
+  for (const edit of [landed('a'), landed('renamed'), landed('a', { expose: { version: '2.0.0' } }), 'not: [yaml']) {
+    here.write('a.fluid.yaml', edit);
+    for (const call of calls) expect((await call('sample')).rows).toEqual([{ id: 1, note: '*' }]);
+  }
+  here.write('copy.yaml', landed('a'));
+  expect((await (await gatewayIn(here.cwd, { paths: ['copy.yaml'] }))('sample')).rows).toEqual([{ id: 1, note: '*' }]);
+  here.write('copy.yaml', landed('a', { expose: { version: '2.0.0' } }));
+  await expect(gatewayIn(here.cwd, { paths: ['copy.yaml'] })).rejects.toMatchObject({ code: 'unknown-product' });
+});
+
+test('no gateway starts on a state that cannot be read, or without being told what to serve', async () => {
+  const here = project({ a: landed('a') });
+  await expect(gatewayIn(here.cwd, { paths: [] })).rejects.toMatchObject({ code: 'usage' });
+  writeFileSync(join(here.cwd, 'state.db'), 'no database, and long enough to be read as one'.repeat(9));
+  await expect(gatewayIn(here.cwd, { paths: ['.'], stateRoot: '.' })).rejects.toThrow('state.db');
+});
+
+test('the gateway enforces the grants, tiers and approvals that the view shows', async () => {
+  const here = project({
+    a: permitting({
+      actionTiers: { query: 'controlled_operational' },
+      grants: [
+        { principal: 'user:low' },
+        { principal: 'user:high', maxRiskTier: 'controlled_operational', allowedActions: ['query', 'delete'] },
+        { principal: 'user:asks', maxRiskTier: 'high_impact', approvalRequiredActions: ['query'] },
+        { principal: 'user:barred', maxRiskTier: 'high_impact' },
+      ],
+      denials: [{ principal: 'user:barred', actions: ['query'] }],
+    }),
+  });
+  await here.promote();
+  await here.apply('a');
+  const call = await gatewayIn(here.cwd, PROMOTED);
+  const reasonOf = async (name, more = {}) =>
+    (await call('sample', {}, { principals: [`user:${name}`], ...more })).reason;
+  expect(await Promise.all(['low', 'high', 'asks', 'barred', 'other'].map((name) => reasonOf(name)))).toEqual([
+    'risk-tier-exceeded',
+    undefined,
+    'approval-required',
+    'action-denied',
+    'action-not-granted',
+  ]);
+  expect(await reasonOf('asks', { approvals: ['query'] })).toBeUndefined();
+  const { effective } = (await here.view('a')).agent_permissions;
+  expect(effective.default).toBe('deny');
+  expect(effective.grants.map((grant) => [grant.allowed_actions, grant.approval_required_actions])).toEqual([
+    [['discover', 'explain'], []],
+    [['query'], []],
+    [['discover', 'explain'], ['query']],
+    [['discover', 'explain'], []],
+  ]);
+});
+
+test('a slip in agentPermissions is a finding', async () => {
+  expect(await findingsIn(permitting({ denial: [] }))).toEqual([
+    'invalid-agent-permissions extensions.agentPermissions.denial -> denials',
+  ]);
+});
