@@ -20,6 +20,7 @@ const ROWS = {
   },
   truncatedBy: { description: 'The limit that cut the answer.' },
   terms: { description: 'What you may do with this answer: storage, retention and purpose.' },
+  notices: { description: 'What is amiss with the data product, such as that it is stale. Tell the user.' },
 };
 const ROW_KEYS = ['columns', 'rows', 'rowCount', 'truncated'];
 
@@ -71,6 +72,7 @@ const DEFINITIONS: Record<Tool, Omit<Definition, 'name'>> = {
         agentPolicy: { description: 'The models, uses and token budgets that are allowed.' },
         dataClass: { description: 'How sensitive the data is.' },
         terms: ROWS.terms,
+        notices: ROWS.notices,
       },
       required: ['exposeId'],
     },

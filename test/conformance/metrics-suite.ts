@@ -1,4 +1,6 @@
 // Metrics and the gateway on one engine, with the answers that files give. The answers are model-labelled.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { query } from '../../src/index.js';
 import { product } from '../support/contracts.js';
@@ -157,5 +159,14 @@ export function metricsConformance({ load, only, list = [1, null] }) {
     expect(await rowsOf('query_sql', { sql: 'SELECT *, count(*) OVER () AS n FROM t ORDER BY units LIMIT 1' })).toEqual(
       [{ ...first, n: 2 }],
     );
+
+    const [expose] = JSON.parse(readFileSync(join(cwd, 'c.yaml'), 'utf8')).exposes;
+    const policy = { privacy: { masking: [{ column: 'region', strategy: 'k_anonymity', params: { k: 2 } }] } };
+    const anonymised = product({
+      schema: schemaOf({ region: 'string' }),
+      expose: { binding: expose.binding, mcp: {}, policy },
+    });
+    const { rows } = await (await gatewayIn(workspace({ 'c.yaml': anonymised }), {}, variables))('sample');
+    expect(rows.map(({ region }) => region).sort()).toEqual([first.region, first.region, null]);
   });
 }

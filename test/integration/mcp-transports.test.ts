@@ -256,6 +256,15 @@ describe('JWTs', async () => {
     expect(await principalsOf({ sub: 'serviceAccount:loader' })).toEqual(['serviceAccount:loader']);
   });
 
+  test("a token can carry a person's word, and only `true` accepts a risk", async () => {
+    const { url } = await withIssuer();
+    expect(await callerOf(url, { accept_degraded: true, approved_actions: ['query'] })).toMatchObject({
+      acceptsDegraded: true,
+      approvals: ['query'],
+    });
+    expect(await callerOf(url, { accept_degraded: 'false' })).not.toHaveProperty('acceptsDegraded');
+  });
+
   test('claims can be mapped, and a flag fills what a token leaves out', async () => {
     const mapping = { FLUID_MCP_JWT_CLAIM_MAPPING: 'email=sub,realm.roles=roles,llm=model' };
     const { url } = await withIssuer(mapping, { model: 'fixed', useCase: 'qa' });

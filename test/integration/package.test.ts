@@ -21,11 +21,13 @@ test('the packed package works outside the checkout, as a command and as a typed
 
   // Packing the checkout itself would rebuild dist/ under the other tests.
   const staged = workspace();
-  for (const entry of ['dist', 'LICENSE', 'README.md']) cpSync(entry, join(staged, entry), { recursive: true });
+  for (const entry of ['dist', 'schemas', 'LICENSE', 'README.md'])
+    cpSync(entry, join(staged, entry), { recursive: true });
   const { scripts: _, ...manifest } = JSON.parse(readFileSync('package.json', 'utf8'));
   writeFileSync(join(staged, 'package.json'), JSON.stringify(manifest));
   const [{ filename, files }] = JSON.parse(run('npm', ['pack', '--json', '--pack-destination', cwd], staged));
   expect(files.filter(({ path }) => path.startsWith('dist/cache'))).toEqual([]);
+  expect(files.filter(({ path }) => path.startsWith('schemas/'))).toHaveLength(1);
   run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${filename}`]);
 
   expect(run(join(cwd, 'node_modules/.bin/fluid'), ['check', 'c.yaml', '*.xlsx'])).toMatch(

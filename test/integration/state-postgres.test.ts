@@ -6,6 +6,7 @@ import { runsStatus } from '../../src/index.js';
 import { ledgerSuite } from '../conformance/ledger-suite.js';
 import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
+import { statusSuite } from '../conformance/status-suite.js';
 import { AT, acquisition, counts, ID, site } from '../support/landing.js';
 import { needsPostgres } from '../support/servers/postgres.js';
 import { KEY, openStore, run } from '../support/state-records.js';
@@ -30,6 +31,7 @@ describe('state on PostgreSQL', () => {
     stateSuite(newAddress, ({ schema }, sql) => server.psql(`SET search_path = "${schema}"; ${sql}`)));
   describe('the lock', () => lockSuite(newAddress));
   describe('the ledger', () => ledgerSuite(newAddress));
+  describe('promotions and facts', () => statusSuite(newAddress));
 
   test("a schema's store is its own, and a schema that is not there is refused", async () => {
     const shared = at('tests', '');

@@ -6,6 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { ledgerSuite } from '../conformance/ledger-suite.js';
 import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
+import { statusSuite } from '../conformance/status-suite.js';
 import { access, KEY, openLedger, openStore, run } from '../support/state-records.js';
 import { workspace } from '../support/workspace.js';
 
@@ -15,6 +16,7 @@ const connect = ({ folder }) => new Connection(join(folder, 'state.db'), { timeo
 describe('the store', () => stateSuite(newAddress, (address, sql) => connect(address).prepare(sql).pluck().all()[0]));
 describe('the lock', () => lockSuite(newAddress));
 describe('the ledger', () => ledgerSuite(newAddress));
+describe('promotions and facts', () => statusSuite(newAddress));
 
 describe('the file', () => {
   test('only a .fluid folder that we create is kept out of Git', async () => {

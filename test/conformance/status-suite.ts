@@ -1,0 +1,57 @@
+// What the store of promotions and facts must do on every database.
+import { expect, test } from 'vitest';
+import { KEY, openStore } from '../support/state-records.js';
+
+const promotion = (number, more = {}) => ({ ...KEY, number, revision: `r${number}`, replaces: null, ...more });
+const evidence = (revision, day) => ({
+  is: 'evidence',
+  revision,
+  dataset: "t'\0",
+  outcome: 'sound',
+  at: `${day}T00:00:00.000Z`,
+});
+const load = { is: 'load', dataset: 't', at: '2026-06-01T00:00:00.000Z' };
+
+export function statusSuite(newAddress) {
+  test('changes give the served revision with its own latest facts, once', async () => {
+    const store = await openStore(newAddress());
+    await store.saveFacts(KEY, [evidence('r1', '2026-06-02'), evidence('edited', '2026-06-03'), load]);
+    expect(await store.changesSince('default', 0)).toEqual({ tick: 0, products: [] });
+    await store.promote([promotion(1), promotion(1, { environment: 'prod' })]);
+    await store.saveFacts(KEY, [evidence('r1', '2026-06-01')]);
+    const { tick, products } = await store.changesSince('default', 0);
+    expect(products).toMatchObject([{ key: KEY, served: { promotion: promotion(1) } }]);
+    expect(new Set(products[0].served.facts)).toEqual(new Set([evidence('r1', '2026-06-02'), load]));
+    expect(await store.changesSince('default', tick)).toEqual({ tick, products: [] });
+
+    await store.promote([promotion(2, { major: 2, replaces: 1 })]);
+    const later = (await store.changesSince('default', tick)).products.toSorted((a, b) => a.key.major - b.key.major);
+    expect(later.map(({ served }) => served)).toEqual([
+      undefined,
+      { promotion: promotion(2, { major: 2, replaces: 1 }), facts: [] },
+    ]);
+    expect((await store.promotions('default', 'p')).map(({ number }) => number)).toEqual([2, 1]);
+  });
+
+  test('a number is taken once, and a batch that loses it stores nothing', async () => {
+    const address = newAddress();
+    const stores = [await openStore(address), await openStore(address)];
+    const won = await Promise.all(
+      stores.map((store, at) => store.promote([promotion(1, { product: `own${at}` }), promotion(1)])),
+    );
+    expect(won.toSorted()).toEqual([false, true]);
+    const { products } = await stores[0].changesSince('default', 0);
+    expect(products.map(({ key }) => key.product).sort()).toEqual([`own${won.indexOf(true)}`, 'p']);
+  });
+
+  test('a sweep drops the old evidence only of revisions that were never promoted', async () => {
+    const store = await openStore(newAddress());
+    await store.promote([promotion(1)]);
+    await store.saveFacts(KEY, [evidence('r1', '2026-06-01'), evidence('r2', '2026-06-01'), load]);
+    await store.sweep(KEY, { runState: new Date('2027-01-01'), runLogs: new Date('2027-01-01') }, { isDryRun: false });
+    const facts = async () => (await store.changesSince('default', 0)).products[0].served.facts;
+    expect(await facts()).toHaveLength(2);
+    await store.promote([promotion(2, { replaces: 1 })]);
+    expect(await facts()).toEqual([load]);
+  });
+}
