@@ -3,6 +3,10 @@ import { defineConfig } from 'vitest/config';
 // A host zone far from UTC shows any place where it leaks into a verdict.
 const shared = { env: { TZ: 'Asia/Tokyo', AWS_EC2_METADATA_DISABLED: 'true' }, testTimeout: 120_000 };
 const globalSetup = 'test/support/build.ts';
+const integration = { ...shared, globalSetup, testTimeout: 600_000 };
+
+/** The files that start a JVM or an object store. CI runs them one at a time, beside the others. */
+const HEAVY = 'test/integration/{spark,trino,athena,iceberg,s3,secrets,doctor-servers}{,-*}.test.ts';
 
 export default defineConfig({
   test: {
@@ -18,14 +22,9 @@ export default defineConfig({
         },
       },
       { test: { ...shared, isolate: false, name: 'e2e', include: ['test/e2e/*.test.ts'], globalSetup } },
+      { test: { ...integration, name: 'integration-heavy', include: [HEAVY] } },
       {
-        test: {
-          ...shared,
-          name: 'integration',
-          include: ['test/integration/*.test.ts'],
-          globalSetup,
-          testTimeout: 600_000,
-        },
+        test: { ...integration, name: 'integration-light', include: ['test/integration/*.test.ts'], exclude: [HEAVY] },
       },
     ],
   },

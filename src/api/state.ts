@@ -2,7 +2,6 @@ import type { Commit, DlqFile } from '../core/model/commit.js';
 import type { Coverage, Profile, RecordedCheck, Series } from '../core/model/history.js';
 import type { Budget, LockPolicy, Retention } from '../core/model/recipe.js';
 import type { LogEntry, ProductKey, Run, RunKind, RunState } from '../core/model/run.js';
-import type { StatusStore } from './status-store.js';
 
 /** What commands that are given only a product's id need to know of it. */
 export interface StoredProduct extends ProductKey {
@@ -87,7 +86,7 @@ export interface LockRequest extends LockPolicy {
 }
 
 /** Runs, logs, the last commits and locks: in a SQLite file, or in PostgreSQL for several machines. */
-export interface StateStore extends StatusStore {
+export interface StateStore {
   saveProduct(product: StoredProduct): Promise<void>;
   /** All, or those of one id, with the highest major version first. */
   products(id?: string): Promise<StoredProduct[]>;
@@ -114,7 +113,7 @@ export interface StateStore extends StatusStore {
   profiles(key: ProductKey, series: Series): Promise<Profile[]>;
 
   /**
-   * Drops old runs, checks and logs, and the old facts of revisions that were never promoted. It keeps usage, last commits, profiles, a run that has not ended, each build's last
+   * Drops old runs, checks and logs. It keeps usage, last commits, profiles, a run that has not ended, each build's last
    * run and last success, and the last check of each coverage.
    */
   sweep(key: ProductKey, cutoffs: Cutoffs, options: { readonly isDryRun: boolean }): Promise<Swept>;

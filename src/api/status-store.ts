@@ -1,6 +1,7 @@
 import type { Fact } from '../core/model/facts.js';
 import type { Promotion } from '../core/model/promotion.js';
 import type { ProductKey } from '../core/model/run.js';
+import type { StateStore } from './state.js';
 
 /** One major version of a product, as it is served. */
 export interface Served {
@@ -30,3 +31,6 @@ export interface StatusStore {
    */
   changesSince(environment: string, tick: number): Promise<Changes>;
 }
+
+/** The whole of a state. Only `StateStore` is part of the public API. */
+export type State = StateStore & StatusStore;

@@ -12,7 +12,8 @@ import type { Sandbox, SandboxOptions, SandboxTable } from '../api/sandbox.js';
 import type { Shelf } from '../api/shelf.js';
 import type { FileTarget, Sink, SinkContext, TableTarget } from '../api/sink.js';
 import type { Site, SiteTarget } from '../api/site.js';
-import type { StateAddress, StateStore } from '../api/state.js';
+import type { StateAddress } from '../api/state.js';
+import type { State } from '../api/status-store.js';
 import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
 import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
@@ -35,7 +36,7 @@ export interface Services {
   /** The server of a table, as a place to run a build's SQL. */
   openSite(home: SiteTarget, options: EngineOptions): Promise<Site>;
   /** Undefined if there is no store yet and `creates` is false. */
-  openState(address: StateAddress, options: { readonly creates: boolean }): Promise<StateStore | undefined>;
+  openState(address: StateAddress, options: { readonly creates: boolean }): Promise<State | undefined>;
   /** In the state's database. Undefined if there is none yet and `creates` is false. */
   openLedger(address: StateAddress, options: { readonly creates: boolean }): Promise<Ledger | undefined>;
   /** Rejects with whatever a table's `rows` throws, and with `out-of-resources` if the rows do not fit. */

@@ -1,5 +1,6 @@
 // Where a product's state is kept, and under which key.
-import type { StateAddress, StateStore } from '../api/state.js';
+import type { StateAddress } from '../api/state.js';
+import type { State } from '../api/status-store.js';
 import type { Contract } from '../core/model/contract.js';
 import type { ProductKey } from '../core/model/run.js';
 import { createProjects } from './project.js';
@@ -41,7 +42,7 @@ export async function stateAddress(
 export async function withState<T>(
   address: StateAddress,
   services: Services,
-  work: (state: StateStore) => Promise<T>,
+  work: (state: State) => Promise<T>,
 ): Promise<T> {
   const state = await services.openState(address, { creates: true });
   if (state === undefined) throw new TypeError('The state store was not created.');
@@ -52,7 +53,7 @@ export async function withState<T>(
 export async function readState<T>(
   address: StateAddress,
   services: Services,
-  work: (state: StateStore | undefined) => Promise<T>,
+  work: (state: State | undefined) => Promise<T>,
 ): Promise<T> {
   const state = await services.openState(address, { creates: false });
   return work(state).finally(() => state?.close());

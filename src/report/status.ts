@@ -2,7 +2,6 @@
 import picocolors from 'picocolors';
 import { formatPosition } from '../core/diagnostics/position.js';
 import type { PromotedContract, PromoteResult, Revision } from '../core/model/promotion.js';
-import { SEVERITIES } from '../core/model/rule.js';
 import type { RuntimeView, ViewLink } from '../core/model/runtime-view.js';
 import { aligned } from './aligned.js';
 import { printable } from './summary.js';
@@ -72,8 +71,9 @@ export function renderView(view: RuntimeView, colour: boolean): string {
   const { provenance, revision: number = 0 } = authored_contract;
   const links = (all: readonly ViewLink[]): string =>
     all.map(({ ref, product_status }) => `${ref} (${product_status ?? 'not promoted'})`).join(', ');
-  const counts = SEVERITIES.flatMap((severity) => {
-    const stated = Object.entries(tests.summary[severity]).filter(([, count]) => count > 0);
+  const { status: _, ...bySeverity } = tests.summary;
+  const counts = Object.entries(bySeverity).flatMap(([severity, own]) => {
+    const stated = Object.entries(own).filter(([, count]) => count > 0);
     return stated.length > 0
       ? `${severity}: ${stated.map(([outcome, count]) => `${count} ${outcome}`).join(', ')}`
       : [];

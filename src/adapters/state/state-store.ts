@@ -1,4 +1,4 @@
-import type { StateStore } from '../../api/state.js';
+import type { State } from '../../api/status-store.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Variables } from '../../core/model/variable.js';
 import { createChecks } from './checks.js';
@@ -15,7 +15,7 @@ function leaseOf({ FLUID_LOCK_LEASE_SECONDS: given }: Variables): number {
   throw new FluidError('usage', `FLUID_LOCK_LEASE_SECONDS must be a number from 0.1 to 86400, not "${given}".`);
 }
 
-export function createStateStore(database: Database, variables: Variables): StateStore {
+export function createStateStore(database: Database, variables: Variables): State {
   return {
     ...createRuns(database),
     ...createCommits(database),

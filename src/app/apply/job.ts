@@ -1,5 +1,6 @@
 // What the steps of `plan` and `apply` share.
-import type { Lock, StateStore } from '../../api/state.js';
+import type { Lock } from '../../api/state.js';
+import type { State } from '../../api/status-store.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
 import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
@@ -42,7 +43,7 @@ export interface Job {
 }
 
 export interface StatefulJob extends Job {
-  readonly state: StateStore;
+  readonly state: State;
   readonly stateFolder: string;
 }
 

@@ -1,5 +1,5 @@
 // A check's dealings with the state store: the history that it reads, and with `--record` what it leaves there.
-import type { StateStore } from '../../api/state.js';
+import type { State } from '../../api/status-store.js';
 import { asFinding, type ErrorCode, FluidError } from '../../core/diagnostics/errors.js';
 import { retentionOf } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
@@ -83,7 +83,7 @@ export async function recordFailure(
 }
 
 async function save(
-  state: StateStore,
+  state: State,
   contract: Contract,
   options: Options,
   result: CheckResult,

@@ -1,6 +1,6 @@
 // The promoted products of one state, held in memory and brought up to date at each reading.
-import type { StateAddress, StateStore } from '../../api/state.js';
-import type { Served } from '../../api/status-store.js';
+import type { StateAddress } from '../../api/state.js';
+import type { Served, State } from '../../api/status-store.js';
 import { readOffers } from '../../core/formats/offers/read-offers.js';
 import { readStewardship } from '../../core/formats/offers/stewardship.js';
 import { groupBy } from '../../core/model/group-by.js';
@@ -59,7 +59,7 @@ function snapshotOf(all: Iterable<Entry>): Snapshot {
 export function openBoard(address: StateAddress, { env }: StateOptions, services: Services): Board {
   const entries = new Map<string, Entry>();
   const inTurn = createTurns();
-  let store: StateStore | undefined;
+  let store: State | undefined;
   let tick = 0;
   let snapshot = snapshotOf([]);
 

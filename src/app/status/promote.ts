@@ -1,5 +1,6 @@
 // `fluid promote`: committed contracts become the served revisions, all or none. It runs no code of theirs.
-import type { StateAddress, StateStore } from '../../api/state.js';
+import type { StateAddress } from '../../api/state.js';
+import type { State } from '../../api/status-store.js';
 import { createCatalog, listingOf } from '../../core/catalog/catalog.js';
 import { assess } from '../../core/compat/assess.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
@@ -204,7 +205,7 @@ export async function promote(
 }
 
 async function lastNumbers(
-  state: StateStore | undefined,
+  state: State | undefined,
   candidates: readonly (Candidate | Verdict)[],
   { env }: StateOptions,
 ): Promise<Map<string, number>> {

@@ -1,6 +1,6 @@
 // What a promotion and a rollback share.
 import type { Git } from '../../api/git.js';
-import type { StateStore } from '../../api/state.js';
+import type { State } from '../../api/status-store.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Promotion } from '../../core/model/promotion.js';
 import { firstSet } from '../../core/model/variable.js';
@@ -15,7 +15,7 @@ export async function promoterOf(
   return stated ?? (await git?.user()) ?? firstSet(variables, 'USER', 'USERNAME') ?? 'unknown';
 }
 
-export async function store(state: StateStore, promotions: readonly Promotion[]): Promise<void> {
+export async function store(state: State, promotions: readonly Promotion[]): Promise<void> {
   if (promotions.length > 0 && !(await state.promote(promotions)))
     throw new FluidError(
       'write-conflict',

@@ -5,8 +5,7 @@ import type { Stated } from './document.js';
 import type { Duration } from './duration.js';
 import type { Reference } from './reference.js';
 
-export const SEVERITIES = ['blocking', 'degrading', 'informational', 'experimental'] as const;
-export type Severity = (typeof SEVERITIES)[number];
+export type Severity = 'blocking' | 'degrading' | 'informational' | 'experimental';
 
 export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 

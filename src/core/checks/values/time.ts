@@ -43,6 +43,8 @@ interface Clock {
   /** Null where the value states none. */
   readonly offsetMinutes: Sql;
   readonly zoneName?: Sql | undefined;
+  /** True of a value that is known at once to state no offset. */
+  readonly isPlain?: Sql | undefined;
 }
 
 function isoClock(iso: Sql, { share }: ReadContext): Clock {
@@ -70,6 +72,7 @@ function isoClock(iso: Sql, { share }: ReadContext): Clock {
   const lastDigits = tryCast(sql`rpad(${call('firstGroup', iso, text('[.,][0-9]{6}([0-9]+)'))}, 3, '0')`, 'bigint');
   return {
     wall: share(wall),
+    isPlain: isUsual,
     extraNanos: choose([[sql`length(${iso}) > 26`, lastDigits]], integer(0)),
     offsetMinutes: choose(
       [
@@ -184,7 +187,9 @@ export function readTime(cell: Cell, type: TemporalType, context: ReadContext): 
       ? call('epochMicros', cast(parsed, 'date'))
       : sql`coalesce(${call('epochMicros', parsed)} - ${cast(offsetMinutes, 'bigint')} * 60000000, ${zoneName ? zoned(zoneName) : NULL}, ${microsInDefaultZone(parsed, type.defaultZone)})`;
   const nanos = context.share(toNanos(micros, type.kind === 'date' ? integer(0) : clock.extraNanos));
-  const typed = cast(call('fromEpochMicros', micros), type.kind);
+  const inUtc = cast(call('fromEpochMicros', micros), type.kind);
+  const isAsWritten = type.kind === 'timestamp' && !type.defaultZone && !zoneName && clock.isPlain;
+  const typed = isAsWritten ? choose([[isAsWritten, parsed]], inUtc) : inUtc;
 
   /** A limit may be in ISO 8601 or in the column's own format, just as a spreadsheet's cell may. */
   function limitNanos(limit: string): Sql {
