@@ -1,10 +1,21 @@
 // stored/state-1.db is what the first release left of two loads, a recorded check and a refused load of the contract
 // beside it, with its folder renamed to /srv/shop. It is never made again: every later release must open it.
 // stored/state-2.db is the same store after the second migration, with an answer and a refusal in its ledger.
+// stored/state-3.db went on with a promotion, a load, a check that found no data, a second promotion and a rollback.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { audit, check, runsDiff, runsLogs, runsStatus, stats, sweepRetention } from '../../src/index.js';
+import {
+  audit,
+  check,
+  revisions,
+  runsDiff,
+  runsLogs,
+  runsStatus,
+  stats,
+  sweepRetention,
+  view,
+} from '../../src/index.js';
 import { renderStatus } from '../../src/report/runs.js';
 import { counts, site } from '../support/landing.js';
 import { access, openLedger, openStore } from '../support/state-records.js';
@@ -66,4 +77,17 @@ test.each([
   const ledger = await openLedger({ folder: join(here.cwd, '.fluid') });
   await ledger.recordAccess([access('2026-12-25', { exposeId: 'orders', tokens: 5 }, { key: KEY })]);
   expect(await ledger.tokensUsed(KEY, 'orders', '2026-12-25')).toBe(used + 5);
+});
+
+test('the promotions of state-3.db open whole, with the block that they carry', async () => {
+  const { at } = restore('state-3.db');
+  expect(await revisions(KEY.product, at)).toMatchObject([
+    { number: 3, restores: 1, is_served: true },
+    { number: 2 },
+    { number: 1, promoter: 'ci', repository: 'https://git.example.com/shop/contracts.git' },
+  ]);
+  expect(await view(KEY.product, at)).toMatchObject({
+    status: { current: 'blocked', causes: [{ code: 'data-gone' }, { code: 'rule-failed', rule: 'drift' }] },
+    observability: { run_history: { latest_run: { status: 'succeeded' } }, metrics: { records_landed: 1 } },
+  });
 });
