@@ -21,6 +21,7 @@ const SET_APART = [
   'protobufjs/light.js',
   '@hono/node-server',
   'jose',
+  'nodemailer',
   'gpt-tokenizer/encoding/o200k_base',
 ];
 

@@ -180,6 +180,10 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     sendHttp,
     postAlert: async (url, alert) =>
       (await import('./adapters/alerts/webhook.js')).postAlert(url, alert, variables, sendHttp),
+    postJson: async (url, body) =>
+      (await import('./adapters/alerts/webhook.js')).postJson(url, body, variables, sendHttp),
+    sendMail: async (to, subject, text) =>
+      (await import('./adapters/alerts/mail.js')).sendMail(to, subject, text, variables),
     appendLine: async (path, line) =>
       (await import('./adapters/files/append-line.js')).appendLine(path, line, createLocalFiles(cwd).label(path)),
 

@@ -1,4 +1,5 @@
 import type { Fact } from '../core/model/facts.js';
+import type { Incident } from '../core/model/incident.js';
 import type { Promotion } from '../core/model/promotion.js';
 import type { ProductKey } from '../core/model/run.js';
 import type { StateStore } from './state.js';
@@ -8,6 +9,8 @@ export interface Served {
   readonly promotion: Promotion;
   /** Without the evidence of other revisions. */
   readonly facts: readonly Fact[];
+  /** The last 20, newest first. */
+  readonly incidents: readonly Incident[];
 }
 
 export interface Changes {
@@ -25,8 +28,10 @@ export interface StatusStore {
   promotions(environment: string, product: string): Promise<Promotion[]>;
   /** Each takes its slot, unless a later one is there. The product need not be promoted yet. */
   saveFacts(key: ProductKey, facts: readonly Fact[]): Promise<void>;
+  /** Adds one of version 1, or replaces the version before it. False if another has been quicker. */
+  saveIncident(key: ProductKey, incident: Incident): Promise<boolean>;
   /**
-   * The products whose promotion or facts have changed after a tick; from 0, all. It is one cheap query where none has.
+   * The products whose promotion, incidents or facts have changed after a tick; from 0, all. It is one cheap query where none has.
    * Once the store's file has been deleted or replaced, it rejects with `write-conflict`.
    */
   changesSince(environment: string, tick: number): Promise<Changes>;

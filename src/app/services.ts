@@ -58,6 +58,10 @@ export interface Services {
   readonly sendHttp: SendHttp;
   /** Posts to a Slack-compatible webhook, unless its address is a private one that the operator has not allowed. */
   postAlert(url: string, alert: Alert): Promise<void>;
+  /** The same, with any body. */
+  postJson(url: string, body: object): Promise<void>;
+  /** Plain text, through the server of FLUID_SMTP_URL. `to` may list several addresses. */
+  sendMail(to: string, subject: string, text: string): Promise<void>;
   /** Adds a line to a file, which is created with its folders. */
   appendLine(path: string, line: string): Promise<void>;
   openInstallation(): Promise<Installation>;

@@ -28,7 +28,7 @@ export function statusSuite(newAddress) {
     const later = (await store.changesSince('default', tick)).products.toSorted((a, b) => a.key.major - b.key.major);
     expect(later.map(({ served }) => served)).toEqual([
       undefined,
-      { promotion: promotion(2, { major: 2, replaces: 1 }), facts: [] },
+      { promotion: promotion(2, { major: 2, replaces: 1 }), facts: [], incidents: [] },
     ]);
     expect((await store.promotions('default', 'p')).map(({ number }) => number)).toEqual([2, 1]);
   });
@@ -42,6 +42,20 @@ export function statusSuite(newAddress) {
     expect(won.toSorted()).toEqual([false, true]);
     const { products } = await stores[0].changesSince('default', 0);
     expect(products.map(({ key }) => key.product).sort()).toEqual([`own${won.indexOf(true)}`, 'p']);
+  });
+
+  test('of two who write one version of an incident one succeeds, and the last 20 are shown', async () => {
+    const address = newAddress();
+    const stores = [await openStore(address), await openStore(address)];
+    await stores[0].promote([promotion(1)]);
+    for (const version of [1, 2]) {
+      const won = await Promise.all(stores.map((store) => store.saveIncident(KEY, { number: 1, version })));
+      expect(won.toSorted()).toEqual([false, true]);
+    }
+    const { tick } = await stores[0].changesSince('default', 0);
+    for (let number = 2; number <= 22; number++) await stores[1].saveIncident(KEY, { number, version: 1 });
+    const [{ served }] = (await stores[0].changesSince('default', tick)).products;
+    expect(served.incidents.map(({ number }) => number)).toEqual(Array.from({ length: 20 }, (_, at) => 22 - at));
   });
 
   test('a sweep drops the old evidence only of revisions that were never promoted', async () => {

@@ -1,33 +1,30 @@
 import { lookup } from 'node:dns/promises';
 import type { SendHttp } from '../../api/http.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
+import { forSlack, slackMessage } from '../../core/generate/alert-payloads.js';
 import type { Alert } from '../../core/model/run.js';
 import type { Variables } from '../../core/model/variable.js';
-import { shortened } from '../../core/model/wording.js';
 import { ALLOW_VARIABLE, createGuard, type Resolver } from './guard.js';
 
 const PATIENCE_MILLISECONDS = 10_000;
 /** For all attempts, so that a server which drips its answer cannot hold a run. */
 const DEADLINE_MILLISECONDS = 45_000;
-/** Slack splits a longer message. */
-const MAX_CHARACTERS = 3000;
 
-const ESCAPES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
-
-/** Mentions and links need angle brackets, and `mrkdwn` turns the rest of the markup off. */
-function slackMessage({ severity, kind, product_id, build_id, run_id, message }: Alert): string {
-  const text = `[${severity}] ${kind} in ${product_id}, build ${build_id}\n${shortened(message, MAX_CHARACTERS)}\nRun ${run_id}`;
-  return JSON.stringify({
-    text: text.replace(/[&<>]/g, (sign) => ESCAPES[sign] ?? sign),
-    mrkdwn: false,
-    unfurl_links: false,
-    unfurl_media: false,
-  });
-}
-
-export async function postAlert(
+export function postAlert(
   url: string,
   alert: Alert,
+  variables: Variables,
+  send: SendHttp,
+  resolve?: Resolver,
+): Promise<void> {
+  const { severity, kind, product_id, build_id, run_id, message } = alert;
+  const text = `[${severity}] ${kind} in ${product_id}, build ${build_id}\n${forSlack(message)}\nRun ${run_id}`;
+  return postJson(url, slackMessage(text), variables, send, resolve);
+}
+
+export async function postJson(
+  url: string,
+  body: object,
   variables: Variables,
   send: SendHttp,
   resolve: Resolver = (host) => lookup(host, { all: true }),
@@ -36,7 +33,7 @@ export async function postAlert(
   const request = {
     url,
     label: 'the webhook',
-    body: slackMessage(alert),
+    body: JSON.stringify(body),
     headers: { 'content-type': 'application/json' },
     patienceMilliseconds: PATIENCE_MILLISECONDS,
     signal,

@@ -1,14 +1,21 @@
-// Promotions, which of them are served, and the facts behind their status.
+// Promotions, which of them are served, the facts behind their status, and their incidents.
 import type { Changes, StatusStore } from '../../api/status-store.js';
 import { type Fact, slotOf } from '../../core/model/facts.js';
 import { groupBy } from '../../core/model/group-by.js';
+import type { Incident } from '../../core/model/incident.js';
 import type { Promotion } from '../../core/model/promotion.js';
 import { type Database, keyed, OF_PRODUCT, type Query, records, type Transaction } from './database.js';
 
 const CHANGED = `fluid_state_served AS served
   LEFT JOIN fluid_state_promotions AS promoted
     ON promoted.environment = served.environment AND promoted.product = served.product AND promoted.number = served.number`;
+const TOUCH = `UPDATE fluid_state_served SET tick = $4 WHERE ${OF_PRODUCT}`;
 const IS_NEWER = 'served.environment = $1 AND served.tick > $2';
+
+const SHOWN_INCIDENTS = 20;
+
+const ofServed = (table: string): string =>
+  ['environment', 'product', 'major'].map((column) => `${table}.${column} = served.${column}`).join(' AND ');
 
 /** A sequence would not do: its numbers are not committed in order, so a reader could pass over one. */
 async function nextTick({ query, takeTurn }: Transaction): Promise<number> {
@@ -36,20 +43,25 @@ async function serve(query: Query, promotion: Promotion, tick: number): Promise<
 /** One statement, so that a promotion and its facts are of one moment. */
 async function readChanges(read: Query, environment: string, since: number): Promise<Changes> {
   const rows = await read(
-    `SELECT served.product, served.major, served.tick, promoted.record, NULL FROM ${CHANGED} WHERE ${IS_NEWER}
+    `SELECT served.product, served.major, served.tick, 'promotion', promoted.record FROM ${CHANGED} WHERE ${IS_NEWER}
      UNION ALL
-     SELECT served.product, served.major, served.tick, NULL, facts.record FROM ${CHANGED}
-       JOIN fluid_state_facts AS facts ON facts.environment = served.environment AND facts.product = served.product
-         AND facts.major = served.major AND facts.revision IN ('', promoted.revision)
+     SELECT served.product, served.major, served.tick, 'fact', facts.record FROM ${CHANGED}
+       JOIN fluid_state_facts AS facts ON ${ofServed('facts')} AND facts.revision IN ('', promoted.revision)
+     WHERE ${IS_NEWER}
+     UNION ALL
+     SELECT served.product, served.major, served.tick, 'incident', incidents.record FROM fluid_state_served AS served
+       JOIN fluid_state_incidents AS incidents ON ${ofServed('incidents')} AND incidents.number >
+         (SELECT max(others.number) - ${SHOWN_INCIDENTS} FROM fluid_state_incidents AS others WHERE ${ofServed('others')})
      WHERE ${IS_NEWER}`,
     [environment, since],
   );
   const products = [...groupBy(rows, ([product, major]) => `${major} ${product}`).values()].map((own) => {
-    const parsed = <Stored>(column: number): Stored[] =>
-      own.flatMap((row) => (row[column] === null ? [] : [JSON.parse(String(row[column]))]));
-    const [promotion] = parsed<Promotion>(3);
+    const parsed = <Stored>(kind: string): Stored[] =>
+      own.flatMap((row) => (row[3] === kind && row[4] !== null ? [JSON.parse(String(row[4]))] : []));
+    const [promotion] = parsed<Promotion>('promotion');
+    const incidents = parsed<Incident>('incident').sort((a, b) => b.number - a.number);
     const key = { environment, product: String(own[0][0]), major: Number(own[0][1]) };
-    return { key, served: promotion && { promotion, facts: parsed<Fact>(4) } };
+    return { key, served: promotion && { promotion, facts: parsed<Fact>('fact'), incidents } };
   });
   return { tick: rows.reduce<number>((most, row) => Math.max(most, Number(row[2])), since), products };
 }
@@ -91,8 +103,26 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
               JSON.stringify(fact),
             ),
           );
-        await query(`UPDATE fluid_state_served SET tick = $4 WHERE ${OF_PRODUCT}`, keyed(key, tick));
+        await query(TOUCH, keyed(key, tick));
       }),
+
+    saveIncident: (key, incident) =>
+      write(
+        async (transaction) => {
+          const { query } = transaction;
+          const tick = await nextTick(transaction);
+          const saved = await query(
+            `INSERT INTO fluid_state_incidents AS kept VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (environment, product, major, number)
+             DO UPDATE SET version = excluded.version, record = excluded.record WHERE kept.version = excluded.version - 1
+             RETURNING number`,
+            keyed(key, incident.number, incident.version, JSON.stringify(incident)),
+          );
+          await query(TOUCH, keyed(key, tick));
+          return saved.length > 0;
+        },
+        { isDurable: true },
+      ),
 
     async changesSince(environment, tick) {
       confirmPlace();

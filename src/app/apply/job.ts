@@ -45,6 +45,7 @@ export interface Job {
 export interface StatefulJob extends Job {
   readonly state: State;
   readonly stateFolder: string;
+  readonly stateUrl: string | undefined;
 }
 
 /** What a run is for. */

@@ -7,10 +7,8 @@ import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
 import { counted } from '../../core/model/wording.js';
 import { delayAfter } from '../../core/runs/tally.js';
-import { factsOfRun } from '../../core/status/evidence.js';
 import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
-import { revisionOf } from '../status/revision.js';
 import { sendAlert } from './alerts.js';
 import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
 import { type Attempt, acquiringOf, type Cleared, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
@@ -20,6 +18,7 @@ import { preflight } from './preflight.js';
 import { closeDeadRuns } from './reconcile.js';
 import { retiredOf } from './retirement.js';
 import { sovereigntyObjections } from './sovereignty.js';
+import { leaveFacts, settleStatus } from './status.js';
 import { holdToBudget } from './watch.js';
 
 export interface Errand {
@@ -48,7 +47,7 @@ export function withProductState<T>(
       retention: cookbook.retention,
       budgets: Object.fromEntries(budgets),
     });
-    return work({ ...job, state, stateFolder: address.folder });
+    return work({ ...job, state, stateFolder: address.folder, stateUrl: address.url });
   });
 }
 
@@ -149,26 +148,6 @@ async function notify({ contract, services }: StatefulJob, { recipe }: Errand, j
     journal.warn(warning, 'infra');
 }
 
-/** A run that gave way to another says nothing of the product: the other will. */
-async function leaveFacts(
-  { state, key, contract, services }: StatefulJob,
-  { outputs }: Recipe,
-  run: Run,
-): Promise<void> {
-  if (run.error_code === 'lock-held' || run.error_code === 'lock-lost') return;
-  const commits = [];
-  for (const { name } of outputs) commits.push(await state.lastCommit(key, name));
-  const revision = revisionOf(contract.source.text, services);
-  await state.saveFacts(
-    key,
-    factsOfRun(
-      run,
-      commits.filter((each) => each !== undefined),
-      revision,
-    ),
-  );
-}
-
 /** A failure that we expect is part of the run's record. Only our own bug, or a state that cannot be written, rejects. */
 export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   const { state, key, options, contract } = job;
@@ -201,12 +180,16 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   } finally {
     await lock?.release();
   }
-  const told = journal.run.warnings.length;
+  const [told, unheeded] = [journal.run.warnings.length, journal.unenforced.size];
   await journal.sendAlerts();
   if (!failure && movesRows(intent)) await registerInCatalogs(job, recipe, journal);
   await tell(job, errand, journal, failure ? (hasCode(failure.error, 'interrupted') ? 'ABORT' : 'FAIL') : 'COMPLETE');
-  if (movesRows(intent)) await notify(job, errand, journal);
-  if (journal.run.warnings.length > told || journal.catalogs) await journal.save();
+  if (movesRows(intent)) {
+    await notify(job, errand, journal);
+    await settleStatus(job, journal);
+  }
+  if (journal.run.warnings.length > told || journal.catalogs || journal.unenforced.size < unheeded)
+    await journal.save();
   if (failure && !(failure.error instanceof FluidError)) throw failure.error;
   return journal.run;
 }

@@ -10,6 +10,7 @@ import { factOfFailure, factsOfCheck } from '../../core/status/evidence.js';
 import type { Services } from '../services.js';
 import { productKey, readState, stateAddress, withState } from '../state.js';
 import { revisionOf } from '../status/revision.js';
+import { settle } from '../status/settle.js';
 import type { CheckedDataset } from './check-dataset.js';
 import { judgeByHistory, type Past } from './history.js';
 import { selectDatasets } from './locate.js';
@@ -80,6 +81,7 @@ export async function recordFailure(
   await readState(address, services, async (state) => state?.saveFacts(productKey(contract, options.env), facts)).catch(
     asFinding,
   );
+  await settle(contract.id, address, options, services);
 }
 
 async function save(
@@ -141,6 +143,9 @@ export async function checkWithState(
     const result = await withPast((series) => state.profiles(key, series));
     await save(state, contract, options, result, services);
     for (const [series, profile] of taken) await state.addProfile(key, series, profile);
-    return result;
+    if (!tellsOfServed(contract, options)) return result;
+    const { said } = await settle(contract.id, await address(), options, services);
+    const warnings = said.map((message) => ({ code: 'alert', dataset: null, message }) as const);
+    return { ...result, warnings: [...result.warnings, ...warnings] };
   });
 }

@@ -39,7 +39,7 @@ function standingIn(entry: Entry): Standing {
       stewardship: readStewardship(contract),
     };
   }
-  entry.standing ??= standingOf(entry.promoted, entry.facts);
+  entry.standing ??= standingOf(entry.promoted, entry.facts, entry.incidents);
   return entry.standing;
 }
 

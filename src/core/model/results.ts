@@ -72,6 +72,7 @@ export type WarningCode =
   | 'filtered-rows'
   | 'supporting-data'
   | 'engine'
+  | 'alert'
   | 'contract';
 
 /** Something that the reader should know and that breaks no rule. */

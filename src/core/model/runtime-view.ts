@@ -1,4 +1,5 @@
 // The runtime view. `npm run docs` makes its JSON Schema from these types, so their comments are published.
+import type { StatusChange } from './incident.js';
 import type { RiskTier } from './permissions.js';
 import type { Severity } from './rule.js';
 import type { RunState } from './run.js';
@@ -76,6 +77,8 @@ export interface RuntimeView {
   readonly observability: {
     readonly docs: { readonly url: string | null; readonly others?: Readonly<Record<string, string>> };
     readonly run_history: { readonly latest_run: ViewRun | null; readonly by_build?: readonly ViewRun[] };
+    /** The last 20, newest first. */
+    readonly incidents?: readonly ViewIncident[];
     /** Of the latest run of each build, summed. Null before any. */
     readonly metrics?: {
       readonly records_read: number;
@@ -204,6 +207,16 @@ export interface ViewConstraints {
   readonly can_store: boolean | null;
   readonly can_reason: boolean | null;
   readonly purpose: string | null;
+}
+
+export interface ViewIncident {
+  readonly id: string;
+  readonly opened_at: string;
+  readonly closed_at: string | null;
+  /** Each status that it went through, oldest first. */
+  readonly changes: readonly StatusChange[];
+  /** The channels that have not heard of the last. */
+  readonly untold: readonly string[];
 }
 
 export interface ViewRun {

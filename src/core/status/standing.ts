@@ -1,6 +1,7 @@
 // What is known of a promoted product, whatever the time and its upstreams.
 import type { Contract, Dataset } from '../model/contract.js';
 import type { Ending, Evidence, Fact } from '../model/facts.js';
+import type { Incident } from '../model/incident.js';
 import type { Offer } from '../model/offer.js';
 import type { Promotion } from '../model/promotion.js';
 import { MISSING_TABLE } from '../model/results.js';
@@ -41,6 +42,8 @@ export interface Standing extends Promoted {
   /** Of the builds that this revision has, newest first. */
   readonly endings: readonly Ending[];
   readonly causes: readonly Cause[];
+  /** Newest first. */
+  readonly incidents: readonly Incident[];
 }
 
 /** The product's own word or, where all of its datasets have one and the same, that. */
@@ -100,7 +103,7 @@ function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
   return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
 }
 
-export function standingOf(promoted: Promoted, facts: readonly Fact[]): Standing {
+export function standingOf(promoted: Promoted, facts: readonly Fact[], incidents: readonly Incident[]): Standing {
   const { promotion, contract } = promoted;
   const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
   const datasets = contract.datasets.map((dataset): DatasetStanding => {
@@ -120,5 +123,5 @@ export function standingOf(promoted: Promoted, facts: readonly Fact[]): Standing
     ...datasets.flatMap(ofDataset),
     ...endings.flatMap(ofEnding),
   ];
-  return { ...promoted, facts, datasets, blocks, endings, causes };
+  return { ...promoted, facts, datasets, blocks, endings, causes, incidents };
 }

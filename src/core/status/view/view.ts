@@ -1,6 +1,7 @@
 // A promoted product as one document. It is made of what is stored, and never looks at the data.
 import type { Ending } from '../../model/facts.js';
 import { groupBy } from '../../model/group-by.js';
+import { isOpen } from '../../model/incident.js';
 import type { Offer } from '../../model/offer.js';
 import { layering } from '../../model/product.js';
 import type { Origin } from '../../model/promotion.js';
@@ -13,6 +14,7 @@ import {
 } from '../../model/runtime-view.js';
 import type { SemanticMetric } from '../../model/semantic-model.js';
 import type { Status } from '../../model/status.js';
+import { incidentId } from '../incidents.js';
 import { lifecycleOf, type Standing } from '../standing.js';
 import { ancestorsOf, type Products, statusOf, type Upstream, upstreamsOf } from '../status.js';
 import { assetsOf, freshnessIn, schemaOf, testsOf } from './data.js';
@@ -83,7 +85,12 @@ function lineageOf(standing: Standing, products: Products, now: Date): RuntimeVi
   };
 }
 
-function observabilityOf({ stewardship: { docs }, endings }: Standing): RuntimeView['observability'] {
+function observabilityOf({
+  stewardship: { docs },
+  endings,
+  incidents,
+  promotion,
+}: Standing): RuntimeView['observability'] {
   const runs = endings.map(
     ({ run: id, state: status, startedAt, at, build }): ViewRun => ({
       id,
@@ -102,6 +109,13 @@ function observabilityOf({ stewardship: { docs }, endings }: Standing): RuntimeV
   return {
     docs: { url: Object.values(docs)[0] ?? null, others: docs },
     run_history: { latest_run: runs[0] ?? null, by_build: runs },
+    incidents: incidents.map((incident) => ({
+      id: incidentId(promotion, incident),
+      opened_at: incident.changes[0]?.at ?? '',
+      closed_at: isOpen(incident) ? null : (incident.changes.at(-1)?.at ?? null),
+      changes: incident.changes,
+      untold: incident.untold,
+    })),
     metrics: endings.length > 0 ? metrics : null,
   };
 }

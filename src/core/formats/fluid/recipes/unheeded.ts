@@ -42,5 +42,10 @@ export function unheededOfConsumed(need: Entry, isChecked: boolean): Unenforced[
 }
 
 export function unheededOfExpose(expose: Entry): Unenforced[] {
-  return unenforced(expose.dig('observability', 'onBreach'), 'Only the channels under observability.alert are told.');
+  const channels = expose.dig('observability', 'onBreach');
+  const custom = channels.items().filter((channel) => channel.get('type').text() === 'custom');
+  return [
+    ...unenforced(channels, 'It hears of changes of status, and only a promoted product has one.'),
+    ...custom.flatMap((channel) => unenforced(channel, 'Only slack, webhook, pagerduty and email can be told.')),
+  ];
 }

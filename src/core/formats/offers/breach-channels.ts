@@ -1,0 +1,39 @@
+// Who hears of a change of status: FLUID's `observability`, which ODCS has as a custom property of the contract.
+import { formatPointer } from '../../diagnostics/position.js';
+import type { Contract } from '../../model/contract.js';
+import { BREACH_SEVERITIES, type BreachChannel } from '../../model/incident.js';
+import type { Variables } from '../../model/variable.js';
+import { Entry } from '../entry.js';
+import { oneOf } from '../fluid/recipes/values.js';
+import { customProperty } from '../odcs/properties.js';
+import { settingReader } from '../read-settings.js';
+
+function channelOf(entry: Entry, kind: BreachChannel['kind']): BreachChannel {
+  const name = formatPointer(entry.at);
+  const severity = oneOf(entry.get('severity'), BREACH_SEVERITIES) ?? 'info';
+  return { name, kind, severity, setting: settingReader(name, (key) => [entry.get(key)]) };
+}
+
+export function readBreachChannels({ source, format }: Contract, variables: Variables): BreachChannel[] {
+  const root = new Entry(source.document, [], { variables, unset: [] });
+  const holders =
+    format.name === 'fluid'
+      ? root
+          .get('exposes')
+          .items()
+          .map((expose) => expose.get('observability'))
+      : [customProperty(root, 'observability')];
+  return holders.flatMap((holder) => [
+    // FLUID says that this kind of webhook is Slack's.
+    ...holder
+      .dig('alert', 'channels')
+      .items()
+      .map((entry) => channelOf(entry, oneOf(entry.get('kind'), ['log', 'file']) ?? 'slack')),
+    ...holder
+      .get('onBreach')
+      .items()
+      .map((entry) =>
+        channelOf(entry, oneOf(entry.get('type'), ['slack', 'webhook', 'pagerduty', 'email']) ?? 'custom'),
+      ),
+  ]);
+}
