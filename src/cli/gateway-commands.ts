@@ -57,7 +57,11 @@ export function declareGatewayCommands({ command: declare, run, host }: Declarer
     each
       .optionsGroup('Policy (lists take commas, and only narrow what a contract allows):')
       .option('--allow-sql', 'turn on the tool query_sql')
-      .option('--allow-tools <tools>', 'only these of search, describe, sample, query and query_sql', list)
+      .option(
+        '--allow-tools <tools>',
+        'only these of search, describe, sample, query, query_sql, contract_view and decide',
+        list,
+      )
       .option('--deny-tools <tools>', 'none of these tools', list)
       .option('--allow-models <models>', 'only these models', list)
       .option('--deny-models <models>', 'none of these models', list)

@@ -127,6 +127,35 @@ const DEFINITIONS: Record<Tool, Omit<Definition, 'name'>> = {
     },
     outputSchema: ANSWER,
   },
+
+  contract_view: {
+    title: "See a product's status",
+    description:
+      'Learn whether the data product behind an expose can be relied on now: its status and why, freshness, tests, lineage, owner and what you may do. It answers for a blocked product too. It returns no rows.',
+    inputSchema: { type: 'object', properties: { expose } },
+    outputSchema: {
+      type: 'object',
+      properties: {
+        status: { description: 'healthy, degraded, blocked, deprecated, retired or unknown, with the reason.' },
+      },
+      required: ['status'],
+    },
+  },
+
+  decide: {
+    title: 'Ask before acting',
+    description:
+      'Ask whether you may take an action on an expose now, without taking it. A denial says why, and whether a person can approve it.',
+    inputSchema: {
+      type: 'object',
+      properties: { expose, action: text('query (the default), explain, discover, or one that the contract names.') },
+    },
+    outputSchema: {
+      type: 'object',
+      properties: { decision: { type: 'string', enum: ['allow', 'deny'] }, notices: ROWS.notices },
+      required: ['decision'],
+    },
+  },
 };
 
 export const INSTRUCTIONS =

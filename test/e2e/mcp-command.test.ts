@@ -40,7 +40,7 @@ test('an allowed model gets three rows without emails, and others are refused', 
 test('over stdio, the metrics are right and each answer meets its schema', async () => {
   const { client, tools, ask } = await connect(overStdio(copyOfCase('06-semantics'), CONTRACT, '--allow-sql'));
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual(
-    ['search', 'describe', 'sample', 'query', 'query_sql'].map((name) => [name, true]),
+    ['search', 'describe', 'sample', 'query', 'query_sql', 'contract_view', 'decide'].map((name) => [name, true]),
   );
   const metrics = ['takings', 'member_takings', 'casual_takings', 'fare_per_ride'];
   const { content, structuredContent } = await client.callTool({ name: 'query', arguments: { metrics } });

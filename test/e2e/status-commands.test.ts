@@ -15,6 +15,8 @@ test('a running gateway refuses what another process has found broken, and serve
   expect(run('check', 'a.fluid.yaml', '--record').status).toBe(1);
   expect(run('view', 'a').stdout).toMatch(/^a is blocked\.\n.*t\.id\.required/);
   expect(await sample('a')).toMatchObject({ reason: 'product-blocked' });
+  expect(await ask('contract_view', { expose: 'a/t' })).toMatchObject({ status: { current: 'blocked' } });
+  expect(await ask('decide', { expose: 'b/t' })).toMatchObject({ decision: 'allow' });
   expect(await sample('b')).toMatchObject({ rowCount: 1, notices: [expect.stringContaining('degraded')] });
 
   here.write('a.csv', 'id,note\n1,a\n');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { audit } from '../../src/index.js';
 import { findingsIn } from '../support/contracts.js';
-import { landed, project, reading } from '../support/promoted.js';
+import { faultsAsView, landed, project, reading } from '../support/promoted.js';
 import { gatewayIn } from '../support/shop.js';
 
 const PROMOTED = { paths: [], promoted: true };
@@ -98,4 +98,45 @@ test('a slip in agentPermissions is a finding', async () => {
   expect(await findingsIn(permitting({ denial: [] }))).toEqual([
     'invalid-agent-permissions extensions.agentPermissions.denial -> denials',
   ]);
+});
+
+test("an agent's view of a blocked product meets the schema, and shows nothing that is withheld from it", async () => {
+  const schema = [
+    { name: 'id', type: 'bigint', required: true },
+    { name: 'hidden_pay', type: 'int', validationRules: [{ type: 'range', constraint: '>= 0' }] },
+  ];
+  const policy = {
+    authz: {
+      readers: ['user:a', 'user:hidden_reader'],
+      columnRestrictions: [{ principal: 'user:a', columns: ['hidden_pay'], access: 'deny' }],
+    },
+  };
+  const semantics = {
+    measures: ['id', 'hidden_pay'].map((expr) => ({ name: `all_${expr}`, agg: 'sum', expr, createMetric: true })),
+  };
+  const here = project(
+    { a: landed('a', { schema, expose: { policy, semantics } }) },
+    { 'a.csv': 'id,hidden_pay,hidden_extra\n,1,x\n' },
+  );
+  await here.promote();
+  await here.check('a');
+  expect(JSON.stringify(await here.view('a'))).toMatch(/hidden_extra.*hidden_pay.*hidden_reader/);
+  const call = await gatewayIn(here.cwd, PROMOTED);
+  const caller = { principals: ['user:a'], authKind: 'operator' };
+  const view = await call('contract_view', {}, caller);
+  expect(faultsAsView(view)).toEqual([]);
+  expect(view).toMatchObject({ status: { current: 'blocked' }, semantics: { metrics: [{ name: 'all_id' }] } });
+  expect(JSON.stringify(view)).not.toMatch(/hidden|a\.csv/);
+  expect(await call('contract_view')).toMatchObject({ reason: 'missing-principal' });
+  expect(await call('decide', {}, caller)).toMatchObject({
+    decision: 'deny',
+    reason: 'product-blocked',
+    riskTier: 'read_only',
+  });
+  expect(await call('decide', { action: 'Discover' }, caller)).toMatchObject({ decision: 'allow' });
+  expect(await call('decide', { action: 'export' }, caller)).toMatchObject({
+    reason: 'action-not-granted',
+    riskTier: 'high_impact',
+  });
+  expect(JSON.stringify(await call('decide'))).not.toContain('blocked');
 });

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { promote, revisions, rollback } from '../../src/index.js';
+import { findingsIn } from '../support/contracts.js';
 import { git } from '../support/git.js';
 import { landed, project, reading } from '../support/promoted.js';
 import { column, local, odcs } from '../support/workspace.js';
@@ -122,4 +123,16 @@ test('an ODCS contract that is checked out with other line ends is the same revi
   expect((await here.view('c')).assets).toEqual([
     { id: 't', kind: 'table', ref: 'in.csv', status: 'unknown', rows: null },
   ]);
+});
+
+test('a fact of the runtime view in a contract is a finding, in either format', async () => {
+  const stated = odcs(
+    [column('id', 'integer')],
+    {},
+    { customProperties: [{ property: 'status', value: { current: 'healthy' } }] },
+  );
+  expect(await findingsIn(stated)).toEqual(['warning runtime-only-field customProperties[0].value.current']);
+  expect(await findingsIn(landed('a', { top: { lineage: { effective: {} } } }))).toContain(
+    'warning runtime-only-field lineage.effective',
+  );
 });

@@ -16,6 +16,8 @@ const KEYS: Readonly<Record<Tool, readonly string[]>> = {
   sample: ['expose', 'limit'],
   query: ['expose', 'metric', 'metrics', 'measure', 'dimensions', 'filters', 'orderBy', 'limit'],
   query_sql: ['expose', 'sql', 'limit'],
+  contract_view: ['expose'],
+  decide: ['expose', 'action'],
 };
 
 export interface Arguments extends MetricRequest {
@@ -23,6 +25,8 @@ export interface Arguments extends MetricRequest {
   /** Of `query` or `match`, in lower case. */
   readonly words: readonly string[];
   readonly sql: string | undefined;
+  /** In lower case. */
+  readonly action: string | undefined;
 }
 
 function refuse(message: string): never {
@@ -54,6 +58,7 @@ export function readArguments(tool: Tool, given: unknown): Arguments {
     expose: one('expose'),
     words: (one('query') ?? one('match'))?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [],
     sql: one('sql', MAX_SQL),
+    action: one('action')?.trim().toLowerCase(),
     metrics: ['metric', 'metrics', 'measure'].flatMap(many),
     by: many('dimensions'),
     // The compiler checks the shape of each.
@@ -64,13 +69,14 @@ export function readArguments(tool: Tool, given: unknown): Arguments {
 }
 
 /** For the audit, which keeps no value that could be someone's. */
-export function summarise({ expose, metrics, by = [], filters = {}, limit, sql }: Arguments): Mapping {
+export function summarise({ expose, metrics, by = [], filters = {}, limit, sql, action }: Arguments): Mapping {
   const lists = Object.entries({ metrics, dimensions: by, filters: Object.keys(filters) }).filter(
     ([, list]) => list.length > 0,
   );
   const shape = sql && tokenize(sql).map(({ kind, source }) => (kind === 'text' || kind === 'number' ? '?' : source));
   return {
     expose,
+    action,
     limit,
     ...Object.fromEntries(lists.map(([key, list]) => [key, list.slice(0, 100)])),
     sql: shape && shortened(shape.join(''), 4000),

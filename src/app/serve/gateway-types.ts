@@ -4,12 +4,12 @@ import type { READING } from '../../core/model/permissions.js';
 import type { Status } from '../../core/model/status.js';
 import type { StateOptions } from '../state.js';
 
-export const TOOLS = ['search', 'describe', 'sample', 'query', 'query_sql'] as const;
+export const TOOLS = ['search', 'describe', 'sample', 'query', 'query_sql', 'contract_view', 'decide'] as const;
 export type Tool = (typeof TOOLS)[number];
 
 /** The action of `agentPermissions` that a tool, or a request for resources, amounts to. */
 export function actionOf(tool: string): (typeof READING)[number] {
-  if (tool === 'search') return 'discover';
+  if (['search', 'contract_view', 'decide'].includes(tool)) return 'discover';
   return tool === 'describe' || tool.startsWith('resources/') ? 'explain' : 'query';
 }
 

@@ -18,6 +18,7 @@ import { type Loaded, requireSound } from './offerings.js';
 import { createPace, inQueryTime } from './pace.js';
 import { createRoster, type Roster } from './roster.js';
 import { watchServed } from './served.js';
+import { contractView, decideAction } from './status-tools.js';
 import { enterNamed, openVisit, Refusal, type Visit } from './visit.js';
 
 const SEARCH_RESULTS = 20;
@@ -100,7 +101,7 @@ export async function openGateway(
   let current: { readonly loaded: readonly Loaded[]; readonly roster: Roster } | undefined;
 
   async function visitOf(caller: Caller, tool: string): Promise<Visit> {
-    const { loaded, statusOf } = await watch.read();
+    const { loaded, statusOf, viewOf } = await watch.read();
     const now = services.now();
     if (loaded !== current?.loaded) {
       answers.clear();
@@ -111,6 +112,7 @@ export async function openGateway(
       action: actionOf(tool),
       narrowing,
       statusOf: (offer) => statusOf(offer, now),
+      viewOf: (offer) => viewOf(offer, now),
     });
   }
 
@@ -153,10 +155,12 @@ export async function openGateway(
         error instanceof SqlRefusal ? error : Promise.reject(error),
       );
       if (result instanceof SqlRefusal) return await release(failure(result), 'tool_error', result.reason);
+      const told = { terms: termsOf(touched()), notices: noticesOf(touched(), visit) };
+      // A caller that `decide` turns away learns no more than a refusal would tell it.
       const text =
         typeof result === 'string'
           ? result
-          : JSON.stringify({ ...result, terms: termsOf(touched()), notices: visit && noticesOf(touched(), visit) });
+          : JSON.stringify(result.decision === 'deny' ? result : { ...result, ...told });
       return await release(
         { isError: false, body: typeof result === 'string' ? {} : JSON.parse(text), text },
         'allow',
@@ -181,6 +185,8 @@ export async function openGateway(
         Object.assign(summary, summarise(args));
         if (tool === 'search') return search(visit, args.words, Math.min(args.limit ?? SEARCH_RESULTS, 200));
         if (tool === 'describe') return describeView(enterNamed(visit, args.expose), visit, args.words, tools);
+        if (tool === 'contract_view') return contractView(args, visit);
+        if (tool === 'decide') return decideAction(args, visit);
         const inTurn: Workplace['inTurn'] = (work) => pace.inTurn(() => inQueryTime(options, signal, work));
         const run = { sample, query: queryMetrics, query_sql: querySql }[tool];
         return run(args, visit, { reader, options, answers, inTurn, signal });

@@ -6,9 +6,12 @@ import { readContract } from '../../core/formats/read-contract.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { Offer } from '../../core/model/offer.js';
 import type { Promotion } from '../../core/model/promotion.js';
+import type { RuntimeView } from '../../core/model/runtime-view.js';
 import type { ProductStatus } from '../../core/model/status.js';
 import { createTurns } from '../../core/model/turns.js';
+import type { Standing } from '../../core/status/standing.js';
 import { statusOf } from '../../core/status/status.js';
+import { viewOf } from '../../core/status/view/view.js';
 import { readLeniently } from '../index-tree.js';
 import type { Services } from '../services.js';
 import { productKey, stateAddress } from '../state.js';
@@ -19,8 +22,9 @@ import { type Loaded, requireSound, watchContracts } from './offerings.js';
 export interface Serves {
   /** The same array for as long as the same revisions and files are served. */
   readonly loaded: readonly Loaded[];
-  /** Undefined for what is not promoted. */
+  /** Both are undefined for what is not promoted. */
   statusOf(offer: Offer, now: Date): ProductStatus | undefined;
+  viewOf(offer: Offer, now: Date): RuntimeView | undefined;
 }
 
 export interface Watch {
@@ -120,13 +124,17 @@ export function watchServed(paths: readonly string[], options: GatewayOptions, s
       return loaded;
     });
     const before = last?.serves.loaded;
-    return {
-      loaded: before?.length === fresh.length && fresh.every((each, at) => each === before[at]) ? before : fresh,
-      statusOf(offer, now) {
+    const asking =
+      <T>(ask: (standing: Standing, snapshot: Snapshot, now: Date) => T) =>
+      (offer: Offer, now: Date): T | undefined => {
         const { promotion, snapshot } = placeOf.get(offer) ?? {};
         const standing = promotion && snapshot?.withId(promotion.product).find((each) => each.promotion === promotion);
-        return snapshot && standing && statusOf(standing, snapshot, now);
-      },
+        return snapshot && standing && ask(standing, snapshot, now);
+      };
+    return {
+      loaded: before?.length === fresh.length && fresh.every((each, at) => each === before[at]) ? before : fresh,
+      statusOf: asking(statusOf),
+      viewOf: asking(viewOf),
     };
   }
 

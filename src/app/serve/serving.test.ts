@@ -60,6 +60,8 @@ test('a mapping replaces the default claims that it names, and one without effec
     groups: 'groups',
     model: 'https://example.com/llm',
     use_case: 'purpose',
+    accept_degraded: 'accept_degraded',
+    approved_actions: 'approved_actions',
   });
   expect(notices).toEqual([expect.stringContaining('tenant_id')]);
 });

@@ -3,6 +3,7 @@ import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Offer, View } from '../../core/model/offer.js';
+import type { RuntimeView } from '../../core/model/runtime-view.js';
 import type { ProductStatus } from '../../core/model/status.js';
 import { listed } from '../../core/model/wording.js';
 import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
@@ -21,13 +22,15 @@ export class Refusal extends Error {
   }
 }
 
-export interface Visit extends Pick<Roster, 'offers' | 'nameOf'>, Pick<Errand, 'statusOf'> {
+export interface Visit extends Pick<Roster, 'offers' | 'nameOf'>, Pick<Errand, 'statusOf' | 'viewOf'> {
   readonly caller: Caller;
   /** Of those that the caller may read. */
   readonly views: readonly View[];
   /** Those that the call is about. It is audited for each, and charged to each. */
   readonly touched: Set<Offer>;
   denials(): Denial[];
+  /** Of an action other than the call's own. */
+  denialOf(offer: Offer, action: string): Denial | undefined;
   /** Throws the denial. */
   enter(offer: Offer): View;
   /** The expose of this name or, without a name, the only one. */
@@ -38,8 +41,16 @@ export interface Errand {
   readonly caller: Caller;
   readonly action: string;
   readonly narrowing: Narrowing;
+  /** Both are undefined for what is not promoted. */
   statusOf(offer: Offer): ProductStatus | undefined;
+  viewOf(offer: Offer): RuntimeView | undefined;
 }
+
+/** Why a policy cannot be enforced may name what it hides. */
+const forAgent = (denial: Denial): Denial =>
+  denial.reason === 'unenforced-policy'
+    ? { ...denial, message: 'Its policy cannot be enforced. The operator can see why.' }
+    : denial;
 
 export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): Visit {
   const { caller, action, narrowing } = errand;
@@ -67,17 +78,17 @@ export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): V
     touched,
     nameOf,
     statusOf,
+    viewOf: errand.viewOf,
     denials: () => offers.map(decisionOn).filter((decision) => decision.is === 'deny'),
     enter(offer) {
       touched.add(offer);
       const decision = decisionOn(offer);
       if (decision.is === 'allow') return decision.view;
-      // Why a policy cannot be enforced may name what it hides.
-      const message =
-        decision.reason === 'unenforced-policy'
-          ? 'Its policy cannot be enforced. The operator can see why.'
-          : decision.message;
-      throw new Refusal('AgentPolicyDenied', decision.reason, message);
+      throw new Refusal('AgentPolicyDenied', decision.reason, forAgent(decision).message);
+    },
+    denialOf(offer, other) {
+      const decision = decide(offer, caller, narrowing, { action: other, status: statusOf(offer) });
+      return decision.is === 'deny' ? forAgent(decision) : undefined;
     },
     find(expose) {
       if (offers.length === 0)
@@ -105,9 +116,11 @@ export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): V
   };
 }
 
-export function enterNamed(visit: Visit, expose: string | undefined): View {
+export const enterNamed = (visit: Visit, expose: string | undefined): View => visit.enter(offerNamed(visit, expose));
+
+export function offerNamed(visit: Visit, expose: string | undefined): Offer {
   const offer = visit.find(expose);
-  if (offer) return visit.enter(offer);
+  if (offer) return offer;
   const names = visit.views.map((view) => visit.nameOf(view.offer));
   throw new FluidError('ambiguous-input', `Name an expose in the argument "expose": ${listed(names, 30)}.`);
 }

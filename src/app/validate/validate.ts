@@ -28,6 +28,9 @@ export interface ValidateOptions extends ExamineOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** These say more than the fault of shape that stands in the same place. */
+const TOLD_ANYWAY = ['inline-secret', 'runtime-only-field'];
+
 interface Judged {
   readonly summary: Omit<ValidatedContract, 'valid'>;
   readonly text: string;
@@ -74,7 +77,7 @@ export async function validate(
       contract,
       await survey(contract, project.config, plugins.get(project) ?? NO_PLUGINS),
     )) {
-      if (remark.code === 'inline-secret' || !isExplained(remark.at))
+      if (TOLD_ANYWAY.includes(remark.code) || !isExplained(remark.at))
         entry.findings.push(placeRemark(contract.source, remark));
     }
     for (const name of environmentsOf(contract)) environments.add(name);

@@ -29,6 +29,7 @@ import { missingMergeKey } from './rules/missing-merge-key.js';
 import { openapiReference } from './rules/openapi-reference.js';
 import { productCycle } from './rules/product-cycle.js';
 import { ruleNotRun } from './rules/rule-not-run.js';
+import { runtimeOnlyField } from './rules/runtime-only-field.js';
 import { signatureMismatch } from './rules/signature-mismatch.js';
 import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
@@ -54,6 +55,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   ambiguousSemanticName,
   incompleteMetric,
   ignoredMetricKey,
+  runtimeOnlyField,
   invalidAgentPermissions,
   unusableMeasure,
   incompleteGate,
