@@ -157,7 +157,7 @@ describe.each([
     await shelf.put(fileOf('old'), path);
     for (const seen of [undefined, over]) await shelf.promote(draft, path, seen);
     await shelf.promote(draft, `${path}2`, undefined);
-    expect([await shelf.readText(path), await shelf.digest(`${path}2`)]).toEqual(['old', digest]);
+    expect([await shelf.readText(path), await digestOn(shelf, `${path}2`)]).toEqual(['old', digest]);
   });
 
   it('does nothing when it is overtaken at the last moment', async () => {

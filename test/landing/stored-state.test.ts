@@ -79,7 +79,7 @@ test.each([
   expect(await ledger.tokensUsed(KEY, 'orders', '2026-12-25')).toBe(used + 5);
 });
 
-test('the promotions of state-3.db open whole, with the block that they carry', async () => {
+test('the promotions of state-3.db open whole, with the block that they carry and its incident', async () => {
   const { at } = restore('state-3.db');
   expect(await revisions(KEY.product, at)).toMatchObject([
     { number: 3, restores: 1, is_served: true },
@@ -88,6 +88,10 @@ test('the promotions of state-3.db open whole, with the block that they carry', 
   ]);
   expect(await view(KEY.product, at)).toMatchObject({
     status: { current: 'blocked', causes: [{ code: 'data-gone' }, { code: 'rule-failed', rule: 'drift' }] },
-    observability: { run_history: { latest_run: { status: 'succeeded' } }, metrics: { records_landed: 1 } },
+    observability: {
+      incidents: [{ closed_at: null, changes: [{ status: 'degraded' }, { status: 'blocked' }] }],
+      run_history: { latest_run: { status: 'succeeded' } },
+      metrics: { records_landed: 1 },
+    },
   });
 });

@@ -49,8 +49,6 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
     'CREATE INDEX fluid_state_served_by_tick ON fluid_state_served (tick)',
     `CREATE TABLE fluid_state_facts (${KEY}, slot TEXT NOT NULL, revision TEXT NOT NULL, found_at BIGINT NOT NULL,
       record TEXT NOT NULL, PRIMARY KEY (${BY_KEY}, slot))`,
-  ],
-  () => [
     `CREATE TABLE fluid_state_incidents (${KEY}, number BIGINT NOT NULL, version BIGINT NOT NULL, record TEXT NOT NULL,
       PRIMARY KEY (${BY_KEY}, number))`,
   ],

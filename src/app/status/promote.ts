@@ -4,22 +4,18 @@ import type { State } from '../../api/status-store.js';
 import { createCatalog, listingOf } from '../../core/catalog/catalog.js';
 import { assess } from '../../core/compat/assess.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import type { Finding } from '../../core/diagnostics/finding.js';
-import { readSoundContract } from '../../core/formats/examine.js';
+import { readOffers } from '../../core/formats/offers/read-offers.js';
 import type { Change } from '../../core/model/change.js';
 import type { Contract } from '../../core/model/contract.js';
-import { groupBy } from '../../core/model/group-by.js';
 import { asRevision, type PromotedContract, type PromoteResult, type Promotion } from '../../core/model/promotion.js';
 import { counted } from '../../core/model/wording.js';
 import type { Standing } from '../../core/status/standing.js';
 import { revisionOf as changesBetween } from '../diff/diff.js';
-import { findContracts } from '../find-contracts.js';
 import { createProjects } from '../project.js';
 import type { Services } from '../services.js';
 import { productKey, readState, type StateOptions, stateAddress, withState } from '../state.js';
-import { validate } from '../validate/validate.js';
 import { type Snapshot, withBoard } from './board.js';
-import { type Committed, openCommitted } from './committed.js';
+import { type Candidate, readCandidates, refused, type Verdict } from './candidates.js';
 import { plainText, revisionOf } from './revision.js';
 import { promoterOf, store } from './store.js';
 
@@ -33,44 +29,6 @@ export interface PromoteOptions extends StateOptions {
   /** Says what would happen, and stores nothing. */
   readonly dryRun?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
-}
-
-interface Candidate extends Committed {
-  readonly contract: Contract;
-  readonly findings: readonly Finding[];
-}
-
-interface Verdict extends PromotedContract {
-  readonly promotion?: Promotion;
-}
-
-const refused = (file: string, id: string | null, reason: string, more: Partial<Verdict> = {}): Verdict => ({
-  ...{ file, product_id: id, outcome: 'refused', reason, revision: null, findings: [], breaking: [] },
-  ...more,
-});
-
-/** What is validated, compared with Git and stored is one reading of each file. */
-async function readCandidates(
-  paths: readonly string[],
-  options: PromoteOptions,
-  services: Services,
-): Promise<(Candidate | Verdict)[]> {
-  const { files } = services;
-  const texts = new Map<string, string>();
-  for await (const found of findContracts(paths, createProjects(files), services, options.signal))
-    if ('text' in found) texts.set(found.file, found.text);
-  const readText = async (path: string): Promise<string> => texts.get(files.label(path)) ?? files.readText(path);
-  const validation = await validate(paths, options, { ...services, files: { ...files, readText } });
-  const findingsOf = groupBy(validation.findings, ({ file }) => file);
-  const whereCommitted = await openCommitted(paths, services);
-  const candidates: (Candidate | Verdict)[] = [];
-  for (const { file, id, valid } of validation.contracts) {
-    const [text = '', findings = []] = [texts.get(file), findingsOf.get(file)];
-    const committed = valid ? await whereCommitted(file, text) : 'It is not valid.';
-    if (typeof committed === 'string') candidates.push(refused(file, id, committed, { findings }));
-    else candidates.push({ ...committed, findings, contract: readSoundContract(text, file, options.env) });
-  }
-  return candidates;
 }
 
 /** The served one of its major version. A new major version replaces the one of its own file, and stands beside others. */
@@ -113,6 +71,8 @@ async function judge(
   const kept = served ? asRevision(served.promotion, true) : null;
   if (served?.promotion.revision === revision && served.promotion.path === origin.path)
     return { ...head, outcome: 'unchanged', revision: kept };
+  // A revision that cannot be read would spoil the view of all that stand on it, and could never be replaced.
+  readOffers(contract);
   const changes = served ? await changesTo(served.contract, contract, snapshot, options, services) : [];
   const breaking = changes.filter(({ severity }) => severity === 'breaking');
   if (breaking.length > 0) {
