@@ -11,3 +11,5 @@ export function aligned(rows: readonly (readonly (string | number)[])[]): string
       .trimEnd(),
   );
 }
+
+export const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');

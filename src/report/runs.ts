@@ -5,10 +5,8 @@ import type { LogEntry, Run } from '../core/model/run.js';
 import type { Amount, BuildStats, RunsDiff, RunsStatus, Stats, SweepResult } from '../core/model/run-reports.js';
 import { AMOUNTS } from '../core/model/run-reports.js';
 import { counted, shortened } from '../core/model/wording.js';
-import { aligned } from './aligned.js';
+import { aligned, asText } from './aligned.js';
 import { printable } from './summary.js';
-
-const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
 
 /** In the largest of the units that it fills. */
 function inUnits(amount: number, units: Readonly<Record<string, number>>): string {

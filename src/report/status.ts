@@ -3,7 +3,7 @@ import picocolors from 'picocolors';
 import { formatPosition } from '../core/diagnostics/position.js';
 import type { PromotedContract, PromoteResult, Revision } from '../core/model/promotion.js';
 import type { RuntimeView, ViewLink } from '../core/model/runtime-view.js';
-import { aligned } from './aligned.js';
+import { aligned, asText } from './aligned.js';
 import { printable } from './summary.js';
 
 const PAINT = {
@@ -14,8 +14,6 @@ const PAINT = {
   unknown: 'gray',
   healthy: 'green',
 } as const;
-
-const asText = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('');
 
 const revisionWords = ({ number, version, commit_sha }: Pick<Revision, 'number' | 'version' | 'commit_sha'>): string =>
   `revision ${number} (${version === null ? '' : `${version}, `}commit ${commit_sha.slice(0, 12)})`;

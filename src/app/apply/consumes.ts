@@ -1,5 +1,4 @@
 // The datasets of other products that a build reads, held to what this product needs of them.
-import satisfies from 'semver/functions/satisfies.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
@@ -8,6 +7,7 @@ import { before } from '../../core/model/duration.js';
 import { PLAIN_PRODUCT } from '../../core/model/product.js';
 import type { Consumed } from '../../core/model/recipe.js';
 import type { Demand, Rule } from '../../core/model/rule.js';
+import { meetsConstraint } from '../../core/model/version-constraint.js';
 import { listed } from '../../core/model/wording.js';
 import { check } from '../check/check.js';
 import { knownKindOf } from '../connect/server-kind.js';
@@ -26,9 +26,6 @@ export interface Upstream {
   /** The environment that its contract was read in. */
   readonly env: string | undefined;
 }
-
-const meets = (version: string | undefined, range: string | undefined): boolean =>
-  range === undefined || (version !== undefined && satisfies(version, range.replaceAll(',', ' ')));
 
 /** The contracts of the repository and, outside one, those beside this one's folder; then those that the state knows. */
 async function candidateFiles(
@@ -70,7 +67,7 @@ async function resolve(
   const subject = `${need.expose} of ${need.product}`;
   if (all.length === 0) throw new FluidError('unknown-name', `There is no ${subject}, which this product consumes.`);
   const versionOf = ({ contract, dataset }: Upstream): string | undefined => dataset.version ?? contract.version;
-  const [only, other] = all.filter((each) => meets(versionOf(each), need.versionConstraint));
+  const [only, other] = all.filter((each) => meetsConstraint(versionOf(each), need.versionConstraint));
   if (only === undefined)
     return refuseLoad(
       `${subject} has the version ${listed(all.map((each) => versionOf(each) ?? 'none'))}, and this product needs ${need.versionConstraint}.`,

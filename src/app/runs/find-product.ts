@@ -6,7 +6,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { listed } from '../../core/model/wording.js';
 import { loadContract } from '../load-contract.js';
 import type { Services } from '../services.js';
-import { productKey, readState, type StateOptions, stateAddress } from '../state.js';
+import { environmentOf, productKey, readState, type StateOptions, stateAddress } from '../state.js';
 
 export interface FoundProduct {
   readonly address: StateAddress;
@@ -74,7 +74,7 @@ export async function withProduct<T>(
   const wanted = await readTarget(target, options, services);
   const { address, contract } = wanted;
   const matches = ({ environment, major }: StoredProduct): boolean =>
-    environment === (options.env ?? 'default') && major === (contract?.major ?? major);
+    environment === environmentOf(options.env) && major === (contract?.major ?? major);
   return withMatches(wanted, matches, services, (state, [product]) =>
     work(state, { address, product: asNamed(product, wanted) }),
   );

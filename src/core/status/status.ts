@@ -1,7 +1,7 @@
 // A product's status at a moment: what is known of it, how old that is, and what it stands on.
-import satisfies from 'semver/functions/satisfies.js';
 import type { Input } from '../model/product.js';
 import { type Cause, type ProductStatus, STATUSES, type Status } from '../model/status.js';
+import { meetsConstraint } from '../model/version-constraint.js';
 import { counted, listed } from '../model/wording.js';
 import { freshnessOf } from './freshness.js';
 import type { Standing } from './standing.js';
@@ -26,9 +26,7 @@ const SPOILS: readonly Status[] = ['retired', 'blocked', 'degraded'];
 
 function meets({ contract }: Standing, { dataset: wanted, versionConstraint }: Input): boolean {
   const dataset = contract.datasets.find(({ id, name }) => [id, name].includes(wanted?.value ?? name));
-  const version = dataset?.version ?? contract.version;
-  const range = versionConstraint?.value.replaceAll(',', ' ');
-  return dataset !== undefined && (range === undefined || (version !== undefined && satisfies(version, range)));
+  return dataset !== undefined && meetsConstraint(dataset.version ?? contract.version, versionConstraint?.value);
 }
 
 export function upstreamsOf({ contract }: Standing, products: Products): Upstream[] {
