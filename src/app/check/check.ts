@@ -26,6 +26,8 @@ export interface CheckRequest extends Omit<CheckOptions, 'rejects'> {
   readonly rejects?: { readonly file: string; readonly format: RejectsFormat } | undefined;
   /** Other files that the caller will write, which must not be among the inputs. */
   readonly outputs?: readonly string[];
+  /** Whether the caller sees to the incidents that a recorded check leads to, as a server does. */
+  readonly settlesItself?: boolean;
 }
 
 /** Checks a delivery against its contract. Bad data is a result; only a check that cannot start throws. */

@@ -11,15 +11,15 @@ import type { Services } from '../services.js';
 import { productKey, readState, stateAddress, withState } from '../state.js';
 import { revisionOf } from '../status/revision.js';
 import { settle } from '../status/settle.js';
+import type { CheckRequest } from './check.js';
 import type { CheckedDataset } from './check-dataset.js';
 import { judgeByHistory, type Past } from './history.js';
 import { selectDatasets } from './locate.js';
-import type { CheckOptions } from './request.js';
 
 /** A check that lets `complete` judge each dataset's rules of history while its engine is open. */
 type Checking = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>) => Promise<CheckResult>;
 
-type Options = Omit<CheckOptions, 'rejects'>;
+type Options = Omit<CheckRequest, 'rejects'>;
 
 const OF_DATA: readonly ErrorCode[] = ['file-not-found', 'unreadable-file', 'wrong-encoding', 'ambiguous-input'];
 
@@ -81,7 +81,7 @@ export async function recordFailure(
   await readState(address, services, async (state) => state?.saveFacts(productKey(contract, options.env), facts)).catch(
     asFinding,
   );
-  await settle(contract.id, address, options, services);
+  if (!options.settlesItself) await settle(contract.id, address, options, services);
 }
 
 async function save(
@@ -143,7 +143,7 @@ export async function checkWithState(
     const result = await withPast((series) => state.profiles(key, series));
     await save(state, contract, options, result, services);
     for (const [series, profile] of taken) await state.addProfile(key, series, profile);
-    if (!tellsOfServed(contract, options)) return result;
+    if (options.settlesItself || !tellsOfServed(contract, options)) return result;
     const { said } = await settle(contract.id, await address(), options, services);
     const warnings = said.map((message) => ({ code: 'alert', dataset: null, message }) as const);
     return { ...result, warnings: [...result.warnings, ...warnings] };

@@ -7,6 +7,7 @@ import { groupAlike } from '../../core/model/group-by.js';
 import type { Offer } from '../../core/model/offer.js';
 import { shortened } from '../../core/model/wording.js';
 import type { Narrowing } from '../../core/policy/decide.js';
+import { type KeptOpen, keepOpen } from '../kept-open.js';
 import type { Services } from '../services.js';
 import { productKey, stateAddress } from '../state.js';
 import type { GatewayOptions } from './gateway-types.js';
@@ -30,12 +31,6 @@ export interface Books {
 
 const claimed = (text: string | undefined): string | null => (text === undefined ? null : shortened(text, 200));
 
-const closeOpened = (opening: Promise<Ledger | undefined>): Promise<void> =>
-  opening.then(
-    (ledger) => ledger?.close(),
-    () => undefined,
-  );
-
 /** `home` is the contract whose state takes the calls that are about no expose. */
 export function openBooks(
   home: string | undefined,
@@ -44,7 +39,7 @@ export function openBooks(
   services: Services,
 ): Books {
   const addresses = new Map<string | undefined, StateAddress>();
-  const ledgers = new Map<string, Promise<Ledger | undefined>>();
+  const ledgers = new Map<string, KeptOpen<Ledger>>();
   const digests = new WeakMap<Offer, string>();
   const isNarrowed = [narrowing.models, narrowing.useCases].some(({ allowed, denied }) => allowed || denied.length > 0);
 
@@ -63,29 +58,18 @@ export function openBooks(
     return digests.get(offer) ?? '';
   }
 
-  /** A ledger that fails is opened again, once, since its file may have been replaced or its server restarted. */
-  async function write(
-    address: StateAddress,
-    entries: readonly LedgerEntry[],
-    mayRetry: boolean,
-  ): ReturnType<Ledger['recordAccess']> {
+  function write(address: StateAddress, entries: readonly LedgerEntry[]): ReturnType<Ledger['recordAccess']> {
     const key = JSON.stringify(address);
-    const known = ledgers.get(key);
-    const opening = known ?? services.openLedger(address, { creates: true });
-    ledgers.set(key, opening);
-    try {
-      const ledger = await opening;
+    const kept = ledgers.get(key) ?? keepOpen(() => services.openLedger(address, { creates: true }));
+    ledgers.set(key, kept);
+    return kept.use(async (ledger) => {
       if (ledger === undefined) throw new TypeError('The ledger was not created.');
-      return await ledger.recordAccess(entries);
-    } catch (error) {
-      if (ledgers.get(key) === opening && ledgers.delete(key)) await closeOpened(opening);
-      if (known && mayRetry) return write(address, entries, false);
-      throw error;
-    }
+      return ledger.recordAccess(entries);
+    });
   }
 
   async function keep(address: StateAddress, entries: readonly LedgerEntry[]): Promise<Refusal | undefined> {
-    const excess = await write(address, entries, true);
+    const excess = await write(address, entries);
     if (excess) {
       const reason = `token-budget-exceeded (${excess.used} of ${excess.entry.tokensPerDay} used today)`;
       return new Refusal('TokenBudgetExceeded', reason, "The answer would pass the expose's tokens for this UTC day.");
@@ -153,7 +137,7 @@ export function openBooks(
       }
     },
     async close() {
-      await Promise.all([...ledgers.values()].map(closeOpened));
+      await Promise.all([...ledgers.values()].map((ledger) => ledger.close()));
     },
   };
 }

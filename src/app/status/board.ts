@@ -8,6 +8,7 @@ import type { Promotion } from '../../core/model/promotion.js';
 import { createTurns } from '../../core/model/turns.js';
 import { type Promoted, type Standing, standingOf } from '../../core/status/standing.js';
 import type { Products } from '../../core/status/status.js';
+import { type KeptOpen, keepOpen } from '../kept-open.js';
 import type { Services } from '../services.js';
 import { environmentOf, type StateOptions } from '../state.js';
 import { readPromoted } from './revision.js';
@@ -15,13 +16,12 @@ import { readPromoted } from './revision.js';
 /** The products at one moment. A contract is parsed only when its product is asked for. */
 export interface Snapshot extends Products {
   readonly promotions: readonly Promotion[];
+  all(): Standing[];
 }
 
-export interface Board {
+export interface Board extends KeptOpen<State> {
   /** It shows all that was stored before the call. While nothing changes, it gives the same object. */
   read(): Promise<Snapshot>;
-  /** Never rejects. */
-  close(): Promise<void>;
 }
 
 interface Entry extends Served {
@@ -50,6 +50,7 @@ function snapshotOf(all: Iterable<Entry>): Snapshot {
   const byInput = groupBy(uses, ({ id }) => id);
   return {
     promotions: entries.map(({ promotion }) => promotion),
+    all: () => entries.map(standingIn),
     withId: (id) => byId.get(id)?.map(standingIn) ?? [],
     consumersOf: (id) => byInput.get(id)?.map(({ entry }) => standingIn(entry)) ?? [],
   };
@@ -57,20 +58,19 @@ function snapshotOf(all: Iterable<Entry>): Snapshot {
 
 /** It creates no state, and finds one that comes later. */
 export function openBoard(address: StateAddress, { env }: StateOptions, services: Services): Board {
+  const state = keepOpen(() => services.openState(address, { creates: false }));
   const entries = new Map<string, Entry>();
   const inTurn = createTurns();
-  let store: State | undefined;
+  let source: State | undefined;
   let tick = 0;
   let snapshot = snapshotOf([]);
+  let next: Promise<Snapshot> | undefined;
 
-  async function close(): Promise<void> {
-    await store?.close();
-    [store, tick, snapshot] = [undefined, 0, snapshotOf([])];
-    entries.clear();
-  }
-
-  async function refresh(): Promise<Snapshot> {
-    store ??= await services.openState(address, { creates: false });
+  async function refresh(store: State | undefined): Promise<Snapshot> {
+    if (store !== source) {
+      [source, tick, snapshot] = [store, 0, snapshotOf([])];
+      entries.clear();
+    }
     const changes = await store?.changesSince(environmentOf(env), tick);
     if (changes === undefined || changes.products.length === 0) return snapshot;
     for (const { key, served } of changes.products) {
@@ -88,19 +88,14 @@ export function openBoard(address: StateAddress, { env }: StateOptions, services
     return snapshot;
   }
 
-  /** A store that fails is opened again, once, since its file may have been replaced or its server restarted. */
+  /** All who ask before it starts share one query. It lets the requests that have already arrived join it. */
   async function read(): Promise<Snapshot> {
-    const wasOpen = store !== undefined;
-    try {
-      return await refresh();
-    } catch (error) {
-      await close();
-      if (wasOpen) return read();
-      throw error;
-    }
+    await new Promise((resolve) => setImmediate(resolve));
+    next = undefined;
+    return state.use(refresh);
   }
 
-  return { read: () => inTurn(read), close: () => inTurn(close) };
+  return { read: () => (next ??= inTurn(read)), use: state.use, close: () => inTurn(state.close) };
 }
 
 /** Runs work with the products as they are now. */

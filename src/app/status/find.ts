@@ -10,7 +10,7 @@ import type { StateOptions } from '../state.js';
 import { type Snapshot, withBoard } from './board.js';
 
 /** `name` is an id, which stands for its highest major version, or `id@1`. */
-function findPromoted(name: string, snapshot: Snapshot): Standing {
+export function findPromoted(name: string, snapshot: Snapshot): Standing {
   const [, id = name, major] = snapshot.withId(name).length > 0 ? [] : (/^(.+)@(\d+)$/.exec(name) ?? []);
   const found = snapshot.withId(id).find(({ promotion }) => major === undefined || promotion.major === Number(major));
   if (found) return found;

@@ -1,6 +1,5 @@
 // Brings incidents up to the status of a product and of all that stand on it, and tells of each change once.
 import type { StateAddress } from '../../api/state.js';
-import type { State } from '../../api/status-store.js';
 import { asFinding } from '../../core/diagnostics/errors.js';
 import { readBreachChannels } from '../../core/formats/offers/breach-channels.js';
 import type { Incident } from '../../core/model/incident.js';
@@ -9,8 +8,8 @@ import type { Standing } from '../../core/status/standing.js';
 import { statusOf } from '../../core/status/status.js';
 import { sideWork } from '../apply/side-work.js';
 import type { Services } from '../services.js';
-import { type StateOptions, withState } from '../state.js';
-import { openBoard, type Snapshot } from './board.js';
+import type { StateOptions } from '../state.js';
+import { type Board, openBoard, type Snapshot } from './board.js';
 import { tell } from './tell.js';
 
 /** Each round follows a change that someone else made meanwhile, and who then settles too. */
@@ -26,13 +25,14 @@ function affectedBy(id: string, snapshot: Snapshot): Set<Standing> {
 async function announce(
   standing: Standing,
   incident: Incident,
-  state: State,
+  board: Board,
   said: string[],
   services: Services,
 ): Promise<void> {
   const { promotion, contract } = standing;
   const change = incident.changes.at(-1);
-  if (!(await state.saveIncident(promotion, incident)) || change === undefined || incident.untold.length === 0) return;
+  const save = (next: Incident) => board.use(async (state) => state?.saveIncident(promotion, next));
+  if (!(await save(incident)) || change === undefined || incident.untold.length === 0) return;
   const alert = alertOf(promotion, incident, change);
   const telling = {
     alert,
@@ -52,10 +52,34 @@ async function announce(
   );
   said.push(...failures.flat());
   const untold = channels.filter(({ kind }, at) => failures[at]?.length && kind !== 'custom').map(({ name }) => name);
-  await state.saveIncident(promotion, { ...incident, version: incident.version + 1, untold });
+  await save({ ...incident, version: incident.version + 1, untold });
 }
 
-/** It never fails the command that it follows. `said` has its warnings, and the lines of `log` channels. */
+/** Gives its warnings, and the lines of `log` channels. `pick` names the products whose status may have changed. */
+export async function settleOn(
+  board: Board,
+  pick: (snapshot: Snapshot, now: Date) => Iterable<Standing>,
+  services: Services,
+): Promise<string[]> {
+  const said: string[] = [];
+  try {
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const [snapshot, now] = [await board.read(), services.now()];
+      const due = [...pick(snapshot, now)].flatMap((standing) => {
+        const channels = readBreachChannels(standing.contract, services.variables);
+        const incident = nextIncident(standing.incidents[0], statusOf(standing, snapshot, now), channels, now);
+        return incident ? [{ standing, incident }] : [];
+      });
+      if (due.length === 0) break;
+      for (const { standing, incident } of due) await announce(standing, incident, board, said, services);
+    }
+  } catch (error) {
+    said.push(`Incidents were not brought up to date. ${asFinding(error).message}`);
+  }
+  return said;
+}
+
+/** It never fails the command that it follows. */
 export async function settle(
   id: string,
   address: StateAddress,
@@ -64,25 +88,10 @@ export async function settle(
 ): Promise<{ readonly said: readonly string[]; readonly isPromoted: boolean }> {
   let isPromoted = false;
   const board = openBoard(address, options, services);
-  const said: string[] = [];
-  try {
-    for (let round = 0; round < MOST_ROUNDS; round++) {
-      const [snapshot, now] = [await board.read(), services.now()];
-      isPromoted = snapshot.withId(id).length > 0;
-      const due = [...affectedBy(id, snapshot)].flatMap((standing) => {
-        const channels = readBreachChannels(standing.contract, services.variables);
-        const incident = nextIncident(standing.incidents[0], statusOf(standing, snapshot, now), channels, now);
-        return incident ? [{ standing, incident }] : [];
-      });
-      if (due.length === 0) break;
-      await withState(address, services, async (state) => {
-        for (const { standing, incident } of due) await announce(standing, incident, state, said, services);
-      });
-    }
-  } catch (error) {
-    said.push(`Incidents were not brought up to date. ${asFinding(error).message}`);
-  } finally {
-    await board.close();
+  function pick(snapshot: Snapshot): Set<Standing> {
+    isPromoted = snapshot.withId(id).length > 0;
+    return affectedBy(id, snapshot);
   }
+  const said = await settleOn(board, pick, services).finally(() => board.close());
   return { said, isPromoted };
 }

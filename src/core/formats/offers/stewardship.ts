@@ -14,10 +14,15 @@ export function readStewardship({ source, format, product }: Contract): Stewards
       replacement: customProperty(root, 'replacement').text(),
       noticePeriod: customProperty(root, 'noticePeriod').text(),
       retention: product.serviceLevels.find(({ name }) => name === 'retention')?.value,
+      monitoring: { isEnabled: true, windows: [], schedules: product.schedules.map(({ value }) => value) },
       docs: addresses(definitions.map((each) => [each.get('type').text() ?? 'other', each.get('url')])),
     };
   }
-  const lifecycles = [root, ...root.get('exposes').items()].map((each) => each.get('lifecycle'));
+  const exposes = root.get('exposes').items();
+  const monitored = exposes
+    .map((expose) => expose.dig('contract', 'dq', 'monitoring'))
+    .filter((monitoring) => monitoring.get('enabled').flag() !== false);
+  const lifecycles = [root, ...exposes].map((each) => each.get('lifecycle'));
   const first = (...keys: readonly string[]): string | undefined =>
     lifecycles.flatMap((each) => each.dig(...keys).text() ?? [])[0];
   return {
@@ -25,6 +30,11 @@ export function readStewardship({ source, format, product }: Contract): Stewards
     noticePeriod:
       first('deprecationPolicy', 'noticePeriod') ?? (noticeDays === undefined ? undefined : `P${noticeDays}D`),
     retention: first('retention'),
+    monitoring: {
+      isEnabled: monitored.length > 0,
+      windows: monitored.flatMap((monitoring) => monitoring.get('window').text() ?? []),
+      schedules: [],
+    },
     docs: addresses(['homepage', 'runbook', 'dictionary', 'changeLog'].map((key) => [key, root.dig('docs', key)])),
   };
 }

@@ -33,7 +33,7 @@ const AVAILABILITY: Readonly<Record<Status, ViewLink['status']>> = {
 const FILE_PAGES = Object.entries({ github: 'blob', gitlab: '-/blob', bitbucket: 'src', codeberg: 'src/commit' });
 
 /** An id stands for its highest major version, and `id@1` for an earlier one. */
-function nameOf(standing: Standing, products: Products): string {
+export function nameOf(standing: Standing, products: Products): string {
   const { product, major } = standing.promotion;
   return products.withId(product)[0] === standing ? product : `${product}@${major}`;
 }
