@@ -20,6 +20,9 @@ const SET_APART = [
   '@grpc/grpc-js',
   'protobufjs/light.js',
   '@hono/node-server',
+  'hono',
+  'pino',
+  'prom-client',
   'jose',
   'nodemailer',
   'gpt-tokenizer/encoding/o200k_base',
@@ -67,11 +70,11 @@ const validateAlone = {
   },
 };
 
-/** The MCP SDK is a megabyte to read at each start, so only the server's own bundle has it. */
-const withoutMcp = {
-  name: 'without-mcp',
+/** The MCP SDK is a megabyte to read at each start, so only the servers' own bundle has it. */
+const withoutServers = {
+  name: 'without-servers',
   setup(bundler) {
-    bundler.onResolve({ filter: /\/mcp\/serve\.js$/ }, ({ path }) => ({ path, external: true }));
+    bundler.onResolve({ filter: /^\.\/servers\.js$/ }, ({ path }) => ({ path, external: true }));
   },
 };
 
@@ -103,8 +106,17 @@ await Promise.all([
     outfile: 'dist/sandbox.cjs',
     format: 'cjs',
   }),
-  bundleCommand('dist/main.cjs', withoutMcp),
-  bundleCommand('dist/mcp.cjs'),
+  bundle({
+    entryPoints: ['web/console.tsx', 'web/console.css', 'web/index.html', 'web/icon.svg'],
+    outdir: 'dist/web',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    platform: 'browser',
+    target: 'es2022',
+    format: 'esm',
+    minify: true,
+  }),
+  bundleCommand('dist/main.cjs', withoutServers),
+  bundleCommand('dist/servers.cjs'),
   bundleCommand('dist/validate.cjs', validateAlone),
   bundle({
     ...ours,
@@ -119,7 +131,7 @@ await Promise.all([
   }),
 ]);
 copyFileSync('src/adapters/sinks/iceberg/write_snapshot.py', 'dist/write_snapshot.py');
-const hash = createHash('sha256').update(readFileSync('dist/mcp.cjs')).digest('hex').slice(0, 12);
+const hash = createHash('sha256').update(readFileSync('dist/servers.cjs')).digest('hex').slice(0, 12);
 await bundle({
   entryPoints: ['src/launcher.ts'],
   outfile: 'dist/fluid.cjs',

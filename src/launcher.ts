@@ -21,7 +21,8 @@ const servesMcp = ['mcp', 'output-port', 'serve'].every((word) => process.argv.i
 const command = servesMcp ? 'mcp-serve' : (/^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none');
 const cacheFolder = join(__dirname, 'cache');
 const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
-const filename = join(__dirname, servesMcp ? 'mcp.cjs' : command === 'validate' ? 'validate.cjs' : 'main.cjs');
+const isServer = ['mcp-serve', 'serve', 'demo'].includes(command);
+const filename = join(__dirname, isServer ? 'servers.cjs' : command === 'validate' ? 'validate.cjs' : 'main.cjs');
 const cachedData = ifPossible(() => readFileSync(cacheFile));
 const script = new Script(`(function (require, __filename, importModule) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,

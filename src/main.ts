@@ -30,8 +30,12 @@ const host: Host = {
     }),
   async serveMcp(serving) {
     isServer = true;
-    const { serveMcp } = await import('./mcp/serve.js');
+    const { serveMcp } = await import('./servers.js');
     return serveMcp(serving, version, { input: process.stdin, output: process.stdout, signal: interruption.signal });
+  },
+  async serveAll(hosting) {
+    isServer = true;
+    return (await import('./servers.js')).serveAll(hosting);
   },
 };
 

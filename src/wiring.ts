@@ -64,6 +64,13 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     loadModule: async (specifier, namedIn) => importModule(moduleUrl(specifier, namedIn, cwd)),
     openInstallation: async () => (await import('./adapters/files/installation.js')).openInstallation(variables),
     openGit: async (folder) => (await import('./adapters/git/git.js')).openGit(folder, cwd, variables),
+    createRepository: async (folder, files, message) =>
+      (await import('./adapters/git/create-repository.js')).createRepository(
+        resolve(cwd, folder),
+        files,
+        message,
+        variables,
+      ),
     async openEngine(address, options) {
       switch (address.engine) {
         case 'duckdb':

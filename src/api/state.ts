@@ -20,6 +20,8 @@ export interface RunFilter {
   /** Those that started then or later. */
   readonly since?: Date | undefined;
   readonly limit?: number | undefined;
+  /** So many of the newest are passed over. */
+  readonly offset?: number | undefined;
 }
 
 /** What the runs of a build have used. Sweeping old runs away does not lower it. */

@@ -67,6 +67,8 @@ export interface Services {
   openInstallation(): Promise<Installation>;
   /** The repository that holds a folder. */
   openGit(folder: string): Promise<Git>;
+  /** In a folder that is new or empty, with one commit of these files. */
+  createRepository(folder: string, files: ReadonlyMap<string, string>, message: string): Promise<void>;
   /** Runs a module that a file names, by a path from that file or as a package. */
   loadModule(specifier: string, namedIn: string): Promise<unknown>;
   /** The result of work that may run away, or undefined if it was stopped. */

@@ -3,25 +3,19 @@ import { diagnoseGateway } from '../app/serve/diagnose.js';
 import { openGateway } from '../app/serve/gateway.js';
 import type { GatewayOptions } from '../app/serve/gateway-types.js';
 import { listExposes } from '../app/serve/list.js';
-import { type ListenOptions, planListening } from '../app/serve/serving.js';
+import { planListening } from '../app/serve/serving.js';
 import { renderJson } from '../report/json.js';
 import { printable } from '../report/summary.js';
 import { diagnosisJson, exposesJson, renderExposes, renderGatewayDiagnosis } from './gateway-report.js';
 import type { Host } from './host.js';
+import { identityOf, type ListenFlags, listenOptionsOf } from './listen-flags.js';
 
 interface GatewayFlags extends GatewayOptions {
   readonly json?: boolean;
 }
 
-interface ServeFlags extends GatewayOptions, Omit<ListenOptions, 'allowHosts' | 'allowOrigins'> {
+interface ServeFlags extends GatewayOptions, ListenFlags {
   readonly transport: 'stdio' | 'http';
-  readonly model?: string;
-  readonly useCase?: string;
-  readonly principal?: readonly string[];
-  readonly acceptDegraded?: boolean;
-  readonly approve?: readonly string[];
-  readonly allowHosts?: readonly string[];
-  readonly allowOrigins?: readonly string[];
 }
 
 const noticesTo =
@@ -30,21 +24,13 @@ const noticesTo =
     void stderr.stream.write(`${printable(line)}\n`);
 
 export async function runServe(paths: readonly string[], flags: ServeFlags, host: Host): Promise<number> {
-  const { transport, model, useCase, principal = [], allowHosts = [], allowOrigins = [], ...options } = flags;
   const services = await host.services();
-  const notice = noticesTo(host);
-  const identity = {
-    model,
-    useCase,
-    principals: principal,
-    acceptsDegraded: flags.acceptDegraded,
-    approvals: flags.approve,
-  };
+  const [notice, identity] = [noticesTo(host), identityOf(flags)];
   const listening =
-    transport === 'http'
-      ? planListening({ ...options, allowHosts, allowOrigins }, identity, services.variables, notice)
+    flags.transport === 'http'
+      ? planListening(listenOptionsOf(flags), identity, services.variables, notice)
       : undefined;
-  const gateway = await openGateway(paths, { ...options, onNotice: notice }, services);
+  const gateway = await openGateway(paths, { ...flags, onNotice: notice }, services);
   await host.serveMcp({ gateway, identity, listening, notice }).finally(() => gateway.close());
   return 0;
 }

@@ -1,3 +1,4 @@
+import type { Hosting } from '../app/live/hosting.js';
 import type { Serving } from '../app/serve/serving.js';
 import type { Services } from '../app/services.js';
 
@@ -17,4 +18,6 @@ export interface Host {
   services(): Promise<Services>;
   /** Speaks MCP until the signal aborts or, on stdio, the client is done. */
   serveMcp(serving: Serving): Promise<void>;
+  /** The API, the console, the gateway and the scheduled checks, until the signal aborts. */
+  serveAll(hosting: Hosting): Promise<void>;
 }

@@ -9,6 +9,7 @@ import { declareGatewayCommands } from './gateway-commands.js';
 import type { Host } from './host.js';
 import { declareLandingCommands } from './landing-commands.js';
 import { declareRunCommands } from './run-commands.js';
+import { declareServeCommands } from './serve-commands.js';
 import { declareStatusCommands } from './status-commands.js';
 
 /** Runs one command line and gives its exit code. A command's own code loads only when it is called. */
@@ -48,6 +49,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareConversionCommands(declarer, program);
   declareStatusCommands(declarer);
+  declareServeCommands(declarer);
   declareGatewayCommands(declarer, program);
 
   try {

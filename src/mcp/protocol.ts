@@ -8,9 +8,9 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Reply } from '../app/serve/gateway-types.js';
+import { member, withClaim } from '../app/serve/identity.js';
 import type { Serving } from '../app/serve/serving.js';
 import type { Caller } from '../core/model/access.js';
-import { member, withClaim } from './identity.js';
 import { definitionOf, INSTRUCTIONS } from './tools.js';
 
 export interface Protocol {

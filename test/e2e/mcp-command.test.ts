@@ -110,5 +110,5 @@ test('half of the settings for authentication start no server', () => {
 
 test("only the server's bundle holds the SDK", () => {
   const holdsSdk = (name) => readFileSync(join(dirname(BIN), name), 'utf8').includes('@modelcontextprotocol/server');
-  expect(['main.cjs', 'validate.cjs', 'mcp.cjs'].map(holdsSdk)).toEqual([false, false, true]);
+  expect(['main.cjs', 'validate.cjs', 'servers.cjs'].map(holdsSdk)).toEqual([false, false, true]);
 });

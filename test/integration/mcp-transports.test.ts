@@ -6,7 +6,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { planListening } from '../../src/app/serve/serving.js';
-import { serveMcp } from '../../src/mcp/serve.js';
+import { serveMcp } from '../../src/servers.js';
 import { ANALYST, connect, initialize, NEW, OLD, overHttp, overSse, post, toolCall } from '../support/mcp.js';
 import { serveForTest } from '../support/servers/loopback.js';
 import { eventually } from '../support/servers/server.js';

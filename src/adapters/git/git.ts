@@ -1,39 +1,15 @@
-import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { DOCUMENT_NAME, MAX_TEXT_MEGABYTES, PASSED_OVER_FOLDER } from '../../api/files.js';
 import type { CommittedFile, Git } from '../../api/git.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Variables } from '../../core/model/variable.js';
+import { gitCommand } from './command.js';
 
-/** A hook's variables name the repository by a relative path, which another working folder would break. */
-const OF_HOOKS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/;
 const LINK_MODE = '120000';
 
 export async function openGit(start: string, cwd: string, variables: Variables): Promise<Git> {
-  const env = {
-    ...Object.fromEntries(Object.entries(variables).filter(([name]) => !OF_HOOKS.test(name))),
-    GIT_LITERAL_PATHSPECS: '1',
-  };
-
-  function git(folder: string, args: readonly string[], input = ''): Promise<Buffer> {
-    return new Promise((done, fail) => {
-      const child = execFile(
-        'git',
-        args,
-        { cwd: folder, env, encoding: 'buffer', maxBuffer: Infinity },
-        (error, stdout, stderr) => {
-          if (error === null) done(stdout);
-          else if (error.code === 'ENOENT')
-            fail(new FluidError('missing-program', 'git is not on the PATH. Install it, or compare with --baseline.'));
-          else fail(new FluidError('git-failed', `In ${folder}, git says: ${stderr.toString().trim().split('\n')[0]}`));
-        },
-      );
-      // Should git end early, its exit code says why.
-      child.stdin?.on('error', () => {}).end(input);
-    });
-  }
-
+  const git = gitCommand(variables);
   const root = (await git(resolve(cwd, start), ['rev-parse', '--show-toplevel'])).toString().trim();
 
   /** Undefined for the HEAD of a repository that has no commit yet. */

@@ -7,17 +7,21 @@ import { type Database, keyed, OF_PRODUCT, type Query, type Transaction } from '
 import { type Holder, isGone, thisHolder } from './holder.js';
 
 const WHOLE_PRODUCT = 'product';
+const CHECK = 'check';
 const MINE = `${OF_PRODUCT} AND scope = $4 AND token = $5 AND holder IS NOT NULL`;
 
 interface Claim {
   readonly database: Database;
   readonly key: ProductKey;
-  readonly request: LockRequest;
+  readonly request: Pick<LockRequest, 'run' | 'onContended' | 'waitMilliseconds'>;
   readonly scope: string;
   readonly leaseMilliseconds: number;
 }
 
 const latchName = (key: ProductKey, scope: string): string => JSON.stringify(keyed(key, scope));
+
+const excludes = (one: string, other: string): boolean =>
+  one === other || ([one, other].includes(WHOLE_PRODUCT) && ![one, other].includes(CHECK));
 
 /** The token, or who is in the way. */
 async function tryToTake(claim: Claim, { query, takeTurn, tryLatch }: Transaction): Promise<number | Holder> {
@@ -30,7 +34,7 @@ async function tryToTake(claim: Claim, { query, takeTurn, tryLatch }: Transactio
   );
   // A lock that was released has no holder. Its row stays for its token.
   const rivals = rows
-    .filter(([other, , , holder]) => holder !== null && (other === scope || [other, scope].includes(WHOLE_PRODUCT)))
+    .filter(([other, , , holder]) => holder !== null && excludes(String(other), scope))
     .map(([other, , expiry, holder]) => ({
       scope: String(other),
       hasExpired: Number(expiry) < now,
@@ -116,6 +120,17 @@ function refusal({ key, request }: Claim, { run, pid, host }: Holder): FluidErro
     'lock-held',
     `Run ${run} (process ${pid} on ${host}) holds the lock on ${key.product}. ${advice}`,
   );
+}
+
+export async function lockCheck(
+  database: Database,
+  key: ProductKey,
+  leaseMilliseconds: number,
+): Promise<Lock | undefined> {
+  const request = { run: CHECK, onContended: 'abort', waitMilliseconds: 0 } as const;
+  const claim = { database, key, request, scope: CHECK, leaseMilliseconds };
+  const outcome = await database.write((transaction) => tryToTake(claim, transaction));
+  return typeof outcome === 'number' ? hold(claim, outcome) : undefined;
 }
 
 export async function takeLock(

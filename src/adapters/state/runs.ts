@@ -84,8 +84,8 @@ export function createRuns({ read, write }: Database): Runs {
 
     runs(key, filter = {}) {
       const { source, values } = runsMatching(key, filter);
-      const limit = values.push(filter.limit ?? ALL);
-      return records(read, `SELECT record FROM ${source} ORDER BY started_at DESC, seq DESC LIMIT $${limit}`, values);
+      const page = `LIMIT $${values.push(filter.limit ?? ALL)} OFFSET $${values.push(filter.offset ?? 0)}`;
+      return records(read, `SELECT record FROM ${source} ORDER BY started_at DESC, seq DESC ${page}`, values);
     },
 
     async countRuns(key, filter = {}) {

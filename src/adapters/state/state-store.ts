@@ -4,7 +4,7 @@ import type { Variables } from '../../core/model/variable.js';
 import { createChecks } from './checks.js';
 import { createCommits } from './commits.js';
 import type { Database } from './database.js';
-import { takeLock } from './lock.js';
+import { lockCheck, takeLock } from './lock.js';
 import { createRuns } from './runs.js';
 import { createStatusStore } from './status.js';
 import { sweep } from './sweep.js';
@@ -23,6 +23,7 @@ export function createStateStore(database: Database, variables: Variables): Stat
     ...createStatusStore(database),
     sweep: (key, cutoffs, { isDryRun }) => sweep(database, key, cutoffs, isDryRun),
     lock: async (key, request) => takeLock(database, key, request, leaseOf(variables)),
+    lockCheck: async (key) => lockCheck(database, key, leaseOf(variables)),
     close: database.close,
   };
 }

@@ -1,9 +1,11 @@
 // Reads the DLQ's entries, with what has become of each.
-import { allRows } from '../../api/engine.js';
+import { allRows, type Row } from '../../api/engine.js';
+import type { KeptDlqFile } from '../../api/state.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Dataset } from '../../core/model/contract.js';
 import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
-import { sql } from '../../core/sql/sql.js';
+import { type Sql, sql } from '../../core/sql/sql.js';
 import { readDlqFiles } from '../apply/dlq-files.js';
 import type { StatefulJob } from '../apply/job.js';
 import type { Services } from '../services.js';
@@ -23,6 +25,33 @@ const MAX_ENTRIES = 1_000_000;
 
 const TEXTS = ['id', 'run_id', 'stream', 'timestamp', 'reason', 'op', 'file'];
 const JSONS = ['rules', 'columns', 'record', 'tokenized', 'malformed', 'hook_trace'];
+const KEYS = [...TEXTS, ...JSONS];
+
+function entryOf(row: Row): Omit<DlqEntry, 'status'> {
+  const values = KEYS.map((name, at) => [name, JSONS.includes(name) ? parseDlqJson(String(row[at])) : row[at]]);
+  return Object.fromEntries(values);
+}
+
+/** Of one dataset's live files, it opens only as many of the newest as it needs. */
+export async function newestPending(
+  job: Parameters<typeof readDlqFiles>[0],
+  dataset: Dataset,
+  files: readonly KeptDlqFile[],
+  limit: number,
+  onWarning: (message: string) => void,
+): Promise<Omit<DlqEntry, 'status'>[]> {
+  const holding = (kind: KeptDlqFile['holds']): KeptDlqFile[] => files.filter(({ holds }) => holds === kind);
+  const read = (some: readonly KeptDlqFile[], keys: readonly string[]): Promise<Sql> =>
+    readDlqFiles(job, dataset, some, keys, (location) => onWarning(`The DLQ's file ${location} is not there.`));
+  const resolved = await read(holding('resolved'), ['id']);
+  const rows: Row[] = [];
+  for (const file of holding('rejected').reverse()) {
+    if (rows.length >= limit) break;
+    const pending = sql`SELECT * FROM ${await read([file], KEYS)} WHERE id NOT IN (SELECT id FROM ${resolved})`;
+    rows.push(...(await allRows(job.bench.stream(sql`${pending} LIMIT ${limit - rows.length}`))));
+  }
+  return rows.map(entryOf);
+}
 
 export async function entriesOf(
   job: StatefulJob & { readonly bench: Workbench },
@@ -62,12 +91,8 @@ export async function entriesOf(
     ).map(([id]) => id),
   );
   const obsolete = new Set(wanted.filter(({ status }) => status === 'obsolete').map(({ run }) => run));
-  const entries = (await read(wanted, [...TEXTS, ...JSONS])).map((row) => {
-    const values = [...TEXTS, ...JSONS].map((name, index) => [
-      name,
-      JSONS.includes(name) ? parseDlqJson(String(row[index])) : row[index],
-    ]);
-    const entry = Object.fromEntries(values);
+  const entries = (await read(wanted, KEYS)).map((row): DlqEntry => {
+    const entry = entryOf(row);
     return {
       ...entry,
       status: resolved.has(entry.id) ? 'resolved' : obsolete.has(entry.run_id) ? 'obsolete' : 'pending',

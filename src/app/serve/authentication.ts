@@ -23,6 +23,15 @@ export type Authentication =
   | { readonly mode: 'shared-token'; readonly token: string }
   | ({ readonly mode: 'jwt' } & JwtSettings);
 
+/** Those who may see failing samples, rejected rows and all that a policy hides from agents. */
+export interface Operators {
+  readonly token: string | undefined;
+  /** In lower case. A verified JWT must name one. */
+  readonly principals: readonly string[];
+  readonly isEveryone: boolean;
+}
+
+const OPERATOR_TOKEN = 'FLUID_OPERATOR_TOKEN';
 const MODE = 'FLUID_MCP_AUTH_MODE';
 const TOKEN = 'FLUID_MCP_AUTH_TOKEN';
 const JWT = 'FLUID_MCP_JWT_';
@@ -95,7 +104,29 @@ export function readAuthentication(variables: Variables, notice: (line: string) 
   if (mode !== 'shared-token') throw invalid(`${MODE} must be shared-token, jwt or none.`);
   const stray = given.find((name) => name !== TOKEN);
   if (stray !== undefined && variables[MODE] === undefined) throw invalid(`${stray} is set, so set ${MODE}=jwt too.`);
-  const token = variables[TOKEN]?.trim() ?? '';
-  if (!/^[ -~]+$/.test(token)) throw invalid(`${TOKEN} must hold the token that clients share, in printable ASCII.`);
-  return { mode, token };
+  return { mode, token: readToken(TOKEN, 'clients', variables) };
+}
+
+function readToken(name: string, holders: string, variables: Variables): string {
+  const token = variables[name]?.trim() ?? '';
+  if (/^[ -~]+$/.test(token)) return token;
+  throw invalid(`${name} must hold the token that ${holders} share, in printable ASCII.`);
+}
+
+/** The token that agents hold makes nobody an operator. With no authentication at all, whoever is on this machine is one. */
+export function readOperators(
+  named: readonly string[],
+  { mode }: Authentication,
+  variables: Variables,
+  notice: (line: string) => void,
+): Operators {
+  const token = variables[OPERATOR_TOKEN] === undefined ? undefined : readToken(OPERATOR_TOKEN, 'operators', variables);
+  if (named.length > 0 && mode !== 'jwt')
+    throw new FluidError('usage', `--operators needs ${MODE}=jwt. Without JWTs, set ${OPERATOR_TOKEN}.`);
+  const bare = named.find((name) => !/^(user|group|role|serviceaccount):./i.test(name));
+  if (bare !== undefined)
+    throw new FluidError('usage', `--operators takes names such as group:data or user:ana, not "${bare}".`);
+  if (token === undefined && named.length === 0 && mode !== 'none')
+    notice(`Nobody is an operator, so every caller sees only what an agent may. Set ${OPERATOR_TOKEN}.`);
+  return { token, principals: named.map((name) => name.toLowerCase()), isEveryone: mode === 'none' && !token };
 }

@@ -1,7 +1,9 @@
 // What a transport needs of the gateway.
 import type { Caller } from '../../core/model/access.js';
+import type { Lists } from '../../core/model/offer.js';
 import type { READING } from '../../core/model/permissions.js';
 import type { Status } from '../../core/model/status.js';
+import type { Narrowing } from '../../core/policy/decide.js';
 import type { StateOptions } from '../state.js';
 
 export const TOOLS = ['search', 'describe', 'sample', 'query', 'query_sql', 'contract_view', 'decide'] as const;
@@ -20,6 +22,8 @@ export interface GatewayOptions extends StateOptions {
   readonly engineUrl?: string | undefined;
   /** Serves every promoted product of the state, and no paths. */
   readonly promoted?: boolean | undefined;
+  /** The repository's root on this machine, from which promoted contracts' paths start. By default, the promoter's. */
+  readonly checkout?: string | undefined;
   /** The one expose to serve. */
   readonly exposeId?: string | undefined;
   readonly allowSql?: boolean | undefined;
@@ -51,6 +55,16 @@ export function toolsOf({ allowTools = TOOLS, denyTools = [], allowSql }: Gatewa
     (tool) => allowTools.includes(tool) && !denyTools.includes(tool) && (tool !== 'query_sql' || allowSql),
   );
 }
+
+function listsOf(allowed: readonly string[] | undefined, denied: readonly string[] = []): Lists {
+  const lowered = (names: readonly string[]): string[] => names.map((name) => name.trim().toLowerCase());
+  return { allowed: allowed && lowered(allowed), denied: lowered(denied) };
+}
+
+export const narrowingOf = (options: GatewayOptions): Narrowing => ({
+  models: listsOf(options.allowModels, options.denyModels),
+  useCases: listsOf(options.allowUseCases, options.denyUseCases),
+});
 
 export interface Reply {
   /** If so, the body is `{error, tool, reason, message}`. */

@@ -3,17 +3,26 @@ import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Mapping } from '../../core/model/document.js';
-import type { Lists, Offer } from '../../core/model/offer.js';
-import { type Narrowing, whyUnserved } from '../../core/policy/decide.js';
+import type { Offer } from '../../core/model/offer.js';
+import { whyUnserved } from '../../core/policy/decide.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { Reader } from '../query/reader.js';
 import { SourceError } from '../query/source-error.js';
 import type { Services } from '../services.js';
+import type { Board } from '../status/board.js';
 import { readArguments, summarise } from './arguments.js';
 import { type Outcome, openBooks } from './books.js';
 import { queryMetrics, querySql, SqlRefusal, sample, type Workplace } from './data-tools.js';
 import { describeView, noticesOf, search, termsOf } from './describe.js';
-import { actionOf, type Gateway, type GatewayOptions, type Reply, TOOLS, toolsOf } from './gateway-types.js';
+import {
+  actionOf,
+  type Gateway,
+  type GatewayOptions,
+  narrowingOf,
+  type Reply,
+  TOOLS,
+  toolsOf,
+} from './gateway-types.js';
 import { type Loaded, requireSound } from './offerings.js';
 import { createPace, inQueryTime } from './pace.js';
 import { createRoster, type Roster } from './roster.js';
@@ -29,11 +38,6 @@ const RESOURCES = new Map([
   ['expose.json', { mimeType: 'application/json', description: 'What the tool describe answers' }],
   ['contract-path', { mimeType: 'text/plain', description: "The contract's file" }],
 ]);
-
-function listsOf(allowed: readonly string[] | undefined, denied: readonly string[] = []): Lists {
-  const lowered = (names: readonly string[]): string[] => names.map((name) => name.trim().toLowerCase());
-  return { allowed: allowed && lowered(allowed), denied: lowered(denied) };
-}
 
 /** An engine's error may quote a hidden value, a row filter or an address, so only the operator reads it. */
 function asRefusal(error: unknown, { onNotice }: GatewayOptions): Refusal {
@@ -71,10 +75,12 @@ function requireServed(offers: readonly Offer[], { onNotice }: GatewayOptions): 
   return offers;
 }
 
+/** With a `board`, it serves what is promoted there, and waits for that if nothing is yet. */
 export async function openGateway(
   paths: readonly string[],
   options: GatewayOptions,
   services: Services,
+  board?: Board,
 ): Promise<Gateway> {
   const { allowTools = TOOLS, denyTools = [], memoryLimit = '1GB' } = options;
   checkMemoryLimit(memoryLimit);
@@ -83,16 +89,15 @@ export async function openGateway(
       throw new FluidError('usage', `There is no tool "${tool}". ${suggest(tool, TOOLS)}`);
   const tools = toolsOf(options);
   const pace = createPace(services.variables);
-  const watch = watchServed(paths, options, services);
-  const atStart = await watch
-    .read()
-    .then(({ loaded }) => requireServed(requireSound(loaded, paths, options, services), options))
-    .catch((error: unknown) => watch.close().then(() => Promise.reject(error)));
+  const watch = watchServed(paths, options, services, board);
+  const atStart = board
+    ? []
+    : await watch
+        .read()
+        .then(({ loaded }) => requireServed(requireSound(loaded, paths, options, services), options))
+        .catch((error: unknown) => watch.close().then(() => Promise.reject(error)));
 
-  const narrowing: Narrowing = {
-    models: listsOf(options.allowModels, options.denyModels),
-    useCases: listsOf(options.allowUseCases, options.denyUseCases),
-  };
+  const narrowing = narrowingOf(options);
   const books = openBooks(atStart[0]?.contract.source.file, narrowing, options, services);
   const reader = new Reader({ ...options, memoryLimit }, services);
   const answers = new Map<string, Mapping>();

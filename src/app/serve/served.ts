@@ -1,8 +1,6 @@
 // What a gateway serves: the files that it was given and, wherever a product is promoted, that revision in their place.
 import type { StateAddress } from '../../api/state.js';
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
-import { readOffers } from '../../core/formats/offers/read-offers.js';
-import { readContract } from '../../core/formats/read-contract.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { Offer } from '../../core/model/offer.js';
 import type { Promotion } from '../../core/model/promotion.js';
@@ -18,6 +16,7 @@ import { productKey, stateAddress } from '../state.js';
 import { type Board, openBoard, type Snapshot } from '../status/board.js';
 import type { GatewayOptions } from './gateway-types.js';
 import { type Loaded, requireSound, watchContracts } from './offerings.js';
+import { fileOf, loadRevision } from './revisions.js';
 
 export interface Serves {
   /** The same array for as long as the same revisions and files are served. */
@@ -40,8 +39,14 @@ interface Placed {
   readonly snapshot: Snapshot;
 }
 
-export function watchServed(paths: readonly string[], options: GatewayOptions, services: Services): Watch {
-  const { files, variables } = services;
+/** A `shared` board stands for the state of the working folder, and stays open. */
+export function watchServed(
+  paths: readonly string[],
+  options: GatewayOptions,
+  services: Services,
+  shared?: Board,
+): Watch {
+  const { files } = services;
   if ((paths.length === 0) !== (options.promoted ?? false))
     throw new FluidError('usage', 'Either name contracts or folders, or give --promoted for every promoted product.');
   const contracts = watchContracts(paths, options, services);
@@ -75,15 +80,8 @@ export function watchServed(paths: readonly string[], options: GatewayOptions, s
   function load({ promotion, file }: Placed): Loaded {
     const known = revisions.get(promotion);
     if (known?.file === file) return known;
-    const head = { file, version: promotion.revision, text: promotion.text };
-    let loaded: Loaded;
-    try {
-      const offers = readOffers(readContract(promotion.text, file, { variables, env: options.env }), variables);
-      loaded = { ...head, offers: offers.filter(({ dataset }) => (options.exposeId ?? dataset.name) === dataset.name) };
-    } catch (caught) {
-      loaded = { ...head, offers: [], error: asFinding(caught) };
-      if (last) options.onNotice?.(`${promotion.product} is not served. ${loaded.error?.message}`);
-    }
+    const loaded = loadRevision(promotion, file, options, services);
+    if (last && loaded.error) options.onNotice?.(`${promotion.product} is not served. ${loaded.error.message}`);
     revisions.set(promotion, loaded);
     return loaded;
   }
@@ -113,7 +111,11 @@ export function watchServed(paths: readonly string[], options: GatewayOptions, s
         return own.map((each) => ({ ...each, offers: [], error: snapshot }));
       }
       if (!options.promoted) return placeAll(own, snapshot);
-      return snapshot.promotions.map((promotion) => ({ promotion, file: files.label(promotion.file), snapshot }));
+      return snapshot.promotions.map((promotion) => ({
+        promotion,
+        file: fileOf(promotion, options, services),
+        snapshot,
+      }));
     });
     const placeOf = new Map<Offer, Placed>();
     const once = groupBy(all, (each) => ('promotion' in each ? each.promotion : each));
@@ -140,7 +142,7 @@ export function watchServed(paths: readonly string[], options: GatewayOptions, s
 
   async function refresh(): Promise<Serves> {
     const loaded = await contracts();
-    const byBoard = new Map<Board, Loaded[]>(options.promoted ? [[await boardOf(undefined), []]] : []);
+    const byBoard = new Map<Board, Loaded[]>(options.promoted ? [[shared ?? (await boardOf(undefined)), []]] : []);
     for (const each of loaded) {
       const board = await boardOf(each.file);
       byBoard.get(board)?.push(each) ?? byBoard.set(board, [each]);

@@ -3,7 +3,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import { isLoopback } from '../../core/model/address.js';
 import type { Variables } from '../../core/model/variable.js';
-import { type Authentication, readAuthentication } from './authentication.js';
+import { type Authentication, type Operators, readAuthentication } from './authentication.js';
 import type { Gateway } from './gateway-types.js';
 
 /** What the operator says of every caller. */
@@ -21,6 +21,31 @@ export interface ListenOptions {
 /** As `ListenOptions`, with every name as a URL spells it. */
 export interface Listening extends ListenOptions {
   readonly authentication: Authentication;
+  /** Undefined where nothing is served that is for operators alone. */
+  readonly operators?: Operators | undefined;
+}
+
+/** Who sent a request that has passed the gate. */
+export interface Asker {
+  readonly vouched: Caller;
+  readonly isOperator: boolean;
+}
+
+export interface Exchange extends Asker {
+  readonly request: Request;
+  /** Resolves when the response has been sent in full, or the client has gone. */
+  readonly ended: Promise<void>;
+}
+
+/** A no, in the form that the clients of one protocol understand. */
+export type Refuse = (status: number, code: string, message: string, headers: Record<string, string>) => Response;
+
+/** MCP over HTTP. */
+export interface Endpoint {
+  answer(exchange: Exchange): Promise<Response>;
+  readonly refuse: Refuse;
+  /** Cancels the calls in hand, and resolves when they are audited. */
+  close(): Promise<void>;
 }
 
 export interface Serving {

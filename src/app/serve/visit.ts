@@ -47,7 +47,7 @@ export interface Errand {
 }
 
 /** Why a policy cannot be enforced may name what it hides. */
-const forAgent = (denial: Denial): Denial =>
+export const forAgent = (denial: Denial): Denial =>
   denial.reason === 'unenforced-policy'
     ? { ...denial, message: 'Its policy cannot be enforced. The operator can see why.' }
     : denial;

@@ -10,11 +10,15 @@ import type { StateOptions } from '../state.js';
 import { type Snapshot, withBoard } from './board.js';
 
 /** `name` is an id, which stands for its highest major version, or `id@1`. */
-export function findPromoted(name: string, snapshot: Snapshot): Standing {
+export function lookUp(name: string, snapshot: Snapshot): Standing | undefined {
   const [, id = name, major] = snapshot.withId(name).length > 0 ? [] : (/^(.+)@(\d+)$/.exec(name) ?? []);
-  const found = snapshot.withId(id).find(({ promotion }) => major === undefined || promotion.major === Number(major));
+  return snapshot.withId(id).find(({ promotion }) => major === undefined || promotion.major === Number(major));
+}
+
+function findPromoted(name: string, snapshot: Snapshot): Standing {
+  const found = lookUp(name, snapshot);
   if (found) return found;
-  const known = snapshot.promotions.map(({ product, major: own }) => (major ? `${product}@${own}` : product));
+  const known = snapshot.promotions.map(({ product, major }) => (/@\d+$/.test(name) ? `${product}@${major}` : product));
   const advice = known.length > 0 ? suggest(name, [...new Set(known)]) : 'Nothing is, in this state and environment.';
   throw new FluidError('unknown-product', `"${name}" is not promoted. ${advice}`);
 }

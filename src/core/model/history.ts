@@ -1,4 +1,5 @@
 // What `check --record` and landing keep of the data that they have judged. Users store it, so keys are only added.
+import type { Contract } from './contract.js';
 import type { CheckResult } from './results.js';
 
 /**
@@ -15,6 +16,11 @@ export interface RecordedCheck {
   readonly server: string | null;
   /** Without samples. */
   readonly result: CheckResult;
+}
+
+/** Whether it read whole datasets of what consumers get. */
+export function isOfOwnData({ coverage, server }: RecordedCheck, { servers }: Contract): boolean {
+  return (coverage === 'full' || coverage === 'partial') && (server === null || servers.length < 2);
 }
 
 /** How a column's values are spread. What no pair accounts for is rare. */

@@ -77,22 +77,29 @@ export interface Occasion {
   readonly status: ProductStatus | undefined;
 }
 
-/** Status comes last, so that only a caller who could otherwise read is told what is wrong. */
-export function decide(offer: Offer, caller: Caller, narrowing: Narrowing, { action, status }: Occasion): Decision {
+/** All that stands in the way. Status comes last, so that only a caller who could otherwise read is told what is wrong. */
+export function denialsOf(offer: Offer, caller: Caller, narrowing: Narrowing, { action, status }: Occasion): Denial[] {
   const { access } = offer;
   const [model, useCase] = [caller.model, caller.useCase].map((each) => each?.trim().toLowerCase());
   const reasons = useCase === 'reasoning' && access.use.canReason === false;
-  const denial =
-    whyUnserved(offer) ??
-    ofModel(access.models, model) ??
-    ofModel(narrowing.models, model) ??
-    (reasons && !access.useCases.denied.includes(useCase)
+  return [
+    whyUnserved(offer),
+    ofModel(access.models, model) ?? ofModel(narrowing.models, model),
+    reasons && !access.useCases.denied.includes(useCase)
       ? deny('canReason-false', 'The contract does not allow reasoning over this data.')
-      : undefined) ??
-    ofUseCase(access.useCases, useCase) ??
-    ofUseCase(narrowing.useCases, useCase) ??
-    ofPrincipal(offer, caller) ??
-    ofPermissions(access.permissions, action, caller) ??
-    (status && ofStatus(status, action, caller));
-  return denial ?? { is: 'allow', view: viewFor(offer, caller) };
+      : undefined,
+    ofUseCase(access.useCases, useCase) ?? ofUseCase(narrowing.useCases, useCase),
+    ofPrincipal(offer, caller),
+    ofPermissions(access.permissions, action, caller),
+    status && ofStatus(status, action, caller),
+  ].filter((denial) => denial !== undefined);
+}
+
+export function decide(offer: Offer, caller: Caller, narrowing: Narrowing, occasion: Occasion): Decision {
+  return denialsOf(offer, caller, narrowing, occasion)[0] ?? { is: 'allow', view: viewFor(offer, caller) };
+}
+
+/** Whether a caller may learn that the dataset's product exists, though its model or use case may keep it from reading. */
+export function mayKnowOf(offer: Offer, caller: Caller): boolean {
+  return !(ofPrincipal(offer, caller) ?? ofPermissions(offer.access.permissions, 'discover', caller));
 }

@@ -10,22 +10,17 @@ import {
   readRequestBody,
   WebStandardStreamableHTTPServerTransport as StreamableTransport,
 } from '@modelcontextprotocol/server';
-import type { Listening } from '../../app/serve/serving.js';
+import type { Endpoint, Exchange, Listening } from '../../app/serve/serving.js';
 import type { Caller } from '../../core/model/access.js';
 import type { Protocol } from '../protocol.js';
 import { EventStreamTransport } from './event-stream.js';
 import { failure } from './failure.js';
-import { type Exchange, Sessions } from './sessions.js';
+import { Sessions } from './sessions.js';
 
-export const PATH = '/mcp';
+const PATH = '/mcp';
 /** The reference CLI's paths. */
 const [STREAM_PATH, MESSAGES_PATH] = ['/sse', '/messages'];
 const MOST_BODY_BYTES = 2 ** 20;
-
-interface Endpoint {
-  answer(exchange: Exchange): Promise<Response>;
-  close(): Promise<void>;
-}
 
 const noSession = (): Response => failure(404, 'Session not found. Send "initialize" to start a new one.');
 const noRoom = (): Response => failure(503, 'Every session is in use.', { headers: { 'retry-after': '5' } });
@@ -49,7 +44,7 @@ function cancelledBy(message: unknown): string | number | undefined {
 
 const isFromClient = (body: unknown): body is JSONRPCMessage => isJSONRPCRequest(body) || isJSONRPCNotification(body);
 
-export function openEndpoint({ serverFor }: Protocol, listening: Listening): Endpoint {
+export function openEndpoint({ serverFor, settled }: Protocol, listening: Listening): Endpoint {
   const sessions = new Sessions(serverFor, listening);
   const callers = new WeakMap<Request, Caller>();
   const stateless = createMcpHandler(
@@ -119,6 +114,10 @@ export function openEndpoint({ serverFor }: Protocol, listening: Listening): End
       if (path === STREAM_PATH && method === 'GET' && !headers.has('mcp-session-id')) return openEventStream(exchange);
       return streamable(exchange, body.parsedBody);
     },
-    close: async () => void (await Promise.all([stateless.close(), sessions.close()])),
+    refuse: (status, code, message, headers) => failure(status, `${code}: ${message}`, { headers }),
+    async close() {
+      await Promise.all([stateless.close(), sessions.close()]);
+      await settled();
+    },
   };
 }

@@ -1,15 +1,8 @@
 // Before 2026-07-28 a client says who it is once, so the server must remember it.
 import { randomUUID } from 'node:crypto';
 import type { Server, Transport } from '@modelcontextprotocol/server';
-import type { ListenOptions } from '../../app/serve/serving.js';
+import type { Exchange, ListenOptions } from '../../app/serve/serving.js';
 import type { Caller } from '../../core/model/access.js';
-
-export interface Exchange {
-  readonly request: Request;
-  readonly vouched: Caller;
-  /** Resolves when the response has been sent in full, or the client has gone. */
-  readonly ended: Promise<void>;
-}
 
 interface Session {
   readonly transport: Transport;

@@ -36,7 +36,8 @@ export function viewForAgent(whole: RuntimeView, { caller, views, isAnswerable }
       ...authored_contract,
       provenance: { ...authored_contract.provenance, validation: { status: 'passed' } },
     },
-    status,
+    // A cause names datasets and rules.
+    status: views.length > 0 ? status : { current: status.current, reason: `The product is ${status.current}.` },
     assets: whole.assets
       .filter(({ id }) => viewOf(id))
       .map(({ id, kind, status: own }) => ({ id, kind, ref: id, status: own })),

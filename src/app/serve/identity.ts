@@ -1,5 +1,6 @@
-import type { FixedIdentity } from '../app/serve/serving.js';
-import type { Caller } from '../core/model/access.js';
+// Who a caller is, from the operator's word, a token and its own claim.
+import type { Caller } from '../../core/model/access.js';
+import type { FixedIdentity } from './serving.js';
 
 /** A name goes into the audit, so a client may not make it as long as it likes. */
 const LONGEST_NAME = 256;

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
-import type { ClaimNames, JwtSettings } from '../../app/serve/authentication.js';
-import type { Caller } from '../../core/model/access.js';
-import { member } from '../identity.js';
+import type { ClaimNames, JwtSettings } from '../app/serve/authentication.js';
+import { member } from '../app/serve/identity.js';
+import type { Caller } from '../core/model/access.js';
 import type { Verify } from './gate.js';
 import type { Refusal } from './refusals.js';
 

@@ -1,4 +1,4 @@
-import type { Serving } from '../../app/serve/serving.js';
+import type { Serving } from '../app/serve/serving.js';
 
 /** Why a request was turned away, with its status and what the client is told. */
 export const REFUSALS = {

@@ -1,0 +1,38 @@
+// When a promoted product is due for a check.
+import { Cron } from 'croner';
+import { before, type Duration, parseDuration } from '../model/duration.js';
+import { lifecycleOf, type Standing } from './standing.js';
+
+/**
+ * When the least lately seen of its datasets was last judged whole. A revision that has never been is due at once,
+ * unless it has builds: their first run has yet to bring the data that it describes.
+ */
+function lastLook({ datasets, contract, promotion }: Standing): Date {
+  const unseen = contract.product.builds.length > 0 ? Date.parse(promotion.promotedAt) : 0;
+  const times = datasets.map(({ evidence }) => {
+    const last = evidence.find(({ outcome }) => outcome !== 'added');
+    return last ? Date.parse(last.at) : unseen;
+  });
+  return new Date(Math.min(...times));
+}
+
+/** Undefined for a schedule that is not plain cron, such as one with a variable. */
+function firesAfter(schedule: string, since: Date): Date | undefined {
+  try {
+    const pattern = schedule.trim().replace(/^(?=[a-z]+$)/i, '@');
+    return new Cron(pattern, { sloppyRanges: true, utcOffset: 0 }).nextRun(since) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `usual` holds where the contract names no time. `tried` is when a check last ended without leaving a fact. */
+export function dueTest(standing: Standing, usual: Duration, tried: Date | undefined): (now: Date) => boolean {
+  const { isEnabled, windows, schedules } = standing.stewardship.monitoring;
+  if (!isEnabled || standing.datasets.length === 0 || lifecycleOf(standing.contract) === 'retired') return () => false;
+  const since = new Date(Math.max(lastLook(standing).getTime(), tried?.getTime() ?? 0));
+  const stated = windows.flatMap((window) => parseDuration(window) ?? []);
+  const times = schedules.flatMap((schedule) => firesAfter(schedule, since) ?? []);
+  const spans = stated.length + times.length > 0 ? stated : [usual];
+  return (now) => times.some((time) => time <= now) || spans.some((span) => since <= before(now, span));
+}
