@@ -1,5 +1,6 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --only validate|check|land|postgres|spark|gateway, --no-peer, --no-large (skips 50M rows, which need 6 GB of disk).
+// Flags: --runs N, --only validate|check|land|postgres|spark|gateway|views, --no-peer,
+// --no-large (skips 50M rows, which need 6 GB of disk, and 10,000 served products).
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
@@ -18,6 +19,7 @@ import {
   REFERENCE_VERSION,
   reference,
 } from './setup.mjs';
+import { timeViews } from './views.mjs';
 
 const { values: flags } = parseArgs({
   options: {
@@ -87,6 +89,12 @@ function report(work, ours, baselineName, baseline, target, theirs, key = 'secon
     : `${ratio.toFixed(2)}× | ${target === undefined ? '' : `≤ ${target}×${ratio <= target ? '' : ', MISSED'}`}`;
   const versus = theirs ? `${cell(theirs)} (${(theirs[key] / ours[key]).toFixed(1)}× ours)` : '';
   lines.push(`| ${work} | ${cell(ours)} | ${baselineName}: ${cell(baseline)} | ${verdict} | ${versus} |`);
+}
+
+function reportRate(work, ours, baselineName, baseline, target) {
+  const rate = (figure) => `${Math.round(figure).toLocaleString('en')} requests/s`;
+  const verdict = `${(ours / baseline).toFixed(2)}× | ≥ ${target}×${ours / baseline >= target ? '' : ', MISSED'}`;
+  lines.push(`| ${work} | ${rate(ours)} | ${baselineName}: ${rate(baseline)} | ${verdict} | |`);
 }
 
 /** Of the faulty rows, those that break one of the gates. */
@@ -241,6 +249,7 @@ const parts = {
   postgres: timePostgres,
   spark: timeSpark,
   gateway: () => timeGateway({ runs, env, report, referenceProgram: flags['no-peer'] ? undefined : reference() }),
+  views: () => timeViews({ runs, env, isLarge: !flags['no-large'], reportRate }),
 };
 if (flags.only !== undefined && !Object.hasOwn(parts, flags.only))
   throw new Error(`--only takes one of ${Object.keys(parts).join(', ')}.`);

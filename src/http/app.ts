@@ -14,6 +14,7 @@ import { openApiOf } from './openapi.js';
 import { asWritten, json, problem, problemOf } from './responses.js';
 import type { Call, Route } from './route.js';
 import { API, ROUTES } from './routes.js';
+import { WholeResponse } from './whole-response.js';
 
 const MOST_BODY_BYTES = 2 ** 16;
 
@@ -36,7 +37,8 @@ export interface Parts {
 type Asked = Context<{ Bindings: Passage }>;
 type Answer = (asked: Asked, asker: Asker) => Promise<Response>;
 
-const HEALTHY: Health = { status: 'ok' };
+const HEALTHY = JSON.stringify({ status: 'ok' } satisfies Health);
+const healthy = (): Response => new WholeResponse(HEALTHY, 200, { 'content-type': 'application/json' });
 
 const notForAgents = (): Response =>
   problem(
@@ -98,8 +100,8 @@ export async function createApp({ live, gate, mcp, monitoring, server }: Parts):
     };
 
   // A balancer's probe has no token, and calls the server by its address.
-  open('/healthz', '/healthz', () => Response.json(HEALTHY));
-  open('/readyz', '/readyz', () => live.board.read().then(() => Response.json(HEALTHY)));
+  open('/healthz', '/healthz', healthy);
+  open('/readyz', '/readyz', () => live.board.read().then(healthy));
   for (const { paths, answer } of await readConsole())
     for (const path of paths) open(path, 'console', ({ req }) => answer(req.raw));
 

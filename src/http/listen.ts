@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { ListenOptions } from '../app/serve/serving.js';
 import { FluidError } from '../core/diagnostics/errors.js';
+import { WholeResponse } from './whole-response.js';
 
 const RECEIVE_MILLISECONDS = 30_000;
 /** Longer than clients and proxies keep a connection, or one of them would send a request as we close it. */
@@ -30,13 +32,19 @@ export async function listen(
   const server = createServer(
     { requestTimeout: RECEIVE_MILLISECONDS, keepAliveTimeout: KEEP_ALIVE_MILLISECONDS },
     getRequestListener(
-      (request, { incoming, outgoing }) => {
+      async (request, { incoming, outgoing }) => {
         const ended = new Promise<void>((resolve) => outgoing.once('close', resolve));
         // A stream of events has no end to wait for.
         if (incoming.method !== 'GET' || !incoming.headers.accept?.includes('text/event-stream')) inHand.add(ended);
         void ended.then(() => inHand.delete(ended));
         if (signal.aborted) outgoing.setHeader('connection', 'close');
-        return site.answer(request, ended);
+        const response = await site.answer(request, ended);
+        if (!(response instanceof WholeResponse)) return response;
+        const { status, headers, content } = response;
+        outgoing
+          .writeHead(status, { ...Object.fromEntries(headers), 'content-length': Buffer.byteLength(content) })
+          .end(content);
+        return RESPONSE_ALREADY_SENT;
       },
       // The engines' clients use the platform's own Request and Response.
       { overrideGlobalObjects: false },

@@ -5,6 +5,7 @@ import type { Refuse } from '../app/serve/serving.js';
 import { FluidError } from '../core/diagnostics/errors.js';
 import type { Problem } from '../core/model/http-api.js';
 import { Written } from './route.js';
+import { WholeResponse } from './whole-response.js';
 
 /** Status changes with no warning, so a cache must always ask again. */
 const HEADERS = { 'cache-control': 'private, no-cache', 'x-content-type-options': 'nosniff' };
@@ -23,7 +24,7 @@ export function tagged(request: Request, { text, steady }: Written, headers: Rec
   const known = request.headers.get('if-none-match');
   const all = { ...HEADERS, ...headers, etag: `W/${tag}` };
   const isKnown = request.method !== 'POST' && known !== null && (known === '*' || known.includes(tag));
-  return new Response(isKnown ? null : text, { status: isKnown ? 304 : 200, headers: all });
+  return isKnown ? new Response(null, { status: 304, headers: all }) : new WholeResponse(text, 200, all);
 }
 
 export const asWritten = (text: string): Written => new Written({ text, steady: { text } });
@@ -36,7 +37,7 @@ export function json(request: Request, answer: unknown): Response {
 export const problem: Refuse = (status, code, detail, headers) => {
   const body: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail, code };
   const all = { ...HEADERS, 'content-type': 'application/problem+json', ...headers };
-  return new Response(JSON.stringify(body), { status, headers: all });
+  return new WholeResponse(JSON.stringify(body), status, all);
 };
 
 const OF_REQUESTS = new Map([

@@ -58,6 +58,21 @@ export function statusSuite(newAddress) {
     expect(served.incidents.map(({ number }) => number)).toEqual(Array.from({ length: 20 }, (_, at) => 22 - at));
   });
 
+  test('one at a time may run the check of a product, and it neither waits for a load nor holds one up', async () => {
+    const address = newAddress();
+    const stores = [await openStore(address), await openStore(address)];
+    const load = () =>
+      stores[0].lock(KEY, { scope: 'product', build: 'b', run: 'r', onContended: 'abort', waitMilliseconds: 0 });
+    const loading = await load();
+    const locks = (await Promise.all(stores.map((store) => store.lockCheck(KEY)))).filter(Boolean);
+    expect(locks).toHaveLength(1);
+    await loading.release();
+    await (await load()).release();
+    expect(await stores[1].lockCheck(KEY)).toBeUndefined();
+    await locks[0].release();
+    await (await stores[1].lockCheck(KEY)).release();
+  });
+
   test('a sweep drops the old evidence only of revisions that were never promoted', async () => {
     const store = await openStore(newAddress());
     await store.promote([promotion(1)]);

@@ -25,6 +25,7 @@ import {
 } from './gateway-types.js';
 import { type Loaded, requireSound } from './offerings.js';
 import { createPace, inQueryTime } from './pace.js';
+import { requireCheckout } from './revisions.js';
 import { createRoster, type Roster } from './roster.js';
 import { watchServed } from './served.js';
 import { contractView, decideAction } from './status-tools.js';
@@ -87,6 +88,7 @@ export async function openGateway(
   for (const tool of [...allowTools, ...denyTools])
     if (!TOOLS.some((each) => each === tool))
       throw new FluidError('usage', `There is no tool "${tool}". ${suggest(tool, TOOLS)}`);
+  await requireCheckout(options, services);
   const tools = toolsOf(options);
   const pace = createPace(services.variables);
   const watch = watchServed(paths, options, services, board);
