@@ -474,3 +474,26 @@ test('the new side must be valid, and the baseline only readable', async () => {
   await expect(diffOf('a: [', product())).rejects.toMatchObject({ code: 'invalid-contract' });
   expect(await changes(invalid, product())).toEqual(['info section_changed:surplus']);
 });
+
+describe('agentPermissions', () => {
+  const granting = (more = {}) => ({ grants: [{ principal: 'group:a', ...more }] });
+  const inFluid = (agentPermissions) => product({ extensions: agentPermissions && { agentPermissions } });
+  const inOdcs = (value) => odcs([ID], {}, { customProperties: value && [{ property: 'agentPermissions', value }] });
+
+  test.each([
+    ['anyone may query', undefined, granting()],
+    ['group:a may query', granting(), granting({ allowedActions: ['discover', 'explain'] })],
+    ['group:a may query without approval', granting(), granting({ approvalRequiredActions: ['query'] })],
+    ['group:a may query', granting(), { ...granting(), actionTiers: { query: 'high_impact' } }],
+    ['user:b may query', granting(), { ...granting(), denials: [{ principal: 'user:b', actions: ['query'] }] }],
+  ])('to withdraw that %s breaks consumers, and to grant it does not', async (right, wide, narrow) => {
+    for (const stating of [inFluid, inOdcs]) {
+      const result = await diffOf(stating(wide), stating(narrow));
+      expect(changesOf(result)).toEqual(['policy_tightened:policy.agentPermissions consumer']);
+      expect(result.breaking[0].description).toContain(right);
+      expect(await changes(stating(narrow), stating(wide))).toEqual([
+        'non_breaking policy_loosened:policy.agentPermissions',
+      ]);
+    }
+  });
+});

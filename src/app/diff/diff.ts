@@ -5,6 +5,7 @@ import type { Pair } from '../../core/compat/rule.js';
 import { greatest } from '../../core/compat/versions.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { inOneFormat, isConverted } from '../../core/formats/convert/convert.js';
+import { readAgentPermissions } from '../../core/formats/offers/agent-permissions.js';
 import { readDocument } from '../../core/formats/read-contract.js';
 import type { Change, DiffResult } from '../../core/model/change.js';
 import type { Contract } from '../../core/model/contract.js';
@@ -48,7 +49,7 @@ export async function diff(path: string, options: DiffOptions, services: Service
   );
   const revisions: Revision[] = [
     ...pairs.map(({ before, after }) => ({
-      ...revisionOf({ before: before.contract, after: after.contract }, options.env),
+      ...compareRevisions({ before: before.contract, after: after.contract }, options.env),
       file: after.file,
     })),
     ...removed.map(({ contract, place }) => ({
@@ -84,18 +85,26 @@ export async function diff(path: string, options: DiffOptions, services: Service
   return assemble(assessments, revisions.length + unchanged, warnings);
 }
 
-export function revisionOf(written: Pair<Contract>, env: string | undefined): Omit<Revision, 'file'> {
+export function compareRevisions(written: Pair<Contract>, env: string | undefined): Omit<Revision, 'file'> {
   const contracts = inOneFormat(written);
   const under = (name: string): Pair<Contract> => ({
     before: inEnvironment(contracts.before, name),
     after: inEnvironment(contracts.after, name),
   });
+  // A converted contract carries these without enforcing them, so they are read from what was written.
+  const permissions = {
+    before: readAgentPermissions(written.before).permissions,
+    after: readAgentPermissions(written.after).permissions,
+  };
   const chosen = env === undefined ? undefined : under(env);
-  if (chosen) return { ...chosen, differences: compareContracts(chosen) };
+  if (chosen) return { ...chosen, differences: compareContracts(chosen, permissions) };
   const shared = contracts.before.product.environments.filter((name) =>
     contracts.after.product.environments.includes(name),
   );
-  return { ...contracts, differences: compareContracts(contracts, new Map(shared.map((name) => [name, under(name)]))) };
+  return {
+    ...contracts,
+    differences: compareContracts(contracts, permissions, new Map(shared.map((name) => [name, under(name)]))),
+  };
 }
 
 function inEnvironment(contract: Contract, env: string): Contract {

@@ -10,7 +10,7 @@ import type { Contract } from '../../core/model/contract.js';
 import { asRevision, type PromotedContract, type PromoteResult, type Promotion } from '../../core/model/promotion.js';
 import { counted } from '../../core/model/wording.js';
 import type { Standing } from '../../core/status/standing.js';
-import { revisionOf as changesBetween } from '../diff/diff.js';
+import { compareRevisions } from '../diff/diff.js';
 import { createProjects } from '../project.js';
 import type { Services } from '../services.js';
 import { productKey, readState, type StateOptions, stateAddress, withState } from '../state.js';
@@ -51,7 +51,7 @@ async function changesTo(
   const { waivers } = (await createProjects(services.files).ofFile(file)).config;
   const consumers = snapshot.consumersOf(before.id).map(({ contract }) => listingOf(contract, (path) => path));
   const usesOf = async () => createCatalog(consumers).usesOf({ id: before.id, file });
-  const revision = { ...changesBetween({ before, after }, env), file };
+  const revision = { ...compareRevisions({ before, after }, env), file };
   return (await assess(revision, { waivers, now: services.now() }, usesOf)).changes;
 }
 

@@ -1,10 +1,12 @@
 // Every difference between two revisions of a contract, before guarantees and waivers have their say.
 import type { Column, Contract, Dataset } from '../model/contract.js';
-import { canonicalText, isMapping } from '../model/document.js';
+import { canonicalText, isMapping, type Mapping } from '../model/document.js';
+import type { AgentPermissions } from '../model/permissions.js';
 import { promisesOf } from '../model/promises.js';
 import { type ColumnDifference, compareColumns } from './compare-columns.js';
 import { type Pairing, pairBy } from './pairing.js';
 import { CONSUMER, type ContractRule, type DatasetRule, type DatasetSide, NOBODY, type Pair } from './rule.js';
+import { agentPermissions } from './rules/agent-permissions.js';
 import { bindings } from './rules/bindings.js';
 import { datasetGuarantees, productGuarantees } from './rules/guarantees.js';
 import { datasetIdentity, productIdentity } from './rules/identity.js';
@@ -45,14 +47,17 @@ export function pairDatasets({ before, after }: Pair<Contract>): Pairing<Dataset
 /** `environments` holds the same two revisions under each environment that both have. */
 export function compareContracts(
   contracts: Pair<Contract>,
+  permissions: Pair<AgentPermissions>,
   environments: ReadonlyMap<string, Pair<Contract>> = new Map(),
 ): Placed[] {
   const { removed, added } = pairDatasets(contracts);
   const found: Placed[] = [
-    ...CONTRACT_RULES.flatMap((rule) => [...rule(contracts)]).map((difference) => ({
-      ...difference,
-      path: difference.subject ?? '',
-    })),
+    ...[...CONTRACT_RULES.flatMap((rule) => [...rule(contracts)]), ...agentPermissions(permissions)].map(
+      (difference) => ({
+        ...difference,
+        path: difference.subject ?? '',
+      }),
+    ),
     ...removed.map((dataset) => ({
       dataset,
       path: dataset.name,
@@ -108,16 +113,25 @@ function compareDatasets(contracts: Pair<Contract>, rules: readonly DatasetRule[
 const COMPARED =
   /^(exposes|schema|servers|slaProperties|environments|id|name|description|domain|status|lifecycle|metadata|team|roles|accessPolicy|sovereignty|schemaEvolution)$/;
 
+/** FLUID's `extensions` or ODCS's `customProperties`, but for what is compared of them. */
+function withoutPermissions(section: unknown): unknown[] {
+  if (Array.isArray(section)) return section.filter((each) => !isMapping(each) || each.property !== 'agentPermissions');
+  const entries = isMapping(section) ? Object.entries(section) : [];
+  return entries.filter(([key]) => key !== 'agentPermissions').sort(([a], [b]) => a.localeCompare(b));
+}
+
 /** So that no edit goes unmentioned. */
 function otherEdits({ before, after }: Pair<Contract>, found: readonly Placed[]): Placed[] {
   const [old, current] = [before.source.document, after.source.document];
   if (before.format.name !== after.format.name || !isMapping(old) || !isMapping(current)) return [];
+  const rest = (document: Mapping, key: string): unknown =>
+    found.length > 0 && /^(extensions|customProperties)$/.test(key) ? withoutPermissions(document[key]) : document[key];
   return Object.keys({ ...old, ...current })
     .filter(
       (key) =>
         key !== 'version' &&
         (found.length === 0 || !COMPARED.test(key)) &&
-        canonicalText(old[key]) !== canonicalText(current[key]),
+        canonicalText(rest(old, key)) !== canonicalText(rest(current, key)),
     )
     .map((path) => ({ path, kind: 'section_changed', description: 'changed in a way that is not compared' }));
 }

@@ -23,7 +23,7 @@ function loosened(subject: string, description: string, more: Partial<Difference
   return { kind: 'policy_loosened', subject: `policy.${subject}`, description, breaks: NOBODY, ...more };
 }
 
-function* permissions(subject: string, { before, after }: Pair<readonly string[]>): Iterable<Difference> {
+export function* permissions(subject: string, { before, after }: Pair<readonly string[]>): Iterable<Difference> {
   const [gone, come] = [without(before, after), without(after, before)];
   const parties = gone.map((each) =>
     / may (write|insert|update|delete|create)\b/i.test(each) ? 'producer' : 'consumer',
