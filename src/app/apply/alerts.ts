@@ -1,7 +1,7 @@
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
-import { isRemoteUrl } from '../../core/model/address.js';
 import type { AlertChannel } from '../../core/model/recipe.js';
 import type { Alert } from '../../core/model/run.js';
+import { createOutbox } from '../outbox.js';
 import type { Services } from '../services.js';
 import type { Job } from './job.js';
 import { sideWork } from './side-work.js';
@@ -14,18 +14,14 @@ export async function sendAlert(
   alert: Alert,
   channels: readonly AlertChannel[],
   contractFile: string,
-  { files, appendLine, postAlert }: Services,
+  services: Services,
 ): Promise<string[]> {
-  const served = new Set<string>();
+  const outbox = createOutbox(alert, contractFile, services);
   async function send(channel: AlertChannel): Promise<void> {
     const target = channel.target();
     if (!target) throw new FluidError('usage', 'It has no target.');
-    const place = `${channel.kind} ${target}`;
-    if (served.has(place)) return;
-    served.add(place);
-    if (channel.kind === 'webhook') return postAlert(target, alert);
-    if (isRemoteUrl(target)) throw new FluidError('usage', 'Its target must be a path on this machine.');
-    return appendLine(files.beside(contractFile, target), JSON.stringify(alert));
+    if (!outbox.isNew(channel.kind, target)) return;
+    return channel.kind === 'webhook' ? services.postAlert(target, alert) : outbox.append(target);
   }
   const outcomes = channels
     .filter(({ kind }) => kind !== 'log')

@@ -7,6 +7,7 @@ import { alertOf, nextIncident } from '../../core/status/incidents.js';
 import type { Standing } from '../../core/status/standing.js';
 import { statusOf } from '../../core/status/status.js';
 import { sideWork } from '../apply/side-work.js';
+import { createOutbox } from '../outbox.js';
 import type { Services } from '../services.js';
 import type { StateOptions } from '../state.js';
 import { type Board, openBoard, type Snapshot } from './board.js';
@@ -36,9 +37,8 @@ async function announce(
   const alert = alertOf(promotion, incident, change);
   const telling = {
     alert,
-    contractFile: promotion.file,
+    outbox: createOutbox(alert, promotion.file, services),
     log: (line: string) => said.push(line),
-    reached: new Set<string>(),
   };
   const channels = readBreachChannels(contract, services.variables).filter(({ name }) =>
     incident.untold.includes(name),

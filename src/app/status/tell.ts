@@ -1,27 +1,21 @@
 // Sends an alert about status to one channel.
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { forSlack, PAGERDUTY_EVENTS, pagerDutyEvent, slackMessage } from '../../core/generate/alert-payloads.js';
-import { isRemoteUrl } from '../../core/model/address.js';
 import type { BreachChannel, StatusAlert } from '../../core/model/incident.js';
+import type { Outbox } from '../outbox.js';
 import type { Services } from '../services.js';
 
 export interface Telling {
   readonly alert: StatusAlert;
-  readonly contractFile: string;
+  readonly outbox: Outbox;
   log(line: string): void;
-  /** Where this alert has gone, since several exposes may name one place. */
-  readonly reached: Set<string>;
 }
 
 export async function tell(channel: BreachChannel, telling: Telling, services: Services): Promise<void> {
-  const { alert, contractFile, reached } = telling;
-  const { files, appendLine, postJson, sendMail, sha256 } = services;
-  const place = JSON.stringify([
-    channel.kind,
-    ...(['url', 'path', 'target', 'channel'] as const).map((key) => channel.setting(key)),
-  ]);
-  if (reached.has(place)) return;
-  reached.add(place);
+  const { alert, outbox } = telling;
+  const { postJson, sendMail, sha256 } = services;
+  const place = (['url', 'path', 'target', 'channel'] as const).map((key) => channel.setting(key));
+  if (!outbox.isNew(channel.kind, ...place)) return;
   function required(...keys: readonly ('url' | 'path' | 'target')[]): string {
     const value = keys.map((key) => channel.setting(key)).find(Boolean);
     if (value) return value;
@@ -32,8 +26,7 @@ export async function tell(channel: BreachChannel, telling: Telling, services: S
     case 'log':
       return telling.log(`Alert ${alert.kind}: ${alert.message}`);
     case 'file':
-      if (isRemoteUrl(required('path'))) throw new FluidError('usage', 'Its path must be on this machine.');
-      return appendLine(files.beside(contractFile, required('path')), JSON.stringify(alert));
+      return outbox.append(required('path'));
     case 'slack':
       return postJson(required('url', 'target'), slackMessage(forSlack(text), channel.setting('channel')));
     case 'webhook':
