@@ -140,3 +140,21 @@ test("an agent's view of a blocked product meets the schema, and shows nothing t
   });
   expect(JSON.stringify(await call('decide'))).not.toContain('blocked');
 });
+
+test('a retired expose among live ones is refused, with its own replacement', async () => {
+  const [live] = landed('a').exposes;
+  const retired = (exposeId, deprecationPolicy) => ({
+    ...live,
+    exposeId,
+    lifecycle: { state: 'retired', deprecationPolicy },
+  });
+  const exposes = [live, retired('old', { replacement: 'first' }), retired('older', { replacement: 'second' })];
+  const here = project({ a: { ...landed('a'), builds: undefined, exposes } }, { 'a.csv': 'id,note\n1,a\n' });
+  await here.promote();
+  const call = await gatewayIn(here.cwd, PROMOTED);
+  expect(await call('sample', { expose: 'a/t' })).toMatchObject({ rowCount: 1 });
+  const refusal = { reason: 'product-retired', message: expect.stringMatching(/older of a.*second/) };
+  expect(await call('sample', { expose: 'a/older' })).toMatchObject(refusal);
+  expect(await call('query_sql', { expose: 'a/older', sql: 'FROM older' })).toMatchObject(refusal);
+  expect((await call('search')).exposes.map(({ status }) => status).sort()).toEqual(['retired', 'retired', 'unknown']);
+});

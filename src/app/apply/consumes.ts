@@ -9,6 +9,7 @@ import type { Consumed } from '../../core/model/recipe.js';
 import type { Demand, Rule } from '../../core/model/rule.js';
 import { meetsConstraint } from '../../core/model/version-constraint.js';
 import { listed } from '../../core/model/wording.js';
+import { retiredOf } from '../../core/status/lifecycle.js';
 import { check } from '../check/check.js';
 import { knownKindOf } from '../connect/server-kind.js';
 import { indexTree } from '../index-tree.js';
@@ -16,7 +17,6 @@ import { loadContract } from '../load-contract.js';
 import { createProjects } from '../project.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, refuseLoad } from './job.js';
-import { retiredOf } from './retirement.js';
 import { sovereigntyObjections } from './sovereignty.js';
 
 /** A dataset that a build may read by name. */

@@ -1,10 +1,12 @@
 // Tries, for the operator, what a gateway would need for each expose.
+
 import { asFinding } from '../../core/diagnostics/errors.js';
 import { groupAlike } from '../../core/model/group-by.js';
 import type { View } from '../../core/model/offer.js';
 import { whyUnserved } from '../../core/policy/decide.js';
 import { wholeView } from '../../core/policy/sight.js';
 import { compile } from '../../core/semantics/compile.js';
+import { statusOfOffer } from '../../core/status/lifecycle.js';
 import { withoutValues } from '../check/attempt.js';
 import { answer, locateTables } from '../query/answer.js';
 import { keyOf } from '../query/masks.js';
@@ -43,7 +45,7 @@ export async function diagnoseGateway(
   try {
     for (const view of views) {
       const { contract, dataset, columns, access, semantics } = view.offer;
-      const status = statusOf(view.offer, services.now());
+      const status = statusOfOffer(view.offer, statusOf(view.offer, services.now()));
       if (status) {
         const message = `The product is ${status.current}. ${status.reason}`;
         checks.push({

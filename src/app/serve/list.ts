@@ -1,4 +1,5 @@
 import { whyUnserved } from '../../core/policy/decide.js';
+import { statusOfOffer } from '../../core/status/lifecycle.js';
 import type { Services } from '../services.js';
 import { bindingOf } from './describe.js';
 import type { GatewayOptions, ListedExpose } from './gateway-types.js';
@@ -24,7 +25,7 @@ export async function listExposes(
       hasSemantics: semantics.measures.length + semantics.dimensions.length > 0,
       hasMcp: access.isServed,
       isServed: denial === undefined,
-      status: statusOf(offer, services.now())?.current ?? null,
+      status: statusOfOffer(offer, statusOf(offer, services.now()))?.current ?? null,
       reason: denial?.message ?? null,
     };
   });

@@ -1,4 +1,5 @@
 // One caller's standing with each expose, for one call.
+
 import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
@@ -8,6 +9,7 @@ import type { ProductStatus } from '../../core/model/status.js';
 import { listed } from '../../core/model/wording.js';
 import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
 import type { Denial } from '../../core/policy/denial.js';
+import { statusOfOffer } from '../../core/status/lifecycle.js';
 import type { Roster } from './roster.js';
 
 /** An answer of no. `error` is one of the reference CLI's kinds. */
@@ -56,7 +58,7 @@ export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): V
   const { caller, action, narrowing } = errand;
   const statuses = new Map<Offer, ProductStatus | undefined>();
   function statusOf(offer: Offer): ProductStatus | undefined {
-    if (!statuses.has(offer)) statuses.set(offer, errand.statusOf(offer));
+    if (!statuses.has(offer)) statuses.set(offer, statusOfOffer(offer, errand.statusOf(offer)));
     return statuses.get(offer);
   }
   const decisions = new Map<Offer, Decision>();

@@ -8,6 +8,8 @@ export interface Terms {
   readonly guarantees: Guarantees;
   /** `preview`, `active`, `deprecated` or `retired`. */
   readonly state?: string | undefined;
+  /** What to use in its place, once it is deprecated or retired. */
+  readonly replacement?: string | undefined;
   /** Which changes of the live schema pass: `strict`, `discover_and_freeze`, `evolve_safe` or `evolve_all`. */
   readonly schemaPolicy?: string | undefined;
   readonly signature?: Stated | undefined;

@@ -30,13 +30,15 @@ export function ofPermissions(permissions: AgentPermissions, action: string, cal
 
 /** A product can always be found, so that an agent can learn why it may not use it. */
 export function ofStatus(
-  { current, reason, replacement }: ProductStatus,
+  { current, reason, replacement, causes }: ProductStatus,
   action: string,
   caller: Caller,
 ): Denial | undefined {
   if (action === 'discover') return undefined;
-  if (current === 'retired')
-    return deny('product-retired', `The product is retired.${replacement ? ` Use ${replacement}.` : ''}`);
+  if (current === 'retired') {
+    const what = causes?.[0]?.dataset === undefined ? 'The product is retired.' : reason;
+    return deny('product-retired', `${what}${replacement ? ` Use ${replacement}.` : ''}`);
+  }
   if (current === 'blocked') return deny('product-blocked', `The product is blocked. ${reason}`);
   if (current !== 'degraded' || caller.acceptsDegraded) return undefined;
   return deny(

@@ -57,6 +57,7 @@ const DATASET: Names<keyof Dataset | keyof Terms> = {
   policy: 'policy',
   guarantees: 'guarantees',
   state: 'state',
+  replacement: 'replacement',
   // It is among the keys that `unmodelled.ts` reports.
   schemaPolicy: null,
   signature: 'signature',

@@ -17,6 +17,9 @@ export function readTerms(expose: Entry, bindings: readonly Entry[], productLife
         .find(Boolean),
     },
     state: expose.dig('lifecycle', 'state').text(),
+    replacement: [expose.get('lifecycle'), productLifecycle]
+      .map((each) => each.dig('deprecationPolicy', 'replacement').prose())
+      .find(Boolean),
     schemaPolicy: contract.get('schemaPolicy').text(),
     signature: contract.get('schemaSignature').stated(),
     openapi: contract.get('openapiRef').stated(),
