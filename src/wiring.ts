@@ -60,6 +60,7 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     files: createLocalFiles(cwd),
     variables,
     now,
+    elapsed: () => performance.now(),
     withinTime,
     loadModule: async (specifier, namedIn) => importModule(moduleUrl(specifier, namedIn, cwd)),
     openInstallation: async () => (await import('./adapters/files/installation.js')).openInstallation(variables),

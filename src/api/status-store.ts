@@ -22,13 +22,16 @@ export interface Changes {
 
 /** Promotions, and the facts from which the status of promoted products is worked out. */
 export interface StatusStore {
-  /** Stores and serves them, all or none. False if another has taken one of their numbers. */
+  /**
+   * Stores and serves them, all or none. False if another has taken one of their numbers.
+   * A major version that replaces another takes over its unfinished incident.
+   */
   promote(promotions: readonly Promotion[]): Promise<boolean>;
   /** Newest first. */
   promotions(environment: string, product: string): Promise<Promotion[]>;
-  /** Each takes its slot, unless a later one is there. The product need not be promoted yet. */
+  /** Each takes its slot, unless a later one is there; probes join those that are. The product need not be promoted yet. */
   saveFacts(key: ProductKey, facts: readonly Fact[]): Promise<void>;
-  /** Adds one of version 1, or replaces the version before it. False if another has been quicker. */
+  /** Adds one of version 1, or replaces the version before it. False if another has been quicker, or its major version is replaced. */
   saveIncident(key: ProductKey, incident: Incident): Promise<boolean>;
   /**
    * The products whose promotion, incidents or facts have changed after a tick; from 0, all. It is one cheap query where none has.

@@ -25,6 +25,8 @@ export interface Services {
   readonly files: Files;
   readonly variables: Variables;
   now(): Date;
+  /** Milliseconds from some start, for timing. It goes on where `now` is fixed or set back. */
+  elapsed(): number;
   openEngine(address: EngineAddress, options: EngineOptions): Promise<Engine>;
   openStore(address: StoreAddress, signal: AbortSignal | undefined): Promise<ObjectStore>;
   /** A connection that may write. */

@@ -58,6 +58,32 @@ export function statusSuite(newAddress) {
     expect(served.incidents.map(({ number }) => number)).toEqual(Array.from({ length: 20 }, (_, at) => 22 - at));
   });
 
+  test('probes of several writers are merged in order, and the last 100 are kept', async () => {
+    const address = newAddress();
+    const stores = [await openStore(address), await openStore(address)];
+    await stores[0].promote([promotion(1)]);
+    const probes = Array.from({ length: 102 }, (_, at) => ({ at: new Date(at).toISOString(), milliseconds: at }));
+    const factOf = (some) => ({ is: 'probes', revision: 'r1', dataset: 't', at: some.at(-1).at, probes: some });
+    await Promise.all(stores.map((store, at) => store.saveFacts(KEY, [factOf([probes[101 - at]])])));
+    await stores[0].saveFacts(KEY, [factOf(probes.slice(0, 100))]);
+    expect((await stores[0].changesSince('default', 0)).products[0].served.facts).toEqual([factOf(probes.slice(2))]);
+  });
+
+  test('an open incident follows its product to another major version and back, and is written only there', async () => {
+    const store = await openStore(newAddress());
+    const open = { number: 1, version: 1, changes: [{ status: 'blocked' }], untold: ['hook'] };
+    await store.promote([promotion(1)]);
+    await store.saveIncident(KEY, open);
+    await store.promote([promotion(2, { major: 2, replaces: 1 })]);
+    expect(await store.saveIncident(KEY, { ...open, number: 2 })).toBe(false);
+    await store.promote([promotion(3, { replaces: 2 })]);
+    const { served } = (await store.changesSince('default', 0)).products.find((each) => each.served);
+    expect(served.incidents).toMatchObject([
+      { ...open, number: 2, id: `p@${KEY.major}/default/1` },
+      { isHandedOver: true, untold: [] },
+    ]);
+  });
+
   test('a sweep drops the old evidence only of revisions that were never promoted', async () => {
     const store = await openStore(newAddress());
     await store.promote([promotion(1)]);

@@ -8,6 +8,7 @@ import { lockSuite } from '../conformance/lock-suite.js';
 import { stateSuite } from '../conformance/state-suite.js';
 import { statusSuite } from '../conformance/status-suite.js';
 import { AT, acquisition, counts, ID, site } from '../support/landing.js';
+import { landed, project } from '../support/promoted.js';
 import { needsPostgres } from '../support/servers/postgres.js';
 import { KEY, openStore, run } from '../support/state-records.js';
 import { workspace } from '../support/workspace.js';
@@ -55,6 +56,30 @@ describe('state on PostgreSQL', () => {
     expect(await here.rows()).toHaveLength(1);
     expect((await runsStatus('p', { cwd: workspace(), variables })).runs).toHaveLength(2);
     expect(readdirSync(join(here.cwd, '.fluid'))).not.toContain('state.db');
+  });
+
+  test('a table is probed where it lives, and one that is gone was not reached', async () => {
+    const { schema, url } = newAddress();
+    const binding = {
+      platform: 'postgres',
+      format: 'postgres_table',
+      location: { database: 'postgres', schema, table: 't' },
+      properties: { host: '127.0.0.1', port: server.port, user: 'tests' },
+    };
+    const here = project({ a: landed('a', { binding, expose: { qos: { availability: '99%' } } }) });
+    here.context.variables.FLUID_STATE_URL = url;
+    await here.promote();
+    server.psql(
+      `CREATE TABLE "${schema}".t AS SELECT 1::bigint AS id, 'a' AS note, '{}'::json AS more, point(1, 2) AS at`,
+    );
+    await here.check('a');
+    expect(await here.status('a')).toBe('healthy');
+    server.psql(`DROP TABLE "${schema}".t`);
+    await here.check('a');
+    expect((await here.view('a')).tests.current.find(({ id }) => id === 't.availability')).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('50% of 2 probes'),
+    });
   });
 
   test('a role that may only read can read, and is refused a write without its password in the message', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 import { expect, onTestFinished, test } from 'vitest';
+import { rollback } from '../../src/index.js';
 import { landed, project, reading } from '../support/promoted.js';
 import { serveForTest } from '../support/servers/loopback.js';
 
@@ -146,4 +147,36 @@ test("mail goes through the operator's server, with its password", async () => {
       body: expect.stringContaining('Subject: a is blocked'),
     },
   ]);
+});
+
+test('an incident goes on in the major version that replaces its own, and is resolved under its first key', async () => {
+  const { url, requests } = await serveForTest(() => [202, { status: 'success' }]);
+  const observability = { onBreach: [{ type: 'pagerduty', url, target: 'routing' }] };
+  const here = await promoted({ a: telling('a', observability) });
+  const incidents = async () => (await here.view('a')).observability.incidents;
+  await here.spoil();
+  here.commit('a.fluid.yaml', landed('a', { expose: { observability, version: '2.0.0' } }));
+  await here.promote();
+  await here.spoil();
+  expect([requests.length, await incidents()]).toMatchObject([1, [{ id: 'a@1/default/1', closed_at: null }]]);
+  await here.mend();
+  await rollback('a', here.context);
+  here.write('a.fluid.yaml', telling('a', observability));
+  await here.spoil();
+  const events = requests.map(({ body }) => JSON.parse(body));
+  expect(events.map(({ event_action, dedup_key }) => [event_action, dedup_key === events[0].dedup_key])).toEqual([
+    ['trigger', true],
+    ['resolve', true],
+    ['trigger', false],
+  ]);
+  expect(await incidents()).toMatchObject([{ id: 'a@1/default/2' }]);
+});
+
+test('a check that cannot reach the data still says what became of its alerts', async () => {
+  const here = project({ a: telling('a', { alert: { channels: [{ kind: 'file', path: 's3://bucket/alerts' }] } }) });
+  await here.promote();
+  await expect(here.check('a')).rejects.toMatchObject({
+    code: 'file-not-found',
+    message: expect.stringMatching(/a\.csv.*\nwarning: .*channels\[0\]/s),
+  });
 });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { sweepRetention } from '../../src/index.js';
 import { AT } from '../support/landing.js';
 import { landed, project, reading } from '../support/promoted.js';
+import { KEY, openStore } from '../support/state-records.js';
 
 const BROKEN = 'id,note\n,a\n';
 const hoursOn = (hours) => ({ now: new Date(Date.now() + hours * 3_600_000) });
@@ -161,5 +162,16 @@ test('classifications are inherited from every product upstream, and a cycle is 
   });
   expect((await here.view('a')).governance.effective.masking).toEqual([
     { asset: 't', column: 'id', shown_as: 'redacted' },
+  ]);
+});
+
+test('a recorded check bears the digest of its promotion, whatever the line ends', async () => {
+  const text = JSON.stringify(landed('p'), null, 1).replaceAll('\n', '\r\n');
+  const here = project({}, { 'p.fluid.yaml': text, 'p.csv': 'id,note\n1,a\n' });
+  await here.promote();
+  await here.check('p');
+  const store = await openStore({ folder: join(here.cwd, '.fluid') });
+  expect(await store.checks({ ...KEY, major: 1 })).toMatchObject([
+    { revision: (await here.view('p')).authored_contract.digest },
   ]);
 });

@@ -1,14 +1,17 @@
 // Promotions, which of them are served, the facts behind their status, and their incidents.
 import type { Changes, StatusStore } from '../../api/status-store.js';
-import { type Fact, slotOf } from '../../core/model/facts.js';
+import { type Fact, mergeProbes, type Probes, slotOf } from '../../core/model/facts.js';
 import { groupBy } from '../../core/model/group-by.js';
 import type { Incident } from '../../core/model/incident.js';
 import type { Promotion } from '../../core/model/promotion.js';
+import type { ProductKey } from '../../core/model/run.js';
+import { handOver } from '../../core/status/incidents.js';
 import { type Database, keyed, OF_PRODUCT, type Query, records, type Transaction } from './database.js';
 
 const CHANGED = `fluid_state_served AS served
   LEFT JOIN fluid_state_promotions AS promoted
     ON promoted.environment = served.environment AND promoted.product = served.product AND promoted.number = served.number`;
+const OF_ID = 'fluid_state_promotions WHERE environment = $1 AND product = $2';
 const TOUCH = `UPDATE fluid_state_served SET tick = $4 WHERE ${OF_PRODUCT}`;
 const IS_NEWER = 'served.environment = $1 AND served.tick > $2';
 
@@ -40,6 +43,47 @@ async function serve(query: Query, promotion: Promotion, tick: number): Promise<
   );
 }
 
+async function isReplaced(query: Query, key: ProductKey): Promise<boolean> {
+  return (
+    (await query(`SELECT 1 FROM fluid_state_served WHERE ${OF_PRODUCT} AND number IS NULL`, keyed(key))).length > 0
+  );
+}
+
+async function putIncident(query: Query, key: ProductKey, incident: Incident): Promise<boolean> {
+  const saved = await query(
+    `INSERT INTO fluid_state_incidents AS kept VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT (environment, product, major, number)
+     DO UPDATE SET version = excluded.version, record = excluded.record WHERE kept.version = excluded.version - 1
+     RETURNING number`,
+    keyed(key, incident.number, incident.version, JSON.stringify(incident)),
+  );
+  return saved.length > 0;
+}
+
+async function carryIncident(query: Query, promotion: Promotion): Promise<void> {
+  const { environment, product, replaces } = promotion;
+  const [replaced] = await records<Promotion>(query, `SELECT record FROM ${OF_ID} AND number = $3`, [
+    environment,
+    product,
+    replaces,
+  ]);
+  if (replaced === undefined || !(await isReplaced(query, replaced))) return;
+  const lastOf = async (key: ProductKey): Promise<Incident | undefined> => {
+    const newest = `SELECT record FROM fluid_state_incidents WHERE ${OF_PRODUCT} ORDER BY number DESC LIMIT 1`;
+    return (await records<Incident>(query, newest, keyed(key)))[0];
+  };
+  const handed = handOver(replaced, await lastOf(replaced), await lastOf(promotion));
+  if (handed === undefined) return;
+  await putIncident(query, replaced, handed.left);
+  await putIncident(query, promotion, handed.carried);
+}
+
+async function withKept(query: Query, key: ProductKey, fact: Fact): Promise<Fact> {
+  if (fact.is !== 'probes') return fact;
+  const inSlot = `SELECT record FROM fluid_state_facts WHERE ${OF_PRODUCT} AND slot = $4`;
+  return mergeProbes((await records<Probes>(query, inSlot, keyed(key, slotOf(fact))))[0], fact);
+}
+
 /** One statement, so that a promotion and its facts are of one moment. */
 async function readChanges(read: Query, environment: string, since: number): Promise<Changes> {
   const rows = await read(
@@ -67,7 +111,6 @@ async function readChanges(read: Query, environment: string, since: number): Pro
 }
 
 export function createStatusStore({ read, write, confirmPlace }: Database): StatusStore {
-  const OF_ID = 'fluid_state_promotions WHERE environment = $1 AND product = $2';
   return {
     promote: (promotions) =>
       write(
@@ -78,6 +121,7 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
             if ((await query(`SELECT 1 FROM ${OF_ID} AND number = $3`, [environment, product, number])).length > 0)
               return false;
           for (const promotion of promotions) await serve(query, promotion, tick);
+          for (const promotion of promotions) await carryIncident(query, promotion);
           return true;
         },
         { isDurable: true },
@@ -90,7 +134,8 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
       write(async (transaction) => {
         const { query } = transaction;
         const tick = await nextTick(transaction);
-        for (const fact of facts)
+        for (const each of facts) {
+          const fact = await withKept(query, key, each);
           await query(
             `INSERT INTO fluid_state_facts AS kept VALUES ($1, $2, $3, $4, $5, $6, $7)
              ON CONFLICT (environment, product, major, slot)
@@ -103,6 +148,7 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
               JSON.stringify(fact),
             ),
           );
+        }
         await query(TOUCH, keyed(key, tick));
       }),
 
@@ -111,15 +157,9 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
         async (transaction) => {
           const { query } = transaction;
           const tick = await nextTick(transaction);
-          const saved = await query(
-            `INSERT INTO fluid_state_incidents AS kept VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (environment, product, major, number)
-             DO UPDATE SET version = excluded.version, record = excluded.record WHERE kept.version = excluded.version - 1
-             RETURNING number`,
-            keyed(key, incident.number, incident.version, JSON.stringify(incident)),
-          );
+          const isSaved = !(await isReplaced(query, key)) && (await putIncident(query, key, incident));
           await query(TOUCH, keyed(key, tick));
-          return saved.length > 0;
+          return isSaved;
         },
         { isDurable: true },
       ),

@@ -1,9 +1,9 @@
 // Sovereignty at run time, where variables and the environment have said where data really goes.
 import { isOnS3 } from '../../core/model/address.js';
 import type { Contract } from '../../core/model/contract.js';
-import { firstSet } from '../../core/model/variable.js';
 import { findRegion } from '../../core/policy/regions.js';
-import { limitsPlace, objectionTo } from '../../core/policy/sovereignty.js';
+import { limitsPlace, objectionTo, statedRegion } from '../../core/policy/sovereignty.js';
+import { regionOfAws } from '../status/regions.js';
 import { acquiringOf, type Cleared } from './job.js';
 
 interface Place {
@@ -18,9 +18,9 @@ function placesOf(job: Cleared): Place[] {
   const { recipe, destinations } = job;
   const { variables } = job.services;
   const acquiring = acquiringOf(recipe);
-  const ofAws = firstSet(variables, 'DATACONTRACT_S3_REGION', 'AWS_REGION', 'AWS_DEFAULT_REGION');
+  const ofAws = regionOfAws(variables);
   const outputs = [...destinations.values()].flatMap(({ dataset, label, isLocal, location = '' }): Place[] => {
-    const stated = ['regionName', 'region', 'zone'].map((key) => dataset.binding?.setting(key)).find(Boolean);
+    const stated = dataset.binding && statedRegion(dataset.binding);
     const platform = dataset.binding?.type;
     const dlq = acquiring?.dlq.isEnabled ? (acquiring.dlq.location ?? '') : '';
     return [

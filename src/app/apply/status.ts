@@ -2,6 +2,7 @@
 import type { Recipe } from '../../core/model/recipe.js';
 import type { Run } from '../../core/model/run.js';
 import { factsOfRun } from '../../core/status/evidence.js';
+import { resolveRegions } from '../status/regions.js';
 import { revisionOf } from '../status/revision.js';
 import { settle } from '../status/settle.js';
 import type { StatefulJob } from './job.js';
@@ -17,12 +18,15 @@ export async function leaveFacts(
   const commits = [];
   for (const { name } of outputs) commits.push(await state.lastCommit(key, name));
   const revision = revisionOf(contract.source.text, services);
+  const places = outputs.map((dataset) => [dataset, dataset.binding] as const);
+  const regions = await resolveRegions(places, contract.source.file, services);
   await state.saveFacts(
     key,
     factsOfRun(
       run,
       commits.filter((each) => each !== undefined),
       revision,
+      regions,
     ),
   );
 }

@@ -3,18 +3,22 @@ import type { State } from '../../api/status-store.js';
 import { asFinding, type ErrorCode, FluidError } from '../../core/diagnostics/errors.js';
 import { retentionOf } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
+import type { Fact } from '../../core/model/facts.js';
 import { type Coverage, OWN_DATA, type Profile, type Series } from '../../core/model/history.js';
 import type { CheckResult } from '../../core/model/results.js';
 import { needsHistory } from '../../core/model/rule.js';
 import { factOfFailure, factsOfCheck } from '../../core/status/evidence.js';
+import { factOfProbe, isProbed } from '../../core/status/levels.js';
 import type { Services } from '../services.js';
 import { productKey, readState, stateAddress, withState } from '../state.js';
+import { resolveRegions } from '../status/regions.js';
 import { revisionOf } from '../status/revision.js';
 import { settle } from '../status/settle.js';
 import type { CheckRequest } from './check.js';
 import type { CheckedDataset } from './check-dataset.js';
 import { judgeByHistory, type Past } from './history.js';
-import { selectDatasets } from './locate.js';
+import { selectDatasets, serverOf } from './locate.js';
+import { probe } from './probe.js';
 
 /** A check that lets `complete` judge each dataset's rules of history while its engine is open. */
 type Checking = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>) => Promise<CheckResult>;
@@ -62,7 +66,20 @@ function tellsOfServed(contract: Contract, options: Options): boolean {
   );
 }
 
-/** A check that cannot reach the data bears on status too. One that was asked wrongly, or interrupted, does not. */
+/** The milliseconds of each probe, by the dataset's name. */
+type Timings = ReadonlyMap<string, number | null>;
+
+/** A dataset that was to be checked and has no timing was not reached. */
+function probesOf(contract: Contract, options: Options, revision: string, at: string, timings: Timings): Fact[] {
+  return selectDatasets(contract, options.datasets)
+    .filter((dataset) => isProbed(contract, dataset))
+    .map(({ name }) => factOfProbe(name, revision, { at, milliseconds: timings.get(name) ?? null }));
+}
+
+/**
+ * A check that cannot reach the data bears on status too. One that was asked wrongly, or interrupted, does not.
+ * Such a check has no result to hold warnings, so where alerts give any, this throws its error with them added.
+ */
 export async function recordFailure(
   error: unknown,
   contract: Contract,
@@ -73,15 +90,19 @@ export async function recordFailure(
   if (!(error instanceof FluidError) || error.code === 'interrupted' || !tellsOfServed(contract, options)) return;
   if (error.fault !== 'environment' && !OF_DATA.includes(error.code)) return;
   const revision = revisionOf(contract.source.text, services);
-  const facts = selectDatasets(contract, options.datasets).map(({ name }) =>
-    factOfFailure(error, name, revision, started),
-  );
+  const facts = [
+    ...selectDatasets(contract, options.datasets).map(({ name }) => factOfFailure(error, name, revision, started)),
+    ...probesOf(contract, options, revision, started.toISOString(), new Map()),
+  ];
   const address = await stateAddress(contract.source.file, options, services);
   // The check's own error is the one to tell, and it may be of the state.
   await readState(address, services, async (state) => state?.saveFacts(productKey(contract, options.env), facts)).catch(
     asFinding,
   );
-  if (!options.settlesItself) await settle(contract.id, address, options, services);
+  if (options.settlesItself) return;
+  const { said } = await settle(contract.id, address, options, services);
+  const lines = [error.message, ...said.map((line) => `warning: ${line}`)];
+  if (said.length > 0) throw new FluidError(error.code, lines.join('\n'), { cause: error });
 }
 
 async function save(
@@ -89,6 +110,7 @@ async function save(
   contract: Contract,
   options: Options,
   result: CheckResult,
+  timings: Timings,
   services: Services,
 ): Promise<void> {
   const key = productKey(contract, options.env);
@@ -102,11 +124,19 @@ async function save(
       budgets: {},
     });
   }
-  if (tellsOfServed(contract, options))
-    await state.saveFacts(key, factsOfCheck(result, revisionOf(contract.source.text, services)));
+  const revision = revisionOf(contract.source.text, services);
+  if (tellsOfServed(contract, options)) {
+    const places = selectDatasets(contract, options.datasets).map(
+      (dataset) => [dataset, serverOf(contract, dataset, options)] as const,
+    );
+    await state.saveFacts(key, [
+      ...factsOfCheck(result, revision, await resolveRegions(places, contract.source.file, services)),
+      ...probesOf(contract, options, revision, result.startedAt, timings),
+    ]);
+  }
   await state.saveCheck(key, {
     coverage: coverageOf(contract, options),
-    revision: `sha256:${services.sha256(contract.source.text)}`,
+    revision,
     server: options.server ?? null,
     result: { ...result, rules: result.rules.map((rule) => ({ ...rule, samples: [] })) },
   });
@@ -122,9 +152,12 @@ export async function checkWithState(
   const key = productKey(contract, options.env);
   const address = () => stateAddress(contract.source.file, options, services);
   const taken: (readonly [Series, Profile])[] = [];
+  const timings = new Map<string, number | null>();
+  const leavesProbes = options.record && tellsOfServed(contract, options);
   const withPast = (read: (series: Series) => Promise<Past['profiles']>): Promise<CheckResult> =>
     checking(async (before) => {
       const { dataset, where } = before.scan.frame;
+      if (leavesProbes && isProbed(contract, dataset)) timings.set(dataset.name, await probe(before.scan, services));
       if (where !== undefined || !needsHistory(dataset)) return before;
       const series = seriesOf(contract, dataset, options);
       const past = { declared: dataset, profiles: await read(series), isRecorded: options.record ?? false };
@@ -141,7 +174,7 @@ export async function checkWithState(
   // The store is opened first, so that one that cannot be costs no scan.
   return withState(await address(), services, async (state) => {
     const result = await withPast((series) => state.profiles(key, series));
-    await save(state, contract, options, result, services);
+    await save(state, contract, options, result, timings, services);
     for (const [series, profile] of taken) await state.addProfile(key, series, profile);
     if (options.settlesItself || !tellsOfServed(contract, options)) return result;
     const { said } = await settle(contract.id, await address(), options, services);

@@ -13,6 +13,7 @@ export interface RuleHead {
   readonly description?: string | undefined;
   readonly isServiceLevel?: boolean;
   readonly loadedWithin?: Rule['loadedWithin'];
+  readonly target?: Rule['target'];
 }
 
 /** Collects the rules of one dataset, or of the product, and gives each an id of its own. */
@@ -29,7 +30,7 @@ export function createRuleBook(scope: string): RuleBook {
     rules,
     add(
       entry,
-      { id, ownName, kind, columns = [], severity = 'blocking', description, isServiceLevel, loadedWithin },
+      { id, ownName, kind, columns = [], severity = 'blocking', description, isServiceLevel, loadedWithin, target },
       read,
     ) {
       const unset: string[] = [];
@@ -52,6 +53,7 @@ export function createRuleBook(scope: string): RuleBook {
         description,
         isServiceLevel,
         ...(loadedWithin && { loadedWithin }),
+        ...(target && { target }),
         at: entry.at,
       });
     },

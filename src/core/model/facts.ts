@@ -21,6 +21,36 @@ export interface Evidence {
   readonly columns: readonly string[] | null;
   /** Why no rule could run. */
   readonly failure: string | null;
+  /** Where the data lay, with variables resolved. Absent where no region is stated. */
+  readonly region?: { readonly name: string; readonly country?: string | undefined } | undefined;
+}
+
+/** One small read of a dataset's first rows. */
+export interface Probe {
+  readonly at: string;
+  /** Null where the data could not be reached. */
+  readonly milliseconds: number | null;
+}
+
+/** The last probes of a dataset. They are of one revision, since an edited contract may point at other data. */
+export interface Probes {
+  readonly is: 'probes';
+  readonly revision: string;
+  readonly dataset: string;
+  readonly at: string;
+  /** Oldest first. */
+  readonly probes: readonly Probe[];
+}
+
+/** How many rows a dataset's last load read, and how many of them it rejected. */
+export interface Intake {
+  readonly is: 'intake';
+  readonly dataset: string;
+  readonly build: string;
+  readonly run: string;
+  readonly at: string;
+  readonly read: number;
+  readonly rejected: number;
 }
 
 /** When a dataset's source was last read into it. */
@@ -42,16 +72,27 @@ export interface Ending
   readonly found: readonly string[];
 }
 
-export type Fact = Evidence | Load | Ending;
+export type Fact = Evidence | Load | Ending | Probes | Intake;
+
+const KEPT_PROBES = 100;
 
 /** A fact takes the place of an earlier one in the same slot. */
 export function slotOf(fact: Fact): string {
   switch (fact.is) {
     case 'evidence':
       return JSON.stringify([fact.is, fact.revision, fact.dataset, fact.outcome]);
+    case 'probes':
+      return JSON.stringify([fact.is, fact.revision, fact.dataset]);
     case 'load':
+    case 'intake':
       return JSON.stringify([fact.is, fact.dataset]);
     case 'ending':
       return JSON.stringify([fact.is, fact.build]);
   }
+}
+
+/** Probes join those in their slot. A check that began earlier may end later, so they are put in order. */
+export function mergeProbes(kept: Probes | undefined, added: Probes): Probes {
+  const probes = [...(kept?.probes ?? []), ...added.probes].sort((a, b) => a.at.localeCompare(b.at));
+  return { ...added, at: probes.at(-1)?.at ?? added.at, probes: probes.slice(-KEPT_PROBES) };
 }

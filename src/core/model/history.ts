@@ -9,7 +9,7 @@ export type Coverage = 'full' | 'partial' | 'filtered' | 'other';
 
 export interface RecordedCheck {
   readonly coverage: Coverage;
-  /** `sha256:…` of the contract's text. */
+  /** `sha256:…` of the contract's text, whatever its line ends, as a promotion has it. */
   readonly revision: string;
   /** The one that `--server` named. */
   readonly server: string | null;

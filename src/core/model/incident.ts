@@ -18,6 +18,10 @@ export interface Incident {
   readonly untold: readonly string[];
   /** Until then, they are left to whoever is trying. */
   readonly retryAt: string;
+  /** The id that it was opened under, if that was in another major version. */
+  readonly id?: string | undefined;
+  /** Whether it goes on in another major version. What is left here only keeps its number from being used again. */
+  readonly isHandedOver?: boolean | undefined;
 }
 
 export const BREACH_SEVERITIES = ['info', 'warning', 'critical'] as const;
@@ -48,4 +52,5 @@ export interface StatusAlert {
 
 export const isTrouble = (status: Status | undefined): boolean => status === 'blocked' || status === 'degraded';
 
-export const isOpen = ({ changes }: Incident): boolean => isTrouble(changes.at(-1)?.status);
+export const isOpen = ({ changes, isHandedOver }: Incident): boolean =>
+  !isHandedOver && isTrouble(changes.at(-1)?.status);

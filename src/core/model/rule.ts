@@ -26,8 +26,15 @@ export interface Rule {
   readonly isServiceLevel?: boolean | undefined;
   /** For a promise of freshness that names no column, which status judges by the time of the last load. */
   readonly loadedWithin?: Duration | undefined;
+  /** For a service level that no single delivery can show, which status judges by what checks and loads have left. */
+  readonly target?: ServiceTarget | undefined;
   readonly at: Pointer;
 }
+
+/** A `share` is from 0 to 1: at least that of the probes reach the data, or at most that of a load's rows are rejected. */
+export type ServiceTarget =
+  | { readonly is: 'latency'; readonly within: Duration; readonly percentile: number }
+  | { readonly is: 'availability' | 'errorBudget'; readonly share: Decimal };
 
 export interface Bound {
   readonly comparison: Comparison;

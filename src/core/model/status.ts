@@ -11,6 +11,7 @@ export interface Cause {
     | 'lifecycle'
     | 'rule-failed'
     | 'data-gone'
+    | 'sovereignty'
     | 'rule-not-run'
     | 'stale'
     | 'run-failed'

@@ -1,5 +1,6 @@
 // Whether data may be in a region.
 import type { Sovereignty } from '../model/product.js';
+import type { Server } from '../model/server.js';
 import { isJurisdiction, liesIn, type Region, regionName } from './regions.js';
 
 export interface Objection {
@@ -7,6 +8,10 @@ export interface Objection {
   readonly kind: 'forbidden' | 'unknown';
   /** As it reads after the region's name. */
   readonly words: string;
+}
+
+export function statedRegion(server: Server, how?: 'as-written'): string | undefined {
+  return ['regionName', 'region', 'zone'].map((key) => server.setting(key, how)).find(Boolean);
 }
 
 /** The jurisdiction that binds the data, if it is a single one. */

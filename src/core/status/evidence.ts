@@ -2,7 +2,8 @@
 import type { FluidError } from '../diagnostics/errors.js';
 import type { Commit } from '../model/commit.js';
 import type { Dataset } from '../model/contract.js';
-import type { Evidence, Fact } from '../model/facts.js';
+import type { Evidence, Fact, Intake } from '../model/facts.js';
+import { groupBy } from '../model/group-by.js';
 import type { CheckResult, RuleResult } from '../model/results.js';
 import type { Demand } from '../model/rule.js';
 import type { Run } from '../model/run.js';
@@ -21,12 +22,15 @@ function outcomeOf(rules: readonly RuleResult[]): Evidence['outcome'] {
   return blocking.every(({ status }) => status === 'passed') ? 'sound' : 'doubtful';
 }
 
+/** By the dataset's name. */
+export type Regions = ReadonlyMap<string, Evidence['region']>;
+
 /** The check must have been of the contract's own data, whole. */
-export function factsOfCheck(result: CheckResult, revision: string): Evidence[] {
+export function factsOfCheck(result: CheckResult, revision: string, regions: Regions): Evidence[] {
   return result.datasets.map(({ name, rows, columns }) => {
     const rules = rulesOf(result.rules, name);
     const head = { is: 'evidence', revision, dataset: name, at: result.startedAt, run: null } as const;
-    return { ...head, outcome: outcomeOf(rules), rules, rows, columns, failure: null };
+    return { ...head, outcome: outcomeOf(rules), rules, rows, columns, failure: null, region: regions.get(name) };
   });
 }
 
@@ -45,8 +49,19 @@ export function factOfFailure({ code, message }: FluidError, dataset: string, re
   };
 }
 
+/** A replay of the DLQ reads only rows that were rejected before, so it is no sample of the source. */
+function intakesOf({ state, kind, streams, build_id: build, run_id: run }: Run, at: string): Intake[] {
+  if (state !== 'succeeded' || kind === 'dlq_replay') return [];
+  return [...groupBy(streams, ({ expose }) => expose)].map(([dataset, own]) => ({
+    is: 'intake',
+    ...{ dataset, build, run, at },
+    read: own.reduce((sum, each) => sum + each.records_read, 0),
+    rejected: own.reduce((sum, each) => sum + each.records_rejected, 0),
+  }));
+}
+
 /** `commits` are the last of each dataset that the build writes. */
-export function factsOfRun(run: Run, commits: readonly Commit[], revision: string): Fact[] {
+export function factsOfRun(run: Run, commits: readonly Commit[], revision: string, regions: Regions): Fact[] {
   const { state, error_code, records_total, records_read, records_rejected } = run;
   const ending: Fact = {
     is: 'ending',
@@ -70,13 +85,10 @@ export function factsOfRun(run: Run, commits: readonly Commit[], revision: strin
     const landed = run.streams.filter(({ expose }) => expose === dataset).reduce((sum, each) => sum + each.records, 0);
     const found =
       kind === 'replace' ? { outcome: outcomeOf(rules), rows: landed } : ({ outcome: 'added', rows: null } as const);
-    const names = columns.map(({ name }) => name);
-    return [
-      ...load,
-      { is: 'evidence', revision, dataset, at, run: writer, rules, columns: names, failure: null, ...found },
-    ];
+    const seen = { columns: columns.map(({ name }) => name), region: regions.get(dataset) };
+    return [...load, { is: 'evidence', revision, dataset, at, run: writer, rules, failure: null, ...seen, ...found }];
   };
-  return [ending, ...commits.flatMap(ofCommit)];
+  return [ending, ...intakesOf(run, ending.at), ...commits.flatMap(ofCommit)];
 }
 
 /** Of one dataset, newest first. Of two at one moment, the worse counts as the later. */

@@ -36,7 +36,7 @@ export function nextIncident(
   const told = last?.changes.at(-1);
   const retryAt = new Date(now.getTime() + RETRY_MILLISECONDS).toISOString();
   const recovers = open !== undefined && (current === 'retired' || causes.every(({ code }) => code !== 'not-checked'));
-  if (isTrouble(current) ? current !== told?.status : recovers) {
+  if (isTrouble(current) ? current !== open?.changes.at(-1)?.status : recovers) {
     const [first, ...later] = open?.changes ?? [];
     const changes = [
       first ?? [],
@@ -50,6 +50,7 @@ export function nextIncident(
       changes,
       untold,
       retryAt,
+      ...(open?.id !== undefined && { id: open.id }),
     };
   }
   if (!last?.untold.length || told === undefined || last.retryAt > now.toISOString()) return undefined;
@@ -58,8 +59,24 @@ export function nextIncident(
     : { ...last, version: last.version + 1, retryAt };
 }
 
-export const incidentId = ({ product, major, environment }: Promotion, { number }: Incident): string =>
-  `${product}@${major}/${environment}/${number}`;
+export const incidentId = ({ product, major, environment }: Promotion, { id, number }: Incident): string =>
+  id ?? `${product}@${major}/${environment}/${number}`;
+
+/**
+ * What becomes of a replaced major version's last incident, if it is open or a channel has yet to hear of its end.
+ * It follows `latest` in the new version and keeps its id, which is PagerDuty's key.
+ */
+export function handOver(
+  replaced: Promotion,
+  last: Incident | undefined,
+  latest: Incident | undefined,
+): { readonly left: Incident; readonly carried: Incident } | undefined {
+  if (last === undefined || (!isOpen(last) && last.untold.length === 0)) return undefined;
+  return {
+    left: { ...last, version: last.version + 1, untold: [], isHandedOver: true },
+    carried: { ...last, id: incidentId(replaced, last), number: (latest?.number ?? 0) + 1, version: 1 },
+  };
+}
 
 export function alertOf(promotion: Promotion, incident: Incident, { at, status, reason }: StatusChange): StatusAlert {
   return {

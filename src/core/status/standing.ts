@@ -7,8 +7,12 @@ import type { Promotion } from '../model/promotion.js';
 import { MISSING_TABLE } from '../model/results.js';
 import type { Cause, Status } from '../model/status.js';
 import type { Stewardship } from '../model/stewardship.js';
+import type { Region } from '../policy/regions.js';
 import { evidenceOf, type Judged, lastResults, standingBlocks } from './evidence.js';
 import { type AgeLimit, ageLimits } from './freshness.js';
+import { type Level, levelsOf } from './levels.js';
+import { lifecycleOf } from './lifecycle.js';
+import { regionOf, serverIn } from './residence.js';
 
 const BY_LIFECYCLE = new Map<string, Status>([
   ['retired', 'retired'],
@@ -25,6 +29,9 @@ export interface DatasetStanding {
   readonly evidence: readonly Evidence[];
   readonly judged: readonly Judged[];
   readonly limits: readonly AgeLimit[];
+  readonly levels: readonly Level[];
+  /** Undefined where it is not known. */
+  readonly region: Region | undefined;
 }
 
 /** A promotion with its contract read, whose variables stay as they were written. */
@@ -44,14 +51,6 @@ export interface Standing extends Promoted {
   readonly causes: readonly Cause[];
   /** Newest first. */
   readonly incidents: readonly Incident[];
-}
-
-/** The product's own word or, where all of its datasets have one and the same, that. */
-export function lifecycleOf({ product, datasets }: Contract): string | undefined {
-  const [shared, other] = new Set(datasets.map(({ terms }) => terms.state));
-  const ofAll = other === undefined && datasets.every(({ terms }) => terms.state) ? shared : undefined;
-  const own = product.status?.toLowerCase();
-  return own === undefined || own === 'active' ? (ofAll ?? own) : own;
 }
 
 const byRun = ({ run }: Evidence): { run?: string } => (run === null ? {} : { run });
@@ -98,6 +97,19 @@ function ofDataset({ dataset: { name: dataset }, evidence: [last], judged }: Dat
   return isUnreached ? [{ status: 'degraded', code: 'rule-not-run', message, dataset }, ...ofRules] : ofRules;
 }
 
+function ofLevels({ dataset: { name: dataset }, levels }: DatasetStanding): Cause[] {
+  return levels
+    .filter(({ status }) => status === 'failed')
+    .map(({ rule: { id: rule }, run }) => ({
+      status: 'degraded',
+      code: 'rule-failed',
+      message: `The service level ${rule} is missed on ${dataset}.`,
+      dataset,
+      rule,
+      ...(run !== undefined && { run }),
+    }));
+}
+
 function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
   const message = `The last run of ${build}, ${run}, failed (${error_code}).`;
   return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
@@ -106,10 +118,14 @@ function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
 export function standingOf(promoted: Promoted, facts: readonly Fact[], incidents: readonly Incident[]): Standing {
   const { promotion, contract } = promoted;
   const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
+  // No later load would ever take the place of one by a build that is gone.
+  const current = facts.filter((fact) => fact.is !== 'intake' || isBuilt(fact.build));
   const datasets = contract.datasets.map((dataset): DatasetStanding => {
     const judged = lastResults(facts, dataset);
     const limits = ageLimits(contract, dataset, facts, judged);
-    return { dataset, evidence: evidenceOf(facts, dataset.name), judged, limits };
+    const evidence = evidenceOf(facts, dataset.name);
+    const region = regionOf(serverIn(contract, dataset, promotion.environment), evidence);
+    return { dataset, evidence, judged, limits, levels: levelsOf(contract, dataset, current), region };
   });
   const blocks = standingBlocks(facts, promotion.blocks, contract.datasets);
   const endings = facts
@@ -121,6 +137,7 @@ export function standingOf(promoted: Promoted, facts: readonly Fact[], incidents
     ...(status ? [{ status, code: 'lifecycle', message: `Its lifecycle is "${lifecycle}".` } as const] : []),
     ...blocks.flatMap(ofBlock),
     ...datasets.flatMap(ofDataset),
+    ...datasets.flatMap(ofLevels),
     ...endings.flatMap(ofEnding),
   ];
   return { ...promoted, facts, datasets, blocks, endings, causes, incidents };

@@ -4,6 +4,7 @@ import { type Cause, type ProductStatus, STATUSES, type Status } from '../model/
 import { meetsConstraint } from '../model/version-constraint.js';
 import { counted, listed } from '../model/wording.js';
 import { freshnessOf } from './freshness.js';
+import { breachesOf, isSovereign } from './residence.js';
 import type { Standing } from './standing.js';
 
 /** The promoted products of one environment. */
@@ -51,7 +52,16 @@ export function ancestorsOf(start: Standing, products: Products): Map<Standing, 
   return found;
 }
 
-function ownCauses(standing: Standing, products: Products, now: Date): Cause[] {
+/** `sovereigns` holds all that may bind it. The way upstream is walked only to one that objects, which is rare. */
+function ofSovereignty(standing: Standing, sovereigns: readonly Standing[], products: Products): Cause[] {
+  return sovereigns.flatMap((sovereign) => {
+    const breaches = breachesOf(standing, sovereign);
+    const binds = breaches.length > 0 && (sovereign === standing || ancestorsOf(standing, products).has(sovereign));
+    return binds ? breaches : [];
+  });
+}
+
+function ownCauses(standing: Standing, sovereigns: readonly Standing[], products: Products, now: Date): Cause[] {
   const stale = standing.datasets
     .flatMap(({ limits }) => limits)
     .filter((limit) => freshnessOf(limit, now) === 'stale')
@@ -68,7 +78,7 @@ function ownCauses(standing: Standing, products: Products, now: Date): Cause[] {
     const message = `It needs ${wanted} of ${upstream}, and what is served (${versions}) does not have that.`;
     return [{ status: 'degraded', code: 'version-constraint', message, upstream }];
   });
-  return [...standing.causes, ...stale, ...unmet].toSorted(
+  return [...standing.causes, ...ofSovereignty(standing, sovereigns, products), ...stale, ...unmet].toSorted(
     (a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status),
   );
 }
@@ -78,8 +88,10 @@ export function statusOf(
   products: Products,
   now: Date,
 ): Required<Pick<ProductStatus, 'causes'>> & ProductStatus {
-  const inherited = [...ancestorsOf(standing, products)].flatMap(([ancestor, through]): Cause[] => {
-    const [worst] = ownCauses(ancestor, products, now);
+  const ancestors = ancestorsOf(standing, products);
+  const sovereigns = [standing, ...ancestors.keys()].filter(isSovereign);
+  const inherited = [...ancestors].flatMap(([ancestor, through]): Cause[] => {
+    const [worst] = ownCauses(ancestor, sovereigns, products, now);
     if (worst === undefined || !SPOILS.includes(worst.status)) return [];
     const upstream = ancestor.contract.id;
     const way = through.standing === ancestor ? '' : `, which it reads through ${through.standing?.contract.id},`;
@@ -87,7 +99,7 @@ export function statusOf(
       { status: 'degraded', code: 'upstream', message: `The upstream ${upstream}${way} is ${worst.status}.`, upstream },
     ];
   });
-  const own = ownCauses(standing, products, now);
+  const own = ownCauses(standing, sovereigns, products, now);
   const spoiling = own.filter(({ status }) => SPOILS.includes(status));
   const causes = [...spoiling, ...inherited, ...own.slice(spoiling.length)];
   const [first] = causes;

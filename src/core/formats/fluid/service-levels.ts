@@ -2,15 +2,33 @@ import type { Column } from '../../model/contract.js';
 import { decimal } from '../../model/decimal.js';
 import { parseDuration } from '../../model/duration.js';
 import { findByName } from '../../model/reference.js';
-import { miswritten, notRun } from '../../model/rule.js';
+import { miswritten, notRun, type ServiceTarget } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import type { RuleBook } from '../rule-book.js';
+import { availabilityOf, leftToStatus } from '../service-targets.js';
 import { soundShare } from './dq-rules.js';
 
 const DEFAULT_FRESHNESS = new Map([
   ['stream', 'PT1M'],
   ['api', 'PT1S'],
 ]);
+
+const DEFAULT_LATENCY = new Map([
+  ['stream', '100 ms'],
+  ['api', '200 ms'],
+]);
+
+function latencyOf(written: string, percentile = 95): ServiceTarget | undefined {
+  const within = parseDuration(written);
+  return within && percentile >= 0 && percentile <= 100 ? { is: 'latency', within, percentile } : undefined;
+}
+
+function targetOf(key: string, entry: Entry): ServiceTarget | undefined {
+  if (key === 'latencyP95') return latencyOf(entry.text() ?? '');
+  if (key === 'availability') return availabilityOf(entry.text() ?? '');
+  const share = key === 'errorBudget' ? entry.decimal() : undefined;
+  return share && { is: 'errorBudget', share };
+}
 
 /** `qosLayers` holds the environment's `qos` before the expose's own; the first to state a key wins. */
 export function addServiceLevels(
@@ -21,12 +39,10 @@ export function addServiceLevels(
 ): void {
   const clock = timeColumn(expose, columns, book);
 
-  function addUnmeasured(entry: Entry, kind: string): void {
-    book.add(
-      entry,
-      { kind, severity: 'informational', isServiceLevel: true },
-      notRun('A delivery cannot show this service level.'),
-    );
+  /** Status reads a contract without variables, so a target is taken as it is written. */
+  function addUnmeasured(entry: Entry, kind: string, read: (written: Entry) => ServiceTarget | undefined): void {
+    const target = read(entry.asWritten());
+    book.add(entry, { kind, severity: 'informational', isServiceLevel: true, target }, leftToStatus(target));
   }
 
   function addFreshness(entry: Entry, kind: string, written: string): void {
@@ -56,7 +72,7 @@ export function addServiceLevels(
     if (entry === undefined || key === 'tags' || key === 'labels') continue;
     if (key === 'freshnessSLO') addFreshness(entry, key, entry.requiredText());
     else if (key === 'completenessTarget') addCompleteness(entry, key);
-    else addUnmeasured(entry, key);
+    else addUnmeasured(entry, key, (written) => targetOf(key, written));
   }
 
   const defaults = expose.get('observability').get('defaultSLIs');
@@ -74,7 +90,13 @@ export function addServiceLevels(
       completeness.get('threshold').decimal() ?? decimal(kind === 'stream' ? 99n : 95n, 2),
     );
   }
-  if (latency) addUnmeasured(latency, 'latencySLI');
+  if (latency)
+    addUnmeasured(latency, 'latencySLI', (written) =>
+      latencyOf(
+        written.get('threshold').text() ?? DEFAULT_LATENCY.get(kind) ?? 'PT5S',
+        Number(written.get('percentile').text() ?? 95),
+      ),
+    );
 }
 
 /** The column that the expose itself treats as the time of its rows. */

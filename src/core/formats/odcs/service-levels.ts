@@ -4,6 +4,7 @@ import { findColumn, resolveReference } from '../../model/reference.js';
 import { type Demand, miswritten, notRun } from '../../model/rule.js';
 import type { Entry } from '../entry.js';
 import type { RuleBook } from '../rule-book.js';
+import { availabilityOf, leftToStatus } from '../service-targets.js';
 
 export const MEASURABLE = new Map([
   ['latency', 'latency'],
@@ -30,12 +31,16 @@ export function addServiceLevels(root: Entry, books: ReadonlyMap<Dataset, RuleBo
     };
     const productHead = { ...head, ownName: `sla.${head.kind}` };
 
-    if (kind === undefined || named.length === 0) {
-      const reason = kind
-        ? 'It names no column in "element", so a delivery cannot show it.'
-        : 'A delivery cannot show this service level.';
-      const wanted = kind && demand(level.asWritten(), kind);
-      const loadedWithin = wanted && wanted.is === 'freshness' ? wanted.within : undefined;
+    if (kind === undefined) {
+      const written = ['value', 'unit'].map((key) => level.asWritten().get(key).text() ?? '').join(' ');
+      const target = /^(availability|av)$/i.test(property) ? availabilityOf(written) : undefined;
+      productBook.add(level, { ...productHead, severity: 'informational', target }, leftToStatus(target));
+      continue;
+    }
+    if (named.length === 0) {
+      const reason = 'It names no column in "element", so a delivery cannot show it.';
+      const wanted = demand(level.asWritten(), kind);
+      const loadedWithin = wanted.is === 'freshness' ? wanted.within : undefined;
       productBook.add(level, { ...productHead, severity: 'informational', loadedWithin }, notRun(reason));
       continue;
     }

@@ -8,14 +8,13 @@ import type { RuntimeView, TestCounts, ViewAsset, ViewColumn, ViewTest } from '.
 import { withoutSecrets } from '../../model/secrets.js';
 import { pathFor } from '../../model/server.js';
 import { type AgeLimit, freshnessOf, lastLoad } from '../freshness.js';
+import { serverIn } from '../residence.js';
 import { type DatasetStanding, isGone, type Standing } from '../standing.js';
 
 const lastSeen = ({ evidence }: DatasetStanding) => evidence.find((each) => each.columns !== null && !isGone(each));
 
-function refOf({ servers }: Contract, dataset: Dataset, environment: string): string | null {
-  const own =
-    servers.length === 1 ? servers : servers.filter((each) => (each.environment ?? each.name) === environment);
-  const server = dataset.binding ?? own[0];
+function refOf(contract: Contract, dataset: Dataset, environment: string): string | null {
+  const server = serverIn(contract, dataset, environment);
   if (server === undefined) return null;
   const { catalog, project, database, schema, dataset: folder, table = dataset.physicalName, path } = server.address;
   const place = path ?? server.address.location;
@@ -111,6 +110,13 @@ export function testsOf({ contract, datasets }: Standing): RuntimeView['tests'] 
     const { id, severity, dataset: asset, columns, status, violations, reason } = result;
     enter({ id, severity, asset, columns, status, last_run_at: evidence.at, violations, reason });
   }
+  for (const { dataset, levels } of datasets)
+    for (const { rule, status, at, reason } of levels) {
+      // A level of the whole product is measured on each dataset.
+      if (contract.rules.includes(rule)) tests.delete(JSON.stringify([null, rule.id]));
+      const head = { id: rule.id, severity: 'degrading', asset: dataset.name, columns: [] } as const;
+      enter({ ...head, status, last_run_at: at, violations: status === 'unknown' ? null : 0, reason });
+    }
   const current = [...tests.values()];
   function countsOf(wanted: Severity): Required<TestCounts> {
     const own = current.filter(({ severity }) => severity === wanted);
@@ -122,7 +128,7 @@ export function testsOf({ contract, datasets }: Standing): RuntimeView['tests'] 
     };
   }
   const [blocking, degrading] = [countsOf('blocking'), countsOf('degrading')];
-  const isKnown = blocking.unknown === 0 && datasets.every(({ evidence }) => evidence.length > 0);
+  const isKnown = blocking.unknown === 0 && datasets.every(({ evidence }) => evidence[0]?.failure === null);
   const status = blocking.failed + degrading.failed > 0 ? 'failed' : isKnown ? 'passed' : 'unknown';
   return {
     summary: {

@@ -15,7 +15,8 @@ import {
 import type { SemanticMetric } from '../../model/semantic-model.js';
 import type { Status } from '../../model/status.js';
 import { incidentId } from '../incidents.js';
-import { lifecycleOf, type Standing } from '../standing.js';
+import { lifecycleOf } from '../lifecycle.js';
+import type { Standing } from '../standing.js';
 import { ancestorsOf, type Products, statusOf, type Upstream, upstreamsOf } from '../status.js';
 import { assetsOf, freshnessIn, schemaOf, testsOf } from './data.js';
 import { governanceOf, permissionsOf } from './governance.js';
@@ -109,13 +110,15 @@ function observabilityOf({
   return {
     docs: { url: Object.values(docs)[0] ?? null, others: docs },
     run_history: { latest_run: runs[0] ?? null, by_build: runs },
-    incidents: incidents.map((incident) => ({
-      id: incidentId(promotion, incident),
-      opened_at: incident.changes[0]?.at ?? '',
-      closed_at: isOpen(incident) ? null : (incident.changes.at(-1)?.at ?? null),
-      changes: incident.changes,
-      untold: incident.untold,
-    })),
+    incidents: incidents
+      .filter(({ isHandedOver }) => !isHandedOver)
+      .map((incident) => ({
+        id: incidentId(promotion, incident),
+        opened_at: incident.changes[0]?.at ?? '',
+        closed_at: isOpen(incident) ? null : (incident.changes.at(-1)?.at ?? null),
+        changes: incident.changes,
+        untold: incident.untold,
+      })),
     metrics: endings.length > 0 ? metrics : null,
   };
 }
