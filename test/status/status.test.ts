@@ -2,8 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sweepRetention } from '../../src/index.js';
-import { AT } from '../support/landing.js';
+import { AT, localAt } from '../support/landing.js';
 import { landed, project, reading } from '../support/promoted.js';
+import { KEY, openStore } from '../support/state-records.js';
 
 const BROKEN = 'id,note\n,a\n';
 const hoursOn = (hours) => ({ now: new Date(Date.now() + hours * 3_600_000) });
@@ -124,7 +125,7 @@ test('the lifecycle, an unchecked revision and an unmet constraint each have the
   await here.promote();
   await here.apply('soon');
   expect(await Promise.all(['gone', 'old', 'soon', 'plain'].map((id) => here.status(id)))).toEqual([
-    'retired lifecycle not-checked',
+    'retired lifecycle',
     'deprecated lifecycle not-checked',
     'unknown lifecycle',
     'unknown not-checked',
@@ -162,4 +163,34 @@ test('classifications are inherited from every product upstream, and a cycle is 
   expect((await here.view('a')).governance.effective.masking).toEqual([
     { asset: 't', column: 'id', shown_as: 'redacted' },
   ]);
+});
+
+test('a recorded check bears the digest of its promotion, whatever the line ends', async () => {
+  const text = JSON.stringify(landed('p'), null, 1).replaceAll('\n', '\r\n');
+  const here = project({}, { 'p.fluid.yaml': text, 'p.csv': 'id,note\n1,a\n' });
+  await here.promote();
+  await here.check('p');
+  const store = await openStore({ folder: join(here.cwd, '.fluid') });
+  expect(await store.checks({ ...KEY, major: 1 })).toMatchObject([
+    { revision: (await here.view('p')).authored_contract.digest },
+  ]);
+});
+
+test('the data of a retired expose no longer counts, and only the products that read it are degraded', async () => {
+  const [live] = landed('a').exposes;
+  const old = { ...live, exposeId: 'old', binding: localAt('old.csv', 'csv'), lifecycle: { state: 'retired' } };
+  const contracts = {
+    a: { ...landed('a'), builds: undefined, exposes: [live, old] },
+    b: landed('b', reading('a')),
+    c: landed('c', reading('a', { exposeId: 'old' })),
+  };
+  const here = project(contracts, { 'a.csv': 'id,note\n1,a\n', 'old.csv': 'id,note\n,a\n' });
+  await here.promote();
+  expect((await here.check('a')).exitCode).toBe(1);
+  expect(await Promise.all(['a', 'b', 'c'].map((id) => here.status(id)))).toEqual([
+    'healthy',
+    'unknown not-checked',
+    'degraded upstream not-checked',
+  ]);
+  expect((await here.view('a')).tests.summary.status).toBe('passed');
 });

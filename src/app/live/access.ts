@@ -7,6 +7,7 @@ import type { Offer } from '../../core/model/offer.js';
 import { tierOf } from '../../core/model/permissions.js';
 import { denialsOf, whyUnserved } from '../../core/policy/decide.js';
 import { viewFor } from '../../core/policy/sight.js';
+import { statusOfOffer } from '../../core/status/lifecycle.js';
 import type { Authentication } from '../serve/authentication.js';
 import { narrowingOf } from '../serve/gateway-types.js';
 import { forAgent } from '../serve/visit.js';
@@ -68,14 +69,15 @@ export function decideFor(ref: string, look: Look, asked: Question, mode: Authen
   const { standing, view } = find(ref, look);
   const { offers, error } = live.loadedOf(standing.promotion);
   const caller = callerOf(asked, look, mode);
-  const occasion = {
-    action: asked.action.trim().toLowerCase(),
-    status: live.viewOf(standing, look.snapshot, look.now).status,
-  };
+  const action = asked.action.toLowerCase();
+  const { status } = live.viewOf(standing, look.snapshot, look.now);
   const known = view.assets.map(({ id }) => id);
 
   function decisionOn(offer: Offer): AssetDecision {
-    const denials = denialsOf(offer, caller, narrowingOf(live.options), occasion);
+    const denials = denialsOf(offer, caller, narrowingOf(live.options), {
+      action,
+      status: statusOfOffer(offer, status),
+    });
     const sight = denials.length === 0 ? viewFor(offer, caller) : undefined;
     return {
       asset: offer.dataset.name,
@@ -94,8 +96,8 @@ export function decideFor(ref: string, look: Look, asked: Question, mode: Authen
   const permissions = (offers[0] ?? standing.offers[0])?.access.permissions;
   return {
     decision: all.length === 0 ? 'allow' : 'deny',
-    action: occasion.action,
-    risk_tier: permissions ? tierOf(occasion.action, permissions) : 'high_impact',
+    action,
+    risk_tier: permissions ? tierOf(action, permissions) : 'high_impact',
     reasons: [...new Map(all.map((objection) => [objection.message, objection])).values()],
     status: view.status,
     caller: {

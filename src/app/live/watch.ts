@@ -32,7 +32,7 @@ export function spanOf(flag: string, text: string): Duration {
 }
 
 async function checkNow(
-  { promotion }: Standing,
+  { promotion, datasets: all }: Standing,
   { options, services }: Live,
   watching: Watching,
 ): Promise<CheckResult> {
@@ -40,7 +40,16 @@ async function checkNow(
   const { env, engine, engineUrl, memoryLimit = '1GB' } = options;
   const file = fileOf(promotion, options, services);
   const contract = readContract(promotion.text, file, { variables, env });
-  const request = { env, engine, engineUrl, memoryLimit, signal: watching.signal, timeout: watching.timeout.text };
+  const datasets = all.filter(({ isRetired }) => !isRetired).map(({ dataset }) => dataset.name);
+  const request = {
+    datasets,
+    env,
+    engine,
+    engineUrl,
+    memoryLimit,
+    signal: watching.signal,
+    timeout: watching.timeout.text,
+  };
   // Data that lies on another machine is not gone, so that must not be recorded.
   if ((await files.kindOf(files.beside(file, '.'))) !== 'folder')
     await locateAll(contract, request, services).catch((cause: unknown) => {
