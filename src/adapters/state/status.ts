@@ -20,10 +20,13 @@ const SHOWN_INCIDENTS = 20;
 const ofServed = (table: string): string =>
   ['environment', 'product', 'major'].map((column) => `${table}.${column} = served.${column}`).join(' AND ');
 
+const lastTick = async (query: Query): Promise<number> =>
+  Number((await query('SELECT max(tick) FROM fluid_state_served'))[0]?.[0] ?? 0);
+
 /** A sequence would not do: its numbers are not committed in order, so a reader could pass over one. */
 async function nextTick({ query, takeTurn }: Transaction): Promise<number> {
   await takeTurn('ticks');
-  return Number((await query('SELECT max(tick) FROM fluid_state_served'))[0]?.[0] ?? 0) + 1;
+  return (await lastTick(query)) + 1;
 }
 
 async function serve(query: Query, promotion: Promotion, tick: number): Promise<void> {
@@ -166,11 +169,11 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
 
     async changesSince(environment, tick) {
       confirmPlace();
-      const changed = await read(`SELECT 1 FROM fluid_state_served AS served WHERE ${IS_NEWER} LIMIT 1`, [
-        environment,
-        tick,
-      ]);
-      return changed.length === 0 ? { tick, products: [] } : readChanges(read, environment, tick);
+      // With the environment in its condition, SQLite would read every product, and not the index of ticks.
+      const last = await lastTick(read);
+      if (last <= tick) return { tick, products: [] };
+      const changes = await readChanges(read, environment, tick);
+      return { ...changes, tick: Math.max(last, changes.tick) };
     },
   };
 }

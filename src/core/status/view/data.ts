@@ -69,7 +69,7 @@ export function schemaOf({ datasets }: Standing): RuntimeView['schema'] {
   return { kind: 'relational', observed_at: times[0] || null, columns: datasets.flatMap(columnsOf) };
 }
 
-function ageText(milliseconds: number): string {
+export function ageText(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
   const parts = { H: Math.floor(seconds / 3600), M: Math.floor(seconds / 60) % 60, S: seconds % 60 };
   return `PT${
