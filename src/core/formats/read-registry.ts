@@ -1,0 +1,78 @@
+// Reads `_registry.yaml`, and LakeLogic's `_system.yaml`, whose list of contracts is a registry too.
+import { closest } from '../diagnostics/closest.js';
+import { InvalidContractError } from '../diagnostics/errors.js';
+import type { Remark } from '../diagnostics/finding.js';
+import { type ContractSource, placeRemark, type Stated } from '../model/document.js';
+import type { Registry, RegistryEntry } from '../model/registry.js';
+import { Entry } from './entry.js';
+import { parseSource } from './yaml/parse.js';
+
+export const REGISTRY_NAMES = ['_registry.yaml', '_registry.yml', '_system.yaml', '_system.yml'] as const;
+export const isRegistryFile = (file: string): boolean => /(^|[\\/])_(registry|system)\.ya?ml$/.test(file);
+
+/** The keys under which a registry lists its entries. */
+export const ENTRY_LISTS = ['entries', 'contracts'] as const;
+
+const ENTRY_KEYS = ['entity', 'layer', 'active_version', 'contract_path', 'path', 'contracts', 'enabled', 'depends_on'];
+
+export interface RegistryReading {
+  /** Turns a path from the registry's folder into the name of a file. */
+  locate(path: string): string;
+  /** Fills the placeholders of a path. */
+  fill(path: string): string;
+}
+
+/** What is wrong with the text is among the result's findings. */
+export function parseRegistry(text: string, file: string, reading: RegistryReading): Registry {
+  let source: ContractSource;
+  try {
+    source = parseSource(text, file);
+  } catch (error) {
+    if (!(error instanceof InvalidContractError)) throw error;
+    return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings: error.findings };
+  }
+  const remarks = new Map<string, Remark>();
+  const root = new Entry(source.document, [], { remarks });
+  if (!/_system\.ya?ml$/.test(file) && !ENTRY_LISTS.some((key) => root.keys().includes(key)))
+    root.report('missing-key', 'entries is missing. A registry with none says "entries: []".');
+  return {
+    file,
+    source,
+    domain: root.asWritten().get('domain').text(),
+    entries: ENTRY_LISTS.flatMap((key) => root.get(key).items()).flatMap((item) => readEntries(item, reading)),
+    externalSources: root
+      .asWritten()
+      .get('external_sources')
+      .pluck('name')
+      .map(({ value }) => value),
+    findings: [...remarks.values()].map((remark) => placeRemark(source, remark)),
+  };
+}
+
+/** An item is one entry or, with `contracts: {bronze: …, silver: …}`, one for each layer. */
+function readEntries(item: Entry, { locate, fill }: RegistryReading): RegistryEntry[] {
+  for (const key of item.keys().filter((each) => !ENTRY_KEYS.includes(each))) {
+    // Teams add keys of their own, but a slip such as `enable: false` would leave a contract running.
+    const meant = closest(key, ENTRY_KEYS);
+    if (meant && !item.get(meant).exists)
+      item.get(key).report('unknown-key', `An entry has no key "${key}". Did you mean "${meant}"?`);
+  }
+  const shared = {
+    entity: item.get('entity').text(),
+    version: item.get('active_version').stated(),
+    enabled: item.get('enabled').flag() ?? true,
+    dependsOn: item.get('depends_on').allStated(),
+    at: item.at,
+  };
+  const entryOf = (layer: string | undefined, written: Stated | undefined): RegistryEntry => {
+    const versioned = written?.value.replaceAll('{active_version}', (whole) => shared.version?.value ?? whole);
+    const path = written && { value: fill(versioned ?? '').replaceAll('\\', '/'), at: written.at };
+    return { ...shared, layer: layer?.toLowerCase(), path, file: path && locate(path.value) };
+  };
+  const byLayer = item.get('contracts');
+  if (byLayer.exists) return byLayer.keys().map((layer) => entryOf(layer, byLayer.get(layer).stated()));
+  const path = item.get('contract_path').stated() ?? item.get('path').stated();
+  if (path !== undefined || shared.entity !== undefined) return [entryOf(item.get('layer').text(), path)];
+  if (item.isMapping || !item.exists) item.report('missing-key', 'This entry has neither contract_path nor entity.');
+  return [];
+}
