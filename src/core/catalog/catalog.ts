@@ -1,24 +1,29 @@
 // The index of a tree of contracts. It keeps little of each, so that it can hold many thousands.
-import type { Contract } from '../model/contract.js';
+import type { Pointer } from '../diagnostics/position.js';
+import type { Column, Contract } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
-import type { Input } from '../model/product.js';
+import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
+import { hasVariable } from '../model/variable.js';
 
 export interface ListedDataset {
   /** Its id first, then the other names that it goes by. */
   readonly names: readonly string[];
   readonly version: string | undefined;
   readonly contractId: Stated | undefined;
+  readonly columns: readonly Column[];
 }
 
-export interface Listing {
+export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'classification'> {
   readonly id: string;
   readonly version: string | undefined;
   readonly owner: string | undefined;
+  /** In lower case. Where only the product's type implies it, it stands there. */
+  readonly layer: Stated | undefined;
   readonly datasets: readonly ListedDataset[];
   readonly inputs: readonly Input[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
-  readonly references: readonly Reference[];
+  readonly references: readonly (Reference & { readonly at: Pointer })[];
   readonly source: ContractSource;
 }
 
@@ -42,16 +47,27 @@ export interface Catalog {
 export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
   const { id, version, product, source } = contract;
   const references = contract.datasets
-    .flatMap(({ rules }) => rules.flatMap(({ demand }) => (demand.is === 'relationship' ? demand.to : [])))
-    .flatMap((reference) => (reference.file === undefined ? [] : [{ ...reference, file: locate(reference.file) }]));
+    .flatMap(({ rules }) => rules)
+    .flatMap(({ demand, at }) => (demand.is === 'relationship' ? demand.to.map((to) => ({ ...to, at })) : []))
+    .flatMap(({ file, ...rest }) =>
+      file === undefined || /^https?:/i.test(file) || hasVariable(file) ? [] : [{ ...rest, file: locate(file) }],
+    );
   const datasets = contract.datasets.map((dataset) => ({
     names: [...new Set([dataset.id ?? dataset.name, dataset.name, dataset.physicalName])],
     version: dataset.version ?? version,
     contractId: dataset.terms.contractId,
+    columns: dataset.columns,
   }));
+  const { layer } = layering(product);
   return {
     id,
     version,
+    name: product.name,
+    domain: product.domain,
+    status: product.status,
+    classification:
+      product.classification ?? contract.datasets.map(({ terms }) => terms.policy?.classification).find(Boolean),
+    layer: layer ? { value: layer.toLowerCase(), at: (product.layer ?? product.productType)?.at ?? [] } : undefined,
     owner: product.owner.team ?? product.owner.email,
     datasets,
     inputs: product.inputs,
@@ -60,7 +76,7 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
   };
 }
 
-function grouped<T>(
+export function grouped<T>(
   pairs: readonly (readonly [key: string | undefined, value: T])[],
 ): (key: string | undefined) => readonly T[] {
   const groups = new Map<string | undefined, T[]>();

@@ -10,6 +10,7 @@ const MAX_SHOWN = 8;
 /** One cycle for each edge that leads back to a node on the way to it. It does not recurse, so chains may be long. */
 export function cyclesIn<Edge extends { readonly value: string }>(
   graph: ReadonlyMap<string, readonly Edge[]>,
+  nameOf: (node: string) => string = (node) => node,
 ): Cycle<Edge>[] {
   const cycles: Cycle<Edge>[] = [];
   /** A node's place on the way, or -1 once it is left. */
@@ -26,10 +27,10 @@ export function cyclesIn<Edge extends { readonly value: string }>(
         way.pop();
       } else if (depth === undefined) enter(edge.value);
       else if (depth >= 0) {
-        const shown = way.slice(depth, depth + MAX_SHOWN).map(({ node }) => node);
+        const shown = way.slice(depth, depth + MAX_SHOWN).map(({ node }) => nameOf(node));
         cycles.push({
           edge,
-          route: [...shown, ...(way.length > depth + MAX_SHOWN ? ['…'] : []), edge.value].join(' → '),
+          route: [...shown, ...(way.length > depth + MAX_SHOWN ? ['…'] : []), nameOf(edge.value)].join(' → '),
         });
       }
     }

@@ -6,6 +6,8 @@ export const LAYERS: readonly string[] = ['bronze', 'silver', 'gold'];
 const ACTIVE = 'active';
 
 const FILE_NAME = /^(.*?)(?:_(v\d+(?:[._]\d+)*|active))?(?:\.(?:fluid|odcs|contract|olc))?\.(?:ya?ml|json)$/i;
+/** Such a file, as `orders/contract.fluid.yaml` or `orders/v2.yaml`, goes by its folder's name. */
+const UNNAMED = /^(?:(?:data)?contract|fluid|odcs|(?:contract_)?(v\d+(?:\.\d+)*))(?:\.(?:fluid|odcs))?\.(?:ya?ml|json)$/;
 
 export interface FileName {
   /** In lower case, as are the others. */
@@ -23,13 +25,16 @@ export const folderOf = (file: string): string => file.slice(0, lastSlash(file) 
 export const foldersOf = (file: string): string[] => file.split(/[\\/]/).slice(0, -1);
 
 export function parseFileName(file: string): FileName {
-  const base = baseOf(file).toLowerCase();
+  const own = baseOf(file).toLowerCase();
+  const unnamed = UNNAMED.exec(own);
+  const folder = unnamed && foldersOf(file.toLowerCase()).at(-1);
+  const base = folder ? `${folder}${unnamed[1] ? `_${unnamed[1]}` : ''}.yaml` : own;
   const [, table = base, version] = FILE_NAME.exec(base) ?? [];
   const layer = LAYERS.find((each) => table.startsWith(`${each}_`));
   if (layer === undefined) return { table, version, layer, entity: table };
   const rest = table.slice(layer.length + 1);
   // A system's name may hold underscores too, which only its folder shows.
-  const system = foldersOf(file.toLowerCase()).findLast((folder) => rest.startsWith(`${folder}_`));
+  const system = foldersOf(file.toLowerCase()).findLast((each) => rest.startsWith(`${each}_`));
   return { table, version, layer, entity: rest.slice((system?.length ?? rest.indexOf('_')) + 1) };
 }
 

@@ -1,8 +1,20 @@
 import type { Catalog, Listing } from '../catalog/catalog.js';
+import type { Repository } from '../catalog/repository.js';
 import type { Remark } from '../diagnostics/finding.js';
 import type { Config } from '../model/config.js';
 import type { Contract } from '../model/contract.js';
-import type { Hit, LintRule, Surroundings, TreeRule } from './rule.js';
+import type { ContractSource } from '../model/document.js';
+import type { Hit, LintRule, RepositoryRule, Surroundings, TreeRule } from './rule.js';
+import { brokenReference, externalUpstream, unknownUpstream } from './rules/broken-reference.js';
+import { dependencyCycle } from './rules/dependency-cycle.js';
+import { duplicateTable } from './rules/duplicate-table.js';
+import { entryMismatch } from './rules/entry-mismatch.js';
+import { fileName } from './rules/file-name.js';
+import { folderLayer } from './rules/folder-layer.js';
+import { metadataStandard } from './rules/metadata-standard.js';
+import { missingContract } from './rules/missing-contract.js';
+import { uncleanedLookup } from './rules/uncleaned-lookup.js';
+import { unregisteredContract } from './rules/unregistered-contract.js';
 import { allowedAndDenied } from './rules/allowed-and-denied.js';
 import { ambiguousSemanticName } from './rules/ambiguous-semantic-name.js';
 import { buildOutputNotExposed } from './rules/build-output-not-exposed.js';
@@ -88,9 +100,24 @@ const CONTRACT_RULES: readonly LintRule[] = [
 
 const TREE_RULES: readonly TreeRule[] = [unmetInput, productCycle, duplicateContract];
 
-export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES];
+/** They hold for a contract under a registry, and for any other once the configuration names them. */
+export const LAYOUT_RULES: readonly RepositoryRule[] = [fileName, folderLayer, metadataStandard, uncleanedLookup];
 
-function remarksOf({ id, severity }: LintRule | TreeRule, hit: Hit, config: Config): Remark[] {
+/** They need the whole repository, so only `registry check` runs them. */
+export const REGISTRY_RULES: readonly RepositoryRule[] = [
+  missingContract,
+  entryMismatch,
+  duplicateTable,
+  unregisteredContract,
+  brokenReference,
+  unknownUpstream,
+  externalUpstream,
+  dependencyCycle,
+];
+
+export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES, ...LAYOUT_RULES, ...REGISTRY_RULES];
+
+function remarksOf({ id, severity }: LintRule | TreeRule | RepositoryRule, hit: Hit, config: Config): Remark[] {
   const configured = config.lint.get(id);
   if (configured === 'off') return [];
   return [
@@ -119,6 +146,18 @@ export function lintTree(
   return TREE_RULES.flatMap((rule) =>
     [...rule.check(catalog)].flatMap(({ listing, ...hit }) =>
       remarksOf(rule, hit, configOf(listing)).map((remark) => ({ listing, remark })),
+    ),
+  );
+}
+
+export function lintRepository(
+  repository: Repository,
+  rules: readonly RepositoryRule[],
+  configOf: (file: string) => Config,
+): { source: ContractSource; remark: Remark }[] {
+  return rules.flatMap((rule) =>
+    [...rule.check(repository)].flatMap(({ source, ...hit }) =>
+      source ? remarksOf(rule, hit, configOf(source.file)).map((remark) => ({ source, remark })) : [],
     ),
   );
 }

@@ -1,11 +1,12 @@
 // What a lint rule is. Each has a file under `rules`, and `lint.ts` lists them.
 import type { Catalog } from '../catalog/catalog.js';
+import type { Repository } from '../catalog/repository.js';
 import { closest } from '../diagnostics/closest.js';
 import type { FindingKind, FindingSeverity, Remark } from '../diagnostics/finding.js';
 import type { Pointer } from '../diagnostics/position.js';
 import type { Config } from '../model/config.js';
 import type { Contract, Dataset } from '../model/contract.js';
-import type { Stated } from '../model/document.js';
+import type { ContractSource, Stated } from '../model/document.js';
 
 export interface Hit {
   readonly at: Pointer;
@@ -44,6 +45,12 @@ export interface LintRule extends FindingKind {
 export interface TreeRule extends FindingKind {
   readonly id: string;
   check(catalog: Catalog): Iterable<Hit & { readonly listing: Catalog['listings'][number] }>;
+}
+
+/** A rule about how a repository is laid out. Each hit names the contract or registry that it is in. */
+export interface RepositoryRule extends FindingKind {
+  readonly id: string;
+  check(repository: Repository): Iterable<Hit & { readonly source: ContractSource | undefined }>;
 }
 
 /** A hit for each mention of a name that is not known. */

@@ -48,6 +48,10 @@ export interface Input {
   readonly versionConstraint?: Stated | undefined;
   /** The columns that it reads, where the contract says. */
   readonly columns?: readonly string[] | undefined;
+  /** Whether it is read wherever its contract says that it lies, so that a move breaks nothing. */
+  readonly followsContract?: boolean | undefined;
+  /** Whether it is reference data, which rows are looked up in. */
+  readonly isLookup?: boolean | undefined;
 }
 
 export interface Grant {

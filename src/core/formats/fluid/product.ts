@@ -81,8 +81,9 @@ export function readProduct(root: Entry, env: string | undefined): Product {
 }
 
 function readInputs(root: Entry): Input[] {
+  const consumed = root.get('consumes').items();
   const named = [
-    ...root.get('consumes').items(),
+    ...consumed,
     ...root.dig('lineage', 'upstream').items(),
     ...buildEntries(root).flatMap((build) => build.dig('execution', 'trigger', 'datasets').items()),
     ...taskEntries(root).flatMap(({ tasks }) => tasks.flatMap((task) => task.get('dataProductDependencies').items())),
@@ -98,6 +99,7 @@ function readInputs(root: Entry): Input[] {
       contractId: input.get('contractId').text(),
       versionConstraint: input.get('versionConstraint').stated(),
       columns: columns.length > 0 ? columns : undefined,
+      followsContract: consumed.includes(input),
     };
     return product ? [{ product, ...more }] : [];
   });

@@ -1,0 +1,197 @@
+// A tree's contracts as tables, and the graph of who reads whom.
+import type { ContractSource, Stated } from '../model/document.js';
+import type { Input } from '../model/product.js';
+import type { Registry } from '../model/registry.js';
+import { meetsConstraint } from '../model/version-constraint.js';
+import { type Catalog, grouped, type Listing } from './catalog.js';
+import { indexNames } from './names.js';
+import { distinctPlaces, type Place } from './places.js';
+
+export interface Table extends Place {
+  /** Undefined if its file is missing or cannot be read. */
+  readonly listing: Listing | undefined;
+}
+
+/** One mention of something that a table is made from or looked up in. */
+export interface Need {
+  readonly consumer: Table;
+  /** Stands in the consumer's registry for `depends_on`, and else in its contract. */
+  readonly name: Stated;
+  readonly kind: 'input' | 'relationship' | 'depends_on';
+  readonly input: Input | undefined;
+  readonly dataset: string | undefined;
+  /** Undefined where it may read any. */
+  readonly columns: readonly string[] | undefined;
+  /** Every version of what the name fits. */
+  readonly candidates: readonly Table[];
+  /** Those that it means. Unless they are the versions of one table, more than one is a fault. */
+  readonly suppliers: readonly Table[];
+  /** Whether a registry says that it lies outside the repository. */
+  readonly isExternal: boolean;
+}
+
+export interface Repository {
+  readonly catalog: Catalog;
+  readonly registries: readonly Registry[];
+  /** With each entry, even where two name one file. */
+  readonly places: readonly Place[];
+  readonly tables: readonly Table[];
+  /** The contracts that cannot be read. */
+  readonly unread: readonly string[];
+  tableAt(file: string): Table | undefined;
+  /** Every version of what a person means: by the registries and file names, else by a contract's id or table. */
+  called(name: string): readonly Table[];
+  /** Every version of what a contract means, for which an id comes first. */
+  referredTo(name: string): readonly Table[];
+  needsOf(table: Table): readonly Need[];
+  /** The needs of live tables that it supplies. */
+  needsFor(table: Table): readonly Need[];
+}
+
+/** The file in which a need is written. */
+export const sourceOf = ({ kind, consumer }: Need): ContractSource | undefined =>
+  (kind === 'depends_on' ? consumer.registry : consumer.listing)?.source;
+
+function lazily<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+/** The live ones or, where there is none, all. */
+export function preferLive<T>(items: readonly T[], tableOf: (item: T) => Place | undefined): readonly T[] {
+  const live = items.filter((item) => tableOf(item)?.standing === 'live');
+  return live.length > 0 ? live : items;
+}
+
+export function meetsInput(listing: Pick<Listing, 'datasets' | 'version'> | undefined, input: Input | undefined): boolean {
+  if (listing === undefined || input?.versionConstraint === undefined) return true;
+  const named = listing.datasets.find(({ names }) => input.dataset && names.includes(input.dataset.value));
+  return meetsConstraint(named?.version ?? listing.version, input.versionConstraint.value);
+}
+
+function asTable(place: Place, listing: Listing | undefined): Table {
+  return {
+    ...place,
+    listing,
+    layer: place.layer ?? listing?.layer?.value,
+    version: place.version ?? listing?.version,
+    domains: withStatedDomain(place.domains, listing?.domain),
+  };
+}
+
+/** A contract's own word settles which of its folders is the domain. */
+function withStatedDomain(domains: readonly string[], stated: string | undefined): readonly string[] {
+  if (stated === undefined) return domains;
+  return domains.includes(stated) ? [stated] : [...domains, stated];
+}
+
+export function createRepository(
+  catalog: Catalog,
+  registries: readonly Registry[],
+  places: readonly Place[],
+  unread: readonly string[],
+): Repository {
+  const listings = new Map(catalog.listings.map((listing) => [listing.source.file, listing]));
+  const tables = distinctPlaces(places).map((place) => asTable(place, listings.get(place.file)));
+  const byFile = new Map(tables.map((table) => [table.file, table]));
+  const byName = indexNames(tables);
+  const withId = (id: string | undefined): Table[] =>
+    id ? catalog.withId(id).flatMap(({ source }) => byFile.get(source.file) ?? []) : [];
+  const withDataset = lazily(() =>
+    grouped(
+      tables.flatMap((table) =>
+        [...new Set(table.listing?.datasets.flatMap(({ names }) => names))].map((name) => [name, table]),
+      ),
+    ),
+  );
+  const withTable = grouped(tables.map((table) => [table.name.table, table]));
+  const withEntity = grouped(tables.map((table) => [table.entry && `${table.registry?.file} ${table.entity}`, table]));
+  const external = new Set(registries.flatMap(({ externalSources }) => externalSources));
+  const firstOf = (...ways: readonly (() => readonly Table[])[]): readonly Table[] =>
+    ways.reduce<readonly Table[]>((found, way) => (found.length > 0 ? found : way()), []);
+
+  const called = (name: string): readonly Table[] =>
+    firstOf(
+      () => byName(name),
+      () => withId(name),
+      () => withDataset()(name),
+    );
+  // A bare entity is too loose here: it would tie a product of another repository to a table of this one.
+  const referredTo = (name: string): readonly Table[] =>
+    firstOf(
+      () => withId(name),
+      () => withTable(name.toLowerCase()),
+    );
+
+  function findNeeds(consumer: Table): Need[] {
+    const { listing, entry, registry } = consumer;
+    const needOf = (kind: Need['kind'], name: Stated, candidates: readonly Table[], input?: Input): Need => {
+      const fitting = candidates.filter((each) => meetsInput(each.listing, input));
+      return {
+        consumer,
+        name,
+        kind,
+        input,
+        dataset: input?.dataset?.value,
+        columns: input?.columns,
+        candidates,
+        suppliers: preferLive(fitting.length > 0 ? fitting : candidates, (each) => each),
+        isExternal: candidates.length === 0 && external.has(name.value),
+      };
+    };
+    const inputs = (listing?.inputs ?? [])
+      .filter(({ product }) => product.value !== listing?.id || listing.datasets.length < 2)
+      .map((input) => {
+        const candidates = firstOf(
+          () => withId(input.contractId),
+          () => referredTo(input.product.value),
+        );
+        return needOf('input', input.product, candidates, input);
+      });
+    const relationships = (listing?.references ?? [])
+      .filter(({ file }) => file !== consumer.file)
+      .map(({ file = '', steps: [dataset, ...path], at }) => ({
+        ...needOf('relationship', { value: file, at }, [byFile.get(file) ?? []].flat()),
+        dataset,
+        columns: [path.join('.')],
+      }));
+    const declared = (entry?.dependsOn ?? []).map((name) => {
+      // An entity recurs from layer to layer, so it never means the entry that names it.
+      const others = (found: readonly Table[]): Table[] => found.filter(({ family }) => family !== consumer.family);
+      const candidates = firstOf(
+        () => others(withEntity(`${registry?.file} ${name.value}`)),
+        () => referredTo(name.value),
+        () => (external.has(name.value) ? [] : others(byName(name.value))),
+      );
+      return needOf('depends_on', name, candidates);
+    });
+    return [...inputs, ...relationships, ...declared];
+  }
+
+  const needs = new Map<Table, readonly Need[]>();
+  function needsOf(table: Table): readonly Need[] {
+    const found = needs.get(table) ?? findNeeds(table);
+    needs.set(table, found);
+    return found;
+  }
+  const bySupplier = lazily(() =>
+    grouped(
+      tables
+        .filter(({ standing }) => standing === 'live')
+        .flatMap(needsOf)
+        .flatMap((need) => need.suppliers.map(({ file }) => [file, need])),
+    ),
+  );
+  return {
+    catalog,
+    registries,
+    places,
+    tables,
+    unread,
+    tableAt: (file) => byFile.get(file),
+    called,
+    referredTo,
+    needsOf,
+    needsFor: ({ file }) => bySupplier()(file),
+  };
+}
