@@ -60,15 +60,17 @@ const ours = {
   supported: { 'object-rest-spread': false },
 };
 
-/** `validate` runs on every save and commit, so it has a bundle without the code that other commands load. */
-const validateAlone = {
-  name: 'validate-alone',
+/** `validate` runs on every save and `resolve` before every job, so each has a bundle without the code of other commands. */
+const alone = (command) => ({
+  name: `${command}-alone`,
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, ({ kind, path }) =>
-      kind === 'dynamic-import' && !/\/(wiring|validate)\.js$/.test(path) ? { path, external: true } : undefined,
+      kind === 'dynamic-import' && !['./wiring.js', `./${command}.js`].includes(path)
+        ? { path, external: true }
+        : undefined,
     );
   },
-};
+});
 
 /** The MCP SDK is a megabyte to read at each start, so only the servers' own bundle has it. */
 const withoutServers = {
@@ -117,7 +119,7 @@ await Promise.all([
   }),
   bundleCommand('dist/main.cjs', withoutServers),
   bundleCommand('dist/servers.cjs'),
-  bundleCommand('dist/validate.cjs', validateAlone),
+  ...['validate', 'resolve'].map((command) => bundleCommand(`dist/${command}.cjs`, alone(command))),
   bundle({
     ...ours,
     entryPoints: { index: 'src/index.ts', api: 'src/api/index.ts', conformance: 'src/conformance/index.ts' },

@@ -17,6 +17,20 @@ import { type DlqReplayOptions, replayDlq } from './app/operate/dlq-replay.js';
 import type { StreamOptions } from './app/operate/open-product.js';
 import { replayRun } from './app/operate/replay-run.js';
 import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
+import { type ActivateOptions, activate } from './app/registry/activate.js';
+import { checkRegistry, type RegistryCheckOptions } from './app/registry/check.js';
+import { impact as impactOf } from './app/registry/impact.js';
+import { type DomainOptions, initDomain as scaffold } from './app/registry/init-domain.js';
+import { type ListOptions, listRegistry } from './app/registry/list.js';
+import { type ResolveOptions, resolveTable as resolveName } from './app/registry/resolve.js';
+import {
+  type CheckSelectionOptions,
+  checkSelection as checkSelected,
+  type RunSelectionOptions,
+  type RunTableOptions,
+  runTable as runNamed,
+  runSelection as runSelected,
+} from './app/registry/run.js';
 import { type AuditOptions, audit as auditOf } from './app/runs/audit.js';
 import {
   runsDiff as compareRuns,
@@ -48,6 +62,15 @@ import type { CheckResult } from './core/model/results.js';
 import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { RuntimeView } from './core/model/runtime-view.js';
+import type {
+  Activation,
+  Impact,
+  RegistryCheck,
+  RegistryList,
+  ResolvedTable,
+  ScaffoldedDomain,
+  SelectionResult,
+} from './core/model/tables.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
@@ -67,6 +90,12 @@ export type { DlqListOptions } from './app/operate/dlq.js';
 export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
 export type { StreamOptions } from './app/operate/open-product.js';
 export type { QueryOptions } from './app/query/query.js';
+export type { ActivateOptions } from './app/registry/activate.js';
+export type { RegistryCheckOptions } from './app/registry/check.js';
+export type { DomainOptions } from './app/registry/init-domain.js';
+export type { ListOptions } from './app/registry/list.js';
+export type { ResolveOptions } from './app/registry/resolve.js';
+export type { CheckSelectionOptions, RunSelectionOptions, RunTableOptions } from './app/registry/run.js';
 export type { AuditOptions } from './app/runs/audit.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
@@ -93,6 +122,17 @@ export type { LogEntry, Run, StreamCursor, StreamRun } from './core/model/run.js
 export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 export type { RuntimeView } from './core/model/runtime-view.js';
 export type { ProductStatus, Status } from './core/model/status.js';
+export type {
+  Activation,
+  Impact,
+  ListedTable,
+  RegistryCheck,
+  RegistryList,
+  ResolvedTable,
+  ScaffoldedDomain,
+  SelectionResult,
+  TableOutcome,
+} from './core/model/tables.js';
 export type { ValidationResult } from './core/model/validation.js';
 
 /** What the functions otherwise take from the process. */
@@ -150,6 +190,55 @@ export function plan(contract: string, options: Context & PlanOptions = {}): Pro
  */
 export function apply(target: string | Plan, options: Context & ApplyOptions = {}): Promise<ApplyResult> {
   return applyPlan(target, options, servicesFor(options));
+}
+
+/** A table's contract, by the registries or else the file names. Rejects with `ambiguous-input` and the candidates. */
+export function resolveTable(table: string, options: Context & ResolveOptions = {}): Promise<ResolvedTable> {
+  return resolveName(table, options, servicesFor(options));
+}
+
+/** Applies a table's contract. One that has nothing to build is checked, and the result recorded. */
+export function runTable(table: string, options: Context & RunTableOptions = {}): Promise<ApplyResult | CheckResult> {
+  return runNamed(table, options, servicesFor(options));
+}
+
+/** Runs the live contracts that the options pick, each after those that it reads. A failure skips what lies downstream. */
+export function runSelection(options: Context & RunSelectionOptions = {}): Promise<SelectionResult> {
+  return runSelected(options, servicesFor(options));
+}
+
+/** Checks the data of the live contracts that the options pick. */
+export function checkSelection(options: Context & CheckSelectionOptions = {}): Promise<SelectionResult> {
+  return checkSelected(options, servicesFor(options));
+}
+
+/** The contracts under a root, live or not, each with what it reads. */
+export function registryList(options: Context & ListOptions = {}): Promise<RegistryList> {
+  return listRegistry(options, servicesFor(options));
+}
+
+/** Whether the registries, the layout and the references hold together. A fault is a result with `valid: false`. */
+export function registryCheck(options: Context & RegistryCheckOptions = {}): Promise<RegistryCheck> {
+  return checkRegistry(options, servicesFor(options));
+}
+
+/** Points a table's entry at another version. If a live consumer would break, the result is `refused` and nothing changes. */
+export function registryActivate(
+  table: string,
+  version: string,
+  options: Context & ActivateOptions = {},
+): Promise<Activation> {
+  return activate(table, version, options, servicesFor(options));
+}
+
+/** The live contracts that would break without a table, or without a column given as `table.column`. */
+export function impact(target: string, options: Context & ResolveOptions = {}): Promise<Impact> {
+  return impactOf(target, options, servicesFor(options));
+}
+
+/** Writes a domain's folder: a registry, sample data, and a contract in each layer. */
+export function initDomain(domain: string, options: Context & DomainOptions = {}): Promise<ScaffoldedDomain> {
+  return scaffold(domain, options, servicesFor(options));
 }
 
 /** Reads again what a run read. Rows that have landed are skipped, and no cursor moves. */

@@ -18,11 +18,16 @@ function ifPossible<T>(work: () => T): T | undefined {
 
 // Each command runs other functions, so each has its own cache.
 const servesMcp = ['mcp', 'output-port', 'serve'].every((word) => process.argv.includes(word));
-const command = servesMcp ? 'mcp-serve' : (/^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none');
+const asksGit = process.argv.some((word) => word.startsWith('--changed-since'));
+const named = /^[a-z-]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'none';
+const command = servesMcp ? 'mcp-serve' : asksGit ? `${named}-changed` : named;
 const cacheFolder = join(__dirname, 'cache');
 const cacheFile = join(cacheFolder, `${command}-${BUNDLE_HASH}-${process.version}-${process.arch}`);
 const isServer = ['mcp-serve', 'serve', 'demo'].includes(command);
-const filename = join(__dirname, isServer ? 'servers.cjs' : command === 'validate' ? 'validate.cjs' : 'main.cjs');
+const filename = join(
+  __dirname,
+  isServer ? 'servers.cjs' : ['validate', 'resolve'].includes(command) ? `${command}.cjs` : 'main.cjs',
+);
 const cachedData = ifPossible(() => readFileSync(cacheFile));
 const script = new Script(`(function (require, __filename, importModule) {${readFileSync(filename, 'utf8')}\n})`, {
   filename,

@@ -34,7 +34,8 @@ export interface Files {
   /** A path as reports name it. */
   label(path: string): string;
   isSame(path: string, other: string): Promise<boolean>;
-  readText(path: string): Promise<string>;
+  /** Without its byte order mark, unless that is asked for. */
+  readText(path: string, options?: { readonly keepsBom: boolean }): Promise<string>;
   /** A text that changes whenever the file does. Undefined where there is no file, or it changed too lately to tell. */
   versionOf(path: string): string | undefined;
   /** The absolute path, with links followed. */

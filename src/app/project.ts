@@ -4,7 +4,7 @@ import { readConfig } from '../core/formats/read-config.js';
 import { LINT_RULES } from '../core/lint/lint.js';
 import { type Config, NO_CONFIG } from '../core/model/config.js';
 
-const CONFIG_NAME = 'fluid.config.yaml';
+export const CONFIG_NAME = 'fluid.config.yaml';
 
 export interface Project {
   /** Where `fluid.config.yaml` is or would be. Outside a repository, and without that file, there is no such place. */

@@ -16,6 +16,7 @@ import type { StateAddress } from '../api/state.js';
 import type { State } from '../api/status-store.js';
 import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
+import type { Repository } from '../core/catalog/repository.js';
 import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
 import type { Alert } from '../core/model/run.js';
 import type { Variables } from '../core/model/variable.js';
@@ -24,6 +25,8 @@ import type { Variables } from '../core/model/variable.js';
 export interface Services {
   readonly files: Files;
   readonly variables: Variables;
+  /** For work on a whole tree: its root, and the indexes made so far, by theirs. */
+  readonly tree?: { readonly root: string; readonly indexes: Map<string, Promise<Repository>> } | undefined;
   now(): Date;
   /** Milliseconds from some start, for timing. It goes on where `now` is fixed or set back. */
   elapsed(): number;

@@ -2,6 +2,7 @@
 import { type CheckRequest, check, checkWithoutData } from '../app/check/check.js';
 import type { CheckOptions } from '../app/check/request.js';
 import { loadContract } from '../app/load-contract.js';
+import { FluidError } from '../core/diagnostics/errors.js';
 import type { Contract } from '../core/model/contract.js';
 import type { CheckResult } from '../core/model/results.js';
 import { renderGithub } from '../report/github.js';
@@ -26,8 +27,9 @@ interface CommonFlags
   readonly json?: boolean;
 }
 
-interface CheckFlags extends CommonFlags, Omit<CheckOptions, 'data' | 'datasets' | 'nullValues'> {
+export interface CheckFlags extends CommonFlags, Omit<CheckOptions, 'data' | 'datasets' | 'nullValues'> {
   readonly dataset?: readonly string[];
+  readonly changedSince?: string;
   readonly nullValue?: readonly string[];
   readonly format?: Format;
   readonly output?: string;
@@ -61,7 +63,14 @@ const EXTENSIONS: readonly (readonly [RegExp, Format])[] = [
   [/\.html?$/i, 'html'],
 ];
 
-export function runCheck(path: string, data: readonly string[], flags: CheckFlags, host: Host): Promise<number> {
+export async function runCheck(
+  path: string | undefined,
+  data: readonly string[],
+  flags: CheckFlags,
+  host: Host,
+): Promise<number> {
+  if (flags.changedSince !== undefined) return (await import('./run.js')).runChangedChecks(path, data, flags, host);
+  if (path === undefined) throw new FluidError('usage', `missing required argument 'contract' (See "fluid --help".)`);
   const { dataset, nullValue, rejects, json, format, output, ...options } = flags;
   const request = {
     ...options,

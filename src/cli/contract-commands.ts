@@ -1,9 +1,8 @@
 // The flags of the commands that work on contracts alone.
 import { Argument, Option } from 'commander';
-import { choiceOption, type Declarer, TIMEOUT, withReadingOptions } from './declare.js';
+import { CHANGED_SINCE, CONFIG, choiceOption, type Declarer, TIMEOUT, withReadingOptions } from './declare.js';
 
 const CONTRACT_FORMATS = ['fluid', 'odcs'];
-const CONFIG = ['--config <file>', 'use this in place of the nearest fluid.config.yaml'] as const;
 
 export function declareContractCommands({ command, run, host }: Declarer): void {
   command('validate', 'Find all that is wrong with contracts', 'fluid validate contracts/ --format github')
@@ -13,6 +12,7 @@ export function declareContractCommands({ command, run, host }: Declarer): void 
     .option('--schema-version <version>', 'hold the contracts to this version of their format')
     .option('--plugins', 'load and run the plugins that fluid.config.yaml names')
     .option(...CONFIG)
+    .option(...CHANGED_SINCE)
     .option('--offline', 'accepted for compatibility; nothing is ever fetched')
     .addOption(choiceOption('--format <format>', 'the format of the report', ['text', 'json', 'sarif', 'github']))
     .option('-o, --output <file>', 'write the report to a file')
@@ -36,6 +36,9 @@ export function declareContractCommands({ command, run, host }: Declarer): void 
     .option(...TIMEOUT)
     .addOption(choiceOption('--as <format>', 'the format of the contract (default: fluid)', CONTRACT_FORMATS))
     .option('-o, --output <file>', 'the file to write, or - for standard output (default: contract.fluid.yaml)')
+    .option('--domain <name>', "write a domain's folder: a registry, and a table in each layer")
+    .option('--system <name>', "with --domain: its source system (default: the domain's name)")
+    .option('--root <folder>', 'with --domain: where its folder goes (default: contracts)')
     .option('--force', 'replace a file that is there')
     .option('--memory-limit <size>', 'spill to disk past this, such as 1GB');
   withReadingOptions(init).action(run(async (flags) => (await import('./init.js')).runInit(flags, host)));

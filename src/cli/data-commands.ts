@@ -1,6 +1,14 @@
 // The flags of the commands that read data.
 import type { Command, Option } from 'commander';
-import { choiceOption, collect, type Declarer, STATE_ROOT, TIMEOUT, withReadingOptions } from './declare.js';
+import {
+  CHANGED_SINCE,
+  choiceOption,
+  collect,
+  type Declarer,
+  STATE_ROOT,
+  TIMEOUT,
+  withReadingOptions,
+} from './declare.js';
 
 const ENGINES = ['duckdb', 'spark', 'postgres', 'trino'];
 const engineOption = (): Option =>
@@ -8,9 +16,9 @@ const engineOption = (): Option =>
 const ENGINE_URL = ['--engine-url <url>', "that engine's address, such as sc://host:15002"] as const;
 
 export function declareDataCommands({ command: declare, run, host }: Declarer): void {
-  const command = (name: string, description: string, example: string): Command =>
+  const command = (name: string, description: string, example: string, contract = '<contract>'): Command =>
     declare(name, description, example)
-      .argument('<contract>', 'a FLUID or ODCS contract, in YAML or JSON')
+      .argument(contract, 'a FLUID or ODCS contract, in YAML or JSON')
       .option('--env <name>', 'apply an environment')
       .option('--server <name>', 'the ODCS server to read')
       .option('--strict', 'fail on rules of any severity, and on undeclared or absent columns')
@@ -25,6 +33,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     'check',
     'Check data against its contract',
     "fluid check orders.odcs.yaml 'landing/*.csv' --rejects bad.jsonl",
+    '[contract]',
   )
     .argument(
       '[data...]',
@@ -33,6 +42,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
     .option('--where <sql>', 'check only the rows that meet a SQL predicate')
     .option('--record', 'keep the result in the state, and add to the history of anomaly and drift rules')
+    .option(CHANGED_SINCE[0], `in the folder that is given for a contract (default: this one), ${CHANGED_SINCE[1]}`)
     .optionsGroup('Report:')
     .addOption(
       choiceOption('--format <format>', 'the format of the report', [

@@ -17,6 +17,13 @@ export const STATE_ROOT = [
   'the folder of the state (default: FLUID_STATE_URL, else .fluid)',
 ] as const;
 
+export const CONFIG = ['--config <file>', 'use this in place of the nearest fluid.config.yaml'] as const;
+
+export const CHANGED_SINCE = [
+  '--changed-since <ref>',
+  'only the contracts that differ from this Git revision, and those that depend on them',
+] as const;
+
 export const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {

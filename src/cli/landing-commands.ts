@@ -18,7 +18,7 @@ function withSteps(command: Command): Command {
     .option('--provider <name>', "accepted for compatibility; each expose's binding says where it goes");
 }
 
-function withGuards(command: Command): Command {
+export function withGuards(command: Command): Command {
   return command
     .option('--allow-data-loss', 'let a full refresh empty an expose, or delete files that others put in its folder')
     .option('--allow-not-run', 'land rows even though a blocking rule did not run')

@@ -45,6 +45,10 @@ export async function reportRuns(
   work: (live: Pick<ApplyOptions, 'signal' | 'onProgress'>) => Promise<ApplyResult>,
 ): Promise<number> {
   const result = await withProgress(host.stderr, (onProgress) => work({ onProgress, signal: host.signal }), 'landing');
+  return printRuns(result, json, host);
+}
+
+export function printRuns(result: ApplyResult, json: boolean | undefined, host: Host): number {
   host.stdout.stream.write(
     json ? renderJson(result) : renderApply(result, host.allowsColour && host.stdout.isInteractive),
   );

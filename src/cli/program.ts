@@ -8,6 +8,7 @@ import { reportFailure } from './failure.js';
 import { declareGatewayCommands } from './gateway-commands.js';
 import type { Host } from './host.js';
 import { declareLandingCommands } from './landing-commands.js';
+import { declareRepositoryCommands } from './repository-commands.js';
 import { declareRunCommands } from './run-commands.js';
 import { declareServeCommands } from './serve-commands.js';
 import { declareStatusCommands } from './status-commands.js';
@@ -47,6 +48,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareContractCommands(declarer);
   declareDataCommands(declarer);
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
+  declareRepositoryCommands(declarer, program);
   declareConversionCommands(declarer, program);
   declareStatusCommands(declarer);
   declareServeCommands(declarer);

@@ -15,6 +15,7 @@ export interface TextStyle {
 }
 
 function conclusion({ valid, contracts, errors, warnings, skipped }: ValidationResult): string {
+  if (contracts.length === 0) return 'No contract has changed.';
   const invalid = contracts.filter((contract) => !contract.valid).length;
   const counts = `${counted(errors.length, 'error')}, ${counted(warnings.length, 'warning')}`;
   const verdict = valid
@@ -23,16 +24,21 @@ function conclusion({ valid, contracts, errors, warnings, skipped }: ValidationR
   return `${verdict}: ${counts}.${skipped.length > 0 ? ` Passed over ${counted(skipped.length, 'other file')}.` : ''}`;
 }
 
-export function renderFindings(result: ValidationResult, { colour, detail }: TextStyle): string {
-  if (detail === 'quiet' && result.valid) return '';
-  const { bold, dim, green, red, yellow } = picocolors.createColors(colour);
+export function findingBlocks(findings: readonly FramedFinding[], colour: boolean): string[] {
+  const { bold, dim, red, yellow } = picocolors.createColors(colour);
   const paint = { error: red, warning: yellow, info: dim };
-  const block = (finding: FramedFinding): string =>
+  return findings.map((finding) =>
     [
       `${bold(printable(formatPosition(finding)))} ${paint[finding.severity](finding.severity)} ${finding.code}`,
       printable(finding.message),
       ...finding.frame.split('\n').map(dim),
-    ].join('\n  ');
+    ].join('\n  '),
+  );
+}
+
+export function renderFindings(result: ValidationResult, { colour, detail }: TextStyle): string {
+  if (detail === 'quiet' && result.valid) return '';
+  const { green, red } = picocolors.createColors(colour);
   const failing = result.errors.length > 0 ? 'error' : 'warning';
   const shown = result.findings.filter(({ severity }) => detail !== 'quiet' || severity === failing);
   const files = [
@@ -44,20 +50,23 @@ export function renderFindings(result: ValidationResult, { colour, detail }: Tex
     ...result.skipped.map((file) => `not a contract ${file}`),
   ];
   const listing = detail === 'verbose' ? [files.map(printable).join('\n')] : [];
-  return `${[...shown.map(block), ...listing, (result.valid ? green : red)(conclusion(result))].join('\n\n')}\n`;
+  return `${[...findingBlocks(shown, colour), ...listing, (result.valid ? green : red)(conclusion(result))].join('\n\n')}\n`;
 }
 
 const levelOf = (severity: FindingSeverity, lowest: string): string => (severity === 'info' ? lowest : severity);
 
-export function renderFindingsForGithub(result: ValidationResult): string {
-  const annotations = result.findings.map(({ severity, file, line, column, endColumn, code, message }) =>
+export function findingAnnotations(findings: readonly FramedFinding[]): string[] {
+  return findings.map(({ severity, file, line, column, endColumn, code, message }) =>
     annotation(levelOf(severity, 'notice'), { file, line, col: column, endColumn, title: code }, message),
   );
-  return [...annotations, conclusion(result), ''].join('\n');
+}
+
+export function renderFindingsForGithub(result: ValidationResult): string {
+  return [...findingAnnotations(result.findings), conclusion(result), ''].join('\n');
 }
 
 export function renderFindingsAsSarif(
-  { findings, valid }: ValidationResult,
+  { findings, valid }: Pick<ValidationResult, 'findings' | 'valid'>,
   kinds: ReadonlyMap<string, FindingKind>,
   version: string,
 ): string {

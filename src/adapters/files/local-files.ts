@@ -18,7 +18,7 @@ export function createLocalFiles(cwd: string): Files {
     explainingFile(action, label(path), work);
 
   // A contract is small, and for a tree of them the thread pool costs more than the reading.
-  async function readText(path: string): Promise<string> {
+  async function readText(path: string, ignoreBOM = false): Promise<string> {
     if (statSync(resolve(cwd, path)).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
       throw new FluidError(
         'limit-exceeded',
@@ -26,7 +26,7 @@ export function createLocalFiles(cwd: string): Files {
       );
     }
     try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(resolve(cwd, path)));
+      return new TextDecoder('utf-8', { fatal: true, ignoreBOM }).decode(readFileSync(resolve(cwd, path)));
     } catch (error) {
       if (systemCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new FluidError('wrong-encoding', `${label(path)} is not UTF-8 text. Save the contract as UTF-8.`);
@@ -42,7 +42,7 @@ export function createLocalFiles(cwd: string): Files {
       );
       return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
-    readText: (path) => explaining('read', path, readText(path)),
+    readText: (path, options) => explaining('read', path, readText(path, options?.keepsBom)),
     versionOf: (path) => versionOf(resolve(cwd, path)),
     realPath: (path) => explaining('read', path, realpath(resolve(cwd, path))),
     kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),

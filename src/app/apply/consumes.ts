@@ -1,4 +1,5 @@
 // The datasets of other products that a build reads, held to what this product needs of them.
+import { preferLive, type Table } from '../../core/catalog/repository.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
@@ -12,9 +13,8 @@ import { listed } from '../../core/model/wording.js';
 import { retiredOf } from '../../core/status/lifecycle.js';
 import { check } from '../check/check.js';
 import { knownKindOf } from '../connect/server-kind.js';
-import { indexTree } from '../index-tree.js';
+import { sharedIndex } from '../index-tree.js';
 import { loadContract } from '../load-contract.js';
-import { createProjects } from '../project.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, refuseLoad } from './job.js';
 import { sovereigntyObjections } from './sovereignty.js';
@@ -27,32 +27,38 @@ export interface Upstream {
   readonly env: string | undefined;
 }
 
+type Candidate = Pick<Table, 'file' | 'standing'>;
+
 /** The contracts of the repository and, outside one, those beside this one's folder; then those that the state knows. */
 async function candidateFiles(
   { project, contract, services, state }: Attempt,
   needs: readonly Consumed[],
-): Promise<Map<string, string[]>> {
-  const { files } = services;
+): Promise<Map<string, readonly Candidate[]>> {
+  const { files, tree } = services;
   const own = files.beside(contract.source.file, '.');
   const isWithinWorkingFolder = files.label(own) !== own;
-  const root = project.file === undefined ? (isWithinWorkingFolder ? '.' : own) : files.beside(project.file, '.');
-  const { catalog } = await indexTree(root, createProjects(files), services);
-  const found = new Map<string, string[]>();
+  const nearby = tree?.root ?? (isWithinWorkingFolder ? '.' : own);
+  const root = project.file === undefined ? nearby : files.beside(project.file, '.');
+  const { catalog, referredTo } = await sharedIndex(root, services);
+  const found = new Map<string, readonly Candidate[]>();
   for (const { product } of needs) {
-    const listed = catalog.withId(product).map(({ source }) => source.file);
-    const applied = listed.length > 0 ? [] : (await state.products(product)).map(({ contractFile }) => contractFile);
-    found.set(product, [...new Set([...listed, ...applied])]);
+    const tables = referredTo(product).filter(({ listing }) => listing !== undefined);
+    const unplaced = tables.length > 0 ? [] : catalog.withId(product).map(({ source }) => source.file);
+    const applied = tables.length + unplaced.length > 0 ? [] : await state.products(product);
+    const others = new Set([...unplaced, ...applied.map(({ contractFile }) => contractFile)]);
+    found.set(product, [...tables, ...[...others].map((file): Candidate => ({ file, standing: 'live' }))]);
   }
   return found;
 }
 
+/** Of the versions that meet the constraint, the one that the registry or the naming convention makes live. */
 async function resolve(
   { services, options }: Attempt,
   need: Consumed,
-  paths: readonly string[],
+  paths: readonly Candidate[],
 ): Promise<Upstream | undefined> {
-  const all: Upstream[] = [];
-  for (const path of paths) {
+  const all: (Upstream & Pick<Candidate, 'standing'>)[] = [];
+  for (const { file: path, standing } of paths) {
     const plain = await loadContract(path, undefined, services);
     const env =
       plain.format.name === 'odcs' ? undefined : plain.product.environments.find((name) => name === options.env);
@@ -60,14 +66,14 @@ async function resolve(
     all.push(
       ...contract.datasets
         .filter(({ id, name }) => [id, name].includes(need.expose))
-        .map((dataset) => ({ contract, dataset, env })),
+        .map((dataset) => ({ contract, dataset, env, standing })),
     );
   }
   if (paths.length === 0) return undefined;
   const subject = `${need.expose} of ${need.product}`;
   if (all.length === 0) throw new FluidError('unknown-name', `There is no ${subject}, which this product consumes.`);
   const versionOf = ({ contract, dataset }: Upstream): string | undefined => dataset.version ?? contract.version;
-  const [only, other] = all.filter((each) => meetsConstraint(versionOf(each), need.versionConstraint));
+  const [only, other] = preferLive(all.filter((each) => meetsConstraint(versionOf(each), need.versionConstraint)));
   if (only === undefined)
     return refuseLoad(
       `${subject} has the version ${listed(all.map((each) => versionOf(each) ?? 'none'))}, and this product needs ${need.versionConstraint}.`,

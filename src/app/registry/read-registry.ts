@@ -1,8 +1,8 @@
 import type { Files } from '../../api/files.js';
 import { filesCalled } from '../../core/catalog/naming.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError, unreadableFile } from '../../core/diagnostics/errors.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
-import { parseRegistry } from '../../core/formats/read-registry.js';
+import { parseRegistry, unparsedRegistry } from '../../core/formats/read-registry.js';
 import type { Registry, RegistryEntry } from '../../core/model/registry.js';
 import type { Services } from '../services.js';
 
@@ -36,4 +36,11 @@ export function requireSound(registries: readonly Registry[]): void {
     .flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'))
     .map((finding) => `  ${formatPosition(finding)} ${finding.message}`);
   if (lines.length > 0) throw new FluidError('invalid-config', ['The registry cannot be read:', ...lines].join('\n'));
+}
+
+/** A registry's text or, if there is none to be had, a registry that says why. */
+export function textOfRegistry(file: string, files: Files): Promise<string | Registry> {
+  return files
+    .readText(file)
+    .catch((error: unknown) => unparsedRegistry(file, [unreadableFile(file, asFinding(error))]));
 }

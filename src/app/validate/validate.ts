@@ -1,5 +1,5 @@
 import { createCatalog, type Listing, listingOf } from '../../core/catalog/catalog.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { FluidError, unreadableFile } from '../../core/diagnostics/errors.js';
 import type { Finding } from '../../core/diagnostics/finding.js';
 import { type ExamineOptions, examine } from '../../core/formats/examine.js';
 import { lintContract, lintTree } from '../../core/lint/lint.js';
@@ -15,6 +15,7 @@ import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
 import { createProjects, type Project } from '../project.js';
 import type { Services } from '../services.js';
 import { withFrames } from './frames.js';
+import { lintLayout } from './lint-layout.js';
 import { createSurvey } from './surroundings.js';
 
 /** Each option has a flag of the same name on `fluid validate`. */
@@ -25,6 +26,8 @@ export interface ValidateOptions extends ExamineOptions {
   readonly plugins?: boolean | undefined;
   /** A file to use in place of the nearest `fluid.config.yaml`. */
   readonly config?: string | undefined;
+  /** Reports only on the contracts that differ from this Git revision, and those that depend on them. */
+  readonly changedSince?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -58,7 +61,12 @@ export async function validate(
     const { file } = found;
     if ('isSkipped' in found) skipped.push(file);
     if ('error' in found)
-      judged.push({ summary: summarise(file), text: '', findings: [unreadable(file, found.error)], config: NO_CONFIG });
+      judged.push({
+        summary: summarise(file),
+        text: '',
+        findings: [unreadableFile(file, found.error)],
+        config: NO_CONFIG,
+      });
     if (!('text' in found)) continue;
 
     const project = await projects.ofFile(file);
@@ -90,13 +98,22 @@ export async function validate(
   if (judged.length === 0)
     throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${listed(paths.map(files.label))}.`);
   if (listings.size > 0) requireEnvironment(options.env, [...environments]);
-  for (const { listing, remark } of lintTree(
-    createCatalog([...listings.keys()]),
-    (each) => listings.get(each)?.config ?? NO_CONFIG,
-  ))
+  const catalog = createCatalog([...listings.keys()]);
+  for (const { listing, remark } of lintTree(catalog, (each) => listings.get(each)?.config ?? NO_CONFIG))
     listings.get(listing)?.findings.push(placeRemark(listing.source, remark));
+  const byFile = new Map(judged.map((each) => [each.summary.file, each]));
+  const configOf = (file: string): Config => byFile.get(file)?.config ?? NO_CONFIG;
+  for (const { source, remark } of await lintLayout(catalog, configOf, projects, files))
+    byFile.get(source.file)?.findings.push(placeRemark(source, remark));
+  const isWanted =
+    options.changedSince === undefined
+      ? () => true
+      : await (await import('../registry/changed.js')).changeTest(paths, options.changedSince, projects, services);
   return {
-    ...assemble(judged, options),
+    ...assemble(
+      judged.filter(({ summary }) => isWanted(summary.file)),
+      options,
+    ),
     validation_time: (services.now().getTime() - started.getTime()) / 1000,
     skipped,
   };
@@ -113,19 +130,6 @@ function summarise(file: string, contract?: Contract): Judged['summary'] {
     schemaVersion: version,
     layer,
     productType,
-  };
-}
-
-function unreadable(file: string, { code, message }: FluidError): Finding {
-  return {
-    code: code === 'limit-exceeded' ? code : 'unreadable-file',
-    severity: 'error',
-    message,
-    file,
-    line: 1,
-    column: 1,
-    endColumn: 2,
-    path: '',
   };
 }
 

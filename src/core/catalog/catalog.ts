@@ -1,6 +1,6 @@
 // The index of a tree of contracts. It keeps little of each, so that it can hold many thousands.
 import type { Pointer } from '../diagnostics/position.js';
-import type { Column, Contract } from '../model/contract.js';
+import type { Column, Contract, Dataset } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
 import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
@@ -43,6 +43,10 @@ export interface Catalog {
   usesOf(contract: { readonly id: string; readonly file: string }): readonly Use[];
 }
 
+/** ODCS classifies only columns. */
+const classificationOf = ({ terms, columns }: Dataset): string | undefined =>
+  terms.policy?.classification ?? columns.find(({ classification }) => classification)?.classification;
+
 /** `locate` turns a path in the contract into the name of a file. */
 export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
   const { id, version, product, source } = contract;
@@ -65,8 +69,7 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     name: product.name,
     domain: product.domain,
     status: product.status,
-    classification:
-      product.classification ?? contract.datasets.map(({ terms }) => terms.policy?.classification).find(Boolean),
+    classification: product.classification ?? contract.datasets.map(classificationOf).find(Boolean),
     layer: layer ? { value: layer.toLowerCase(), at: (product.layer ?? product.productType)?.at ?? [] } : undefined,
     owner: product.owner.team ?? product.owner.email,
     datasets,

@@ -1,12 +1,13 @@
 // Walks over the graph of a repository. None recurses, so chains may be long.
 import { FluidError } from '../diagnostics/errors.js';
+import { groupBy } from '../model/group-by.js';
 import { type Cycle, cyclesIn } from './cycles.js';
 import { titleOf } from './places.js';
 import type { Need, Repository, Table } from './repository.js';
 
 export const isLive = ({ standing }: Table): boolean => standing === 'live';
 
-export const suppliersOf = (repository: Repository, table: Table): Table[] => [
+const suppliersOf = (repository: Repository, table: Table): Table[] => [
   ...new Set(repository.needsOf(table).flatMap(({ suppliers }) => suppliers)),
 ];
 
@@ -14,8 +15,21 @@ export const consumersOf = (repository: Repository, table: Table): Table[] => [
   ...new Set(repository.needsFor(table).map(({ consumer }) => consumer)),
 ];
 
+/** `depends_on` says only what comes first, so it is left out where the consumer's contract says more. */
+export function needsByConsumer(needs: readonly Need[]): Map<Table, readonly Need[]> {
+  return new Map(
+    [...groupBy(needs, ({ consumer }) => consumer)].map(([consumer, all]) => {
+      const stated = all.filter(({ kind }) => kind !== 'depends_on');
+      return [consumer, stated.length > 0 ? stated : all];
+    }),
+  );
+}
+
 /** The tables and all that they lead to, nearest first, each with the one from which it was reached. */
-export function reach(start: readonly Table[], next: (table: Table) => readonly Table[]): Map<Table, Table | undefined> {
+export function reach(
+  start: readonly Table[],
+  next: (table: Table) => readonly Table[],
+): Map<Table, Table | undefined> {
   const reached = new Map<Table, Table | undefined>(start.map((table) => [table, undefined]));
   for (const table of reached.keys()) for (const each of next(table)) if (!reached.has(each)) reached.set(each, table);
   return reached;
@@ -29,7 +43,9 @@ function prerequisitesOf(repository: Repository, table: Table): Table[] {
   const leadsBack = (supplier: Table): boolean => reach([supplier], (each) => suppliersOf(repository, each)).has(table);
   return repository
     .needsOf(table)
-    .flatMap(({ kind, suppliers }) => suppliers.filter((each) => isLive(each) && !(kind === 'relationship' && leadsBack(each))));
+    .flatMap(({ kind, suppliers }) =>
+      suppliers.filter((each) => isLive(each) && !(kind === 'relationship' && leadsBack(each))),
+    );
 }
 
 /** The circles among these tables, each with the need that closes it. */

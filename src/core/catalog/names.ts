@@ -48,7 +48,9 @@ export function isWithin({ domains, layer }: Place, wanted: Narrowing): boolean 
 }
 
 const lines = (places: readonly Place[]): string =>
-  places.map(({ file, version, standing }) => `\n  ${file} (${[version, standing].filter(Boolean).join(', ')})`).join('');
+  places
+    .map(({ file, version, standing }) => `\n  ${file} (${[version, standing].filter(Boolean).join(', ')})`)
+    .join('');
 
 export function refuseUnknown(name: string, places: readonly Place[], where: string): never {
   const near = closest(name, [...new Set(places.map((place) => place.name.table))]);
@@ -65,8 +67,10 @@ export const BY_FULL_NAME = "Give the table's full name, or --domain or --layer.
 /** The one of a name's places that is meant. A version that is not live must be asked for, and a disabled one is refused. */
 export function pickPlace<T extends Place>(name: string, places: readonly T[], version: string | undefined): T {
   const asked = distinctPlaces(version === undefined ? places : ofVersion(places, version, (place) => place.version));
-  if (asked.length === 0) throw new FluidError('unknown-name', `${name} has no version ${version}. It has:${lines(places)}`);
-  const isAlive = ({ family }: Place): boolean => places.some((each) => each.family === family && each.standing === 'live');
+  if (asked.length === 0)
+    throw new FluidError('unknown-name', `${name} has no version ${version}. It has:${lines(places)}`);
+  const isAlive = ({ family }: Place): boolean =>
+    places.some((each) => each.family === family && each.standing === 'live');
   const live = asked.filter(({ standing }) => standing === 'live');
   const dormant = asked.filter((place) => version !== undefined && place.standing === 'inactive' && isAlive(place));
   const candidates = live.length > 0 ? live : dormant;

@@ -7,7 +7,8 @@ const ACTIVE = 'active';
 
 const FILE_NAME = /^(.*?)(?:_(v\d+(?:[._]\d+)*|active))?(?:\.(?:fluid|odcs|contract|olc))?\.(?:ya?ml|json)$/i;
 /** Such a file, as `orders/contract.fluid.yaml` or `orders/v2.yaml`, goes by its folder's name. */
-const UNNAMED = /^(?:(?:data)?contract|fluid|odcs|(?:contract_)?(v\d+(?:\.\d+)*))(?:\.(?:fluid|odcs))?\.(?:ya?ml|json)$/;
+const UNNAMED =
+  /^(?:(?:data)?contract|fluid|odcs|(?:contract_)?(v\d+(?:\.\d+)*))(?:\.(?:fluid|odcs))?\.(?:ya?ml|json)$/;
 
 export interface FileName {
   /** In lower case, as are the others. */

@@ -1,6 +1,7 @@
 // Which table each contract file stands for, and whether it is in use. Only names and registries are looked at.
 import { groupBy } from '../model/group-by.js';
 import type { Registry, RegistryEntry } from '../model/registry.js';
+import type { ResolvedTable } from '../model/tables.js';
 import { baseOf, compareVersions, type FileName, LAYERS, layerFolderOf, parseFileName } from './naming.js';
 
 /** A contract file as a table. A file has one place for each entry that names it, and else one. */
@@ -76,7 +77,9 @@ export function placesOf(
   localeOf: (file: string) => Locale,
 ): Place[] {
   const registered = registries.flatMap((registry) =>
-    registry.entries.flatMap((entry) => (entry.file ? [placeOf(entry.file, localeOf(entry.file), registry, entry)] : [])),
+    registry.entries.flatMap((entry) =>
+      entry.file ? [placeOf(entry.file, localeOf(entry.file), registry, entry)] : [],
+    ),
   );
   const taken = new Set(registered.map(({ file }) => file));
   const byTable = groupBy(registered, ({ name }) => name.table);
@@ -98,7 +101,10 @@ export function placesOf(
   const families = groupBy(others, ({ family }) => family);
   const isOutdone = ({ family, version }: Place): boolean =>
     families.get(family)?.some((other) => compareVersions(other.version, version) > 0) ?? false;
-  return [...registered, ...others.map((place): Place => (isOutdone(place) ? { ...place, standing: 'inactive' } : place))];
+  return [
+    ...registered,
+    ...others.map((place): Place => (isOutdone(place) ? { ...place, standing: 'inactive' } : place)),
+  ];
 }
 
 /** One place for each file: a live one, where it has one. */
@@ -110,3 +116,27 @@ export function distinctPlaces<T extends Place>(places: readonly T[]): T[] {
 
 /** `silver_erp_orders v2`. */
 export const titleOf = ({ name, version }: Place): string => (version ? `${name.table} ${version}` : name.table);
+
+export function describePlace({ file, version, layer, entity, name, domains, entry, registry }: Place): ResolvedTable {
+  return {
+    path: file,
+    version: version ?? null,
+    layer: layer ?? null,
+    entity,
+    table: name.table,
+    domain: domains[0] ?? null,
+    registry: (entry && registry?.file) ?? null,
+  };
+}
+
+const compareTexts = (a = '', b = ''): number => Number(a > b) - Number(a < b);
+
+/** By domain, layer, name and version. */
+export function compareTables(a: Place, b: Place): number {
+  return (
+    compareTexts(a.domains[0], b.domains[0]) ||
+    LAYERS.indexOf(a.layer ?? '') - LAYERS.indexOf(b.layer ?? '') ||
+    compareTexts(a.name.table, b.name.table) ||
+    compareVersions(a.version, b.version)
+  );
+}

@@ -4,7 +4,7 @@ import type { Input } from '../model/product.js';
 import type { Registry } from '../model/registry.js';
 import { meetsConstraint } from '../model/version-constraint.js';
 import { type Catalog, grouped, type Listing } from './catalog.js';
-import { indexNames } from './names.js';
+import { indexNames, isWithin, type Narrowing } from './names.js';
 import { distinctPlaces, type Place } from './places.js';
 
 export interface Table extends Place {
@@ -40,7 +40,7 @@ export interface Repository {
   readonly unread: readonly string[];
   tableAt(file: string): Table | undefined;
   /** Every version of what a person means: by the registries and file names, else by a contract's id or table. */
-  called(name: string): readonly Table[];
+  called(name: string, within: Narrowing): readonly Table[];
   /** Every version of what a contract means, for which an id comes first. */
   referredTo(name: string): readonly Table[];
   needsOf(table: Table): readonly Need[];
@@ -58,12 +58,15 @@ function lazily<T>(make: () => T): () => T {
 }
 
 /** The live ones or, where there is none, all. */
-export function preferLive<T>(items: readonly T[], tableOf: (item: T) => Place | undefined): readonly T[] {
-  const live = items.filter((item) => tableOf(item)?.standing === 'live');
+export function preferLive<T extends Pick<Place, 'standing'>>(items: readonly T[]): readonly T[] {
+  const live = items.filter(({ standing }) => standing === 'live');
   return live.length > 0 ? live : items;
 }
 
-export function meetsInput(listing: Pick<Listing, 'datasets' | 'version'> | undefined, input: Input | undefined): boolean {
+export function meetsInput(
+  listing: Pick<Listing, 'datasets' | 'version'> | undefined,
+  input: Input | undefined,
+): boolean {
   if (listing === undefined || input?.versionConstraint === undefined) return true;
   const named = listing.datasets.find(({ names }) => input.dataset && names.includes(input.dataset.value));
   return meetsConstraint(named?.version ?? listing.version, input.versionConstraint.value);
@@ -110,12 +113,14 @@ export function createRepository(
   const firstOf = (...ways: readonly (() => readonly Table[])[]): readonly Table[] =>
     ways.reduce<readonly Table[]>((found, way) => (found.length > 0 ? found : way()), []);
 
-  const called = (name: string): readonly Table[] =>
-    firstOf(
-      () => byName(name),
-      () => withId(name),
-      () => withDataset()(name),
+  const called = (name: string, within: Narrowing): readonly Table[] => {
+    const narrowed = (all: readonly Table[]): Table[] => all.filter((table) => isWithin(table, within));
+    return firstOf(
+      () => indexNames(narrowed(tables))(name),
+      () => narrowed(withId(name)),
+      () => narrowed(withDataset()(name)),
     );
+  };
   // A bare entity is too loose here: it would tie a product of another repository to a table of this one.
   const referredTo = (name: string): readonly Table[] =>
     firstOf(
@@ -135,7 +140,7 @@ export function createRepository(
         dataset: input?.dataset?.value,
         columns: input?.columns,
         candidates,
-        suppliers: preferLive(fitting.length > 0 ? fitting : candidates, (each) => each),
+        suppliers: preferLive(fitting.length > 0 ? fitting : candidates),
         isExternal: candidates.length === 0 && external.has(name.value),
       };
     };

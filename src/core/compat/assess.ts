@@ -3,6 +3,7 @@ import type { Use } from '../catalog/catalog.js';
 import type { Change, ChangedContract, Consumer } from '../model/change.js';
 import type { Waiver } from '../model/config.js';
 import type { Contract } from '../model/contract.js';
+import { goesBy, isColumnCalled } from '../model/reference.js';
 import type { Placed } from './compare.js';
 import { holdToGuarantees, idOf, judge } from './judge.js';
 import { CONSUMER, NOBODY } from './rule.js';
@@ -97,11 +98,7 @@ export async function assess(
 }
 
 function reaches({ dataset, column }: Placed, use: Use): boolean {
-  const goesBy = (element: { name: string; physicalName: string; id?: string | undefined }, name: string): boolean =>
-    [element.name, element.physicalName, element.id].includes(name);
   if (dataset && use.dataset !== undefined && !goesBy(dataset, use.dataset)) return false;
   if (column === undefined || use.columns === undefined) return true;
-  return use.columns.some(
-    (name) => goesBy(column, name) || `${name}.`.startsWith(`${column.label}.`) || column.label.startsWith(`${name}.`),
-  );
+  return use.columns.some((name) => isColumnCalled(column, name));
 }

@@ -111,3 +111,17 @@ export function asFinding(error: unknown): FluidError {
   if (error instanceof FluidError && error.code !== 'interrupted') return error;
   throw error;
 }
+
+/** A file among several that cannot be read, as a finding at its start. */
+export function unreadableFile(file: string, { code, message }: FluidError): Finding {
+  return {
+    code: code === 'limit-exceeded' ? code : 'unreadable-file',
+    severity: 'error',
+    message,
+    file,
+    line: 1,
+    column: 1,
+    endColumn: 2,
+    path: '',
+  };
+}

@@ -1,7 +1,7 @@
 // Reads `_registry.yaml`, and LakeLogic's `_system.yaml`, whose list of contracts is a registry too.
 import { closest } from '../diagnostics/closest.js';
 import { InvalidContractError } from '../diagnostics/errors.js';
-import type { Remark } from '../diagnostics/finding.js';
+import type { Finding, Remark } from '../diagnostics/finding.js';
 import { type ContractSource, placeRemark, type Stated } from '../model/document.js';
 import type { Registry, RegistryEntry } from '../model/registry.js';
 import { Entry } from './entry.js';
@@ -22,6 +22,10 @@ export interface RegistryReading {
   fill(path: string): string;
 }
 
+export function unparsedRegistry(file: string, findings: readonly Finding[]): Registry {
+  return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings };
+}
+
 /** What is wrong with the text is among the result's findings. */
 export function parseRegistry(text: string, file: string, reading: RegistryReading): Registry {
   let source: ContractSource;
@@ -29,7 +33,7 @@ export function parseRegistry(text: string, file: string, reading: RegistryReadi
     source = parseSource(text, file);
   } catch (error) {
     if (!(error instanceof InvalidContractError)) throw error;
-    return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings: error.findings };
+    return unparsedRegistry(file, error.findings);
   }
   const remarks = new Map<string, Remark>();
   const root = new Entry(source.document, [], { remarks });

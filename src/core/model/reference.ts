@@ -45,3 +45,10 @@ export function resolveReference(
   const column = dataset && findColumn(dataset.columns, path);
   return dataset && column && { dataset, column };
 }
+
+export const goesBy = (element: Column | Dataset, name: string): boolean =>
+  [element.name, element.physicalName, element.id].includes(name);
+
+/** Whether a name means the column, something nested in it, or something that holds it. */
+export const isColumnCalled = (column: Column, name: string): boolean =>
+  goesBy(column, name) || `${name}.`.startsWith(`${column.label}.`) || column.label.startsWith(`${name}.`);

@@ -1,9 +1,14 @@
-/** Runs one piece of work at a time, in the order in which they came. */
-export function createTurns(): <T>(work: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const result = last.then(work);
-    last = result.catch(() => undefined);
-    return result;
+/** Runs `width` pieces of work at a time, in the order in which they came. */
+export function createTurns(width = 1): <T>(work: () => Promise<T>) => Promise<T> {
+  const waiting: (() => void)[] = [];
+  let free = width;
+  return async (work) => {
+    await (free-- > 0 ? undefined : new Promise<void>((start) => waiting.push(start)));
+    try {
+      return await work();
+    } finally {
+      free++;
+      waiting.shift()?.();
+    }
   };
 }

@@ -22,7 +22,9 @@ function faultOf({ name, input, dataset, kind, columns, suppliers }: Need): stri
   if (listings.length > 0 && dataset !== undefined) {
     const named = listings.flatMap(({ datasets }) => datasets.filter(({ names }) => names.includes(dataset)));
     if (named.length === 0) return `${titles} has no dataset "${dataset}".`;
-    const lacking = columns?.find((column) => !named.some((each) => each.columns.length === 0 || findColumn(each.columns, column.split('.'))));
+    const lacking = columns?.find(
+      (column) => !named.some((each) => each.columns.length === 0 || findColumn(each.columns, column.split('.'))),
+    );
     if (lacking !== undefined) return `${titles} has no column "${lacking}" in ${dataset}.`;
   }
   if (!suppliers.some(({ listing }) => meetsInput(listing, input)))
@@ -41,7 +43,8 @@ function faultOf({ name, input, dataset, kind, columns, suppliers }: Need): stri
 export const brokenReference: RepositoryRule = {
   id: 'broken-reference',
   severity: 'error',
-  summary: 'What a live contract reads is one live contract, with that dataset and those columns, in a version that meets the constraint.',
+  summary:
+    'What a live contract reads is one live contract, with that dataset and those columns, in a version that meets the constraint.',
   *check(repository) {
     for (const need of liveNeeds(repository).filter(({ suppliers }) => suppliers.length > 0)) {
       const message = faultOf(need);

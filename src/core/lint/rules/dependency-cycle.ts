@@ -8,6 +8,10 @@ export const dependencyCycle: RepositoryRule = {
   summary: 'No live tables are made from each other in a circle, by their contracts or by `depends_on`.',
   *check(repository) {
     for (const { edge, route } of cyclesAmong(repository, repository.tables.filter(isLive)))
-      yield { source: sourceOf(edge.need), at: edge.need.name.at, message: `These tables wait for each other: ${route}.` };
+      yield {
+        source: sourceOf(edge.need),
+        at: edge.need.name.at,
+        message: `These tables wait for each other: ${route}.`,
+      };
   },
 };

@@ -4,7 +4,9 @@ import type { RepositoryRule } from '../rule.js';
 
 /** A name with a layer in it is one table's in all domains. */
 function keyOf({ name, family, version }: Place): string {
-  const number = numbersOf(version)?.join('.').replace(/(\.0)+$/, '');
+  const number = numbersOf(version)
+    ?.join('.')
+    .replace(/(\.0)+$/, '');
   return `${name.layer ? name.table : family} ${number ?? version}`;
 }
 
@@ -17,7 +19,9 @@ export const duplicateTable: RepositoryRule = {
     for (const place of places) {
       const { file, entry, registry, standing } = place;
       const [twin, rival] = [byFile.get(file), standing === 'live' ? byKey.get(keyOf(place)) : undefined];
-      const where = entry ? { source: registry?.source, at: entry.at } : { source: tableAt(file)?.listing?.source, at: [] };
+      const where = entry
+        ? { source: registry?.source, at: entry.at }
+        : { source: tableAt(file)?.listing?.source, at: [] };
       if (twin) yield { ...where, message: `${file} has an entry already, in ${twin.registry?.file}.` };
       else if (rival) yield { ...where, message: `${titleOf(place)} is both ${rival.file} and ${file}.` };
       else if (standing === 'live') byKey.set(keyOf(place), place);

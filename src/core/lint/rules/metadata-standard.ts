@@ -12,7 +12,9 @@ export const metadataStandard: RepositoryRule = {
     'A contract has a title, an owner, a classification, and a status of `draft`, `active`, `deprecated` or `emergency` (or `preview`, `proposed` or `retired`, as FLUID and ODCS say).',
   *check({ tables }) {
     for (const { name, owner, status, classification, source } of tables.flatMap(({ listing }) => listing ?? [])) {
-      const lacking = Object.entries({ title: name, owner, status, classification }).filter(([, value]) => !value?.trim());
+      const lacking = Object.entries({ title: name, owner, status, classification }).filter(
+        ([, value]) => !value?.trim(),
+      );
       if (lacking.length > 0)
         yield { source, at: [], message: `The contract states no ${lacking.map(([key]) => key).join(' and no ')}.` };
       if (status && ![...STATUSES, ...OF_OTHER_FORMATS].includes(status.toLowerCase()))

@@ -1,0 +1,126 @@
+// `fluid run`: one contract, by its path or its table's name, or a selection in the order of its graph.
+import { inRunningOrder } from '../../core/catalog/lineage.js';
+import type { Table } from '../../core/catalog/repository.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
+import { type Contract, environmentsOf } from '../../core/model/contract.js';
+import type { ApplyResult } from '../../core/model/plan.js';
+import type { CheckResult } from '../../core/model/results.js';
+import type { SelectionResult } from '../../core/model/tables.js';
+import { type ApplyOptions, apply } from '../apply/apply.js';
+import { check } from '../check/check.js';
+import { type CheckOptions, checkMemoryLimit } from '../check/request.js';
+import { keepingIndexes } from '../index-tree.js';
+import { loadContract } from '../load-contract.js';
+import { requireEnvironment } from '../load-sound-contract.js';
+import type { Services } from '../services.js';
+import { type ResolveOptions, resolveTable } from './resolve.js';
+import { type ScheduleOptions, schedule } from './schedule.js';
+import { type SelectOptions, select } from './select.js';
+
+/** Each option has a flag of the same name on `fluid run`. */
+export interface RunTableOptions extends ApplyOptions, ResolveOptions {
+  readonly source?: string | undefined;
+  readonly outputGood?: string | undefined;
+  readonly outputBad?: string | undefined;
+}
+
+/** Each option has a flag of the same name on `fluid run`. */
+export interface RunSelectionOptions
+  extends Pick<
+      ApplyOptions,
+      'env' | 'stateRoot' | 'fullRefresh' | 'allowDataLoss' | 'allowNotRun' | 'acceptAnomalies' | 'memoryLimit'
+    >,
+    SelectOptions,
+    ScheduleOptions {}
+
+export interface CheckSelectionOptions
+  extends Omit<CheckOptions, 'data' | 'datasets' | 'rejects'>,
+    SelectOptions,
+    ScheduleOptions {
+  /** Only this contract, if it is among those selected. */
+  readonly only?: string | undefined;
+}
+
+const hasBuilds = ({ format, product }: Contract): boolean =>
+  format.name !== 'odcs' && (format.name !== 'fluid' || product.builds.length > 0);
+
+/** Applies a contract. One that has nothing to build is checked, and the result recorded. */
+export async function runContract(
+  path: string,
+  options: RunTableOptions,
+  services: Services,
+): Promise<ApplyResult | CheckResult> {
+  const { source, outputGood, outputBad, env, stateRoot, allowNotRun, memoryLimit, signal, onProgress } = options;
+  if ((await services.files.kindOf(path)) === 'folder')
+    throw new FluidError(
+      'usage',
+      `${services.files.label(path)} is a folder. Run what is in it with --root and --all.`,
+    );
+  const contract = await loadContract(path, env, services);
+  if (hasBuilds(contract) || (outputGood ?? outputBad) !== undefined) return apply(path, options, services);
+  const data = source === undefined ? undefined : [source];
+  return check(
+    contract,
+    { data, env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true },
+    services,
+  );
+}
+
+export async function runTable(
+  name: string,
+  options: RunTableOptions,
+  given: Services,
+): Promise<ApplyResult | CheckResult> {
+  const services = keepingIndexes(given, options.root);
+  return runContract((await resolveTable(name, options, services)).path, options, services);
+}
+
+/** A contract that has no environments is the same in all. One that lacks only this one is refused when its turn comes. */
+async function environmentsFor(
+  tables: readonly Table[],
+  env: string | undefined,
+  services: Services,
+): Promise<(table: Table) => string | undefined> {
+  if (env === undefined || tables.length === 0) return () => undefined;
+  const known = new Map<Table, readonly string[]>();
+  for (const table of tables) {
+    const contract = await loadContract(table.file, undefined, services).catch(
+      (error: unknown) => void asFinding(error),
+    );
+    if (contract) known.set(table, statedEnvironments(contract));
+  }
+  requireEnvironment(env, [...new Set([...known.values()].flat())]);
+  return (table) => (known.get(table)?.length === 0 ? undefined : env);
+}
+
+/** An ODCS server goes by its name only where there is a choice. */
+function statedEnvironments(contract: Contract): string[] {
+  const [only, other] = contract.servers;
+  return only && !other && only.environment === undefined ? [] : environmentsOf(contract);
+}
+
+/** Runs the selected contracts, each after those that it reads. What fails is a result, and skips what lies downstream. */
+export async function runSelection(options: RunSelectionOptions, given: Services): Promise<SelectionResult> {
+  checkMemoryLimit(options.memoryLimit);
+  const services = keepingIndexes(given, options.root);
+  const { repository, selected } = await select(options, services);
+  const envOf = await environmentsFor(selected, options.env, services);
+  return schedule(inRunningOrder(repository, selected), selected, options, (table) =>
+    runContract(table.file, { ...options, env: envOf(table) }, services),
+  );
+}
+
+/** Checks the selected contracts. A failure skips nothing, since no check writes what another reads. */
+export async function checkSelection(
+  { only, ...options }: CheckSelectionOptions,
+  given: Services,
+): Promise<SelectionResult> {
+  const services = keepingIndexes(given, options.root);
+  const all = (await select(options, services)).selected;
+  const selected = all.filter(({ file }) => only === undefined || file === services.files.label(only));
+  const envOf = await environmentsFor(selected, options.env, services);
+  return schedule(new Map(selected.map((table) => [table, []])), selected, options, async (table) => {
+    const env = envOf(table);
+    return check(await loadContract(table.file, env, services), { ...options, env }, services);
+  });
+}
