@@ -2,15 +2,16 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 
-const command = ['node_modules/dependency-cruiser/bin/dependency-cruise.mjs', 'src', '--output-type', 'json'];
+const ROOTS = ['src', 'web'];
+const command = ['node_modules/dependency-cruiser/bin/dependency-cruise.mjs', ...ROOTS, '--output-type', 'json'];
 const { modules, summary } = JSON.parse(
   execFileSync(process.execPath, command, { encoding: 'utf8', maxBuffer: 2 ** 28 }),
 );
 
 const seen = new Set(modules.map(({ source }) => source));
-const sources = readdirSync('src', { recursive: true })
-  .map((path) => `src/${path.replaceAll('\\', '/')}`)
-  .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'));
+const sources = ROOTS.flatMap((root) => readdirSync(root, { recursive: true }).map((path) => `${root}/${path}`))
+  .map((path) => path.replaceAll('\\', '/'))
+  .filter((path) => /\.tsx?$/.test(path) && !path.endsWith('.test.ts'));
 const problems = [
   ...summary.violations.map(({ rule, from, to }) => `${rule.name}: ${from} -> ${to}`),
   ...sources.filter((path) => !seen.has(path)).map((path) => `not seen by dependency-cruiser: ${path}`),
