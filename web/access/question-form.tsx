@@ -42,7 +42,7 @@ export function QuestionForm({ asked }: { readonly asked: Question }) {
   const { isOperator } = useContext(Viewer);
   const form = useRef<HTMLFormElement>(null);
   const [{ product, asset }, choose] = useState({ product: asked.product, asset: asked.asset });
-  const products = useLive<ProductPage>('/products?limit=1000').value;
+  const products = useLive<ProductPage>('/products?limit=1000', { lastsFor: 60_000 }).value;
   const policies = useLive<Policies>(product ? routeOf(product, 'policies') : null).value;
 
   // The fields keep what is typed until the address changes, as it does when one goes back.
@@ -95,7 +95,7 @@ export function QuestionForm({ asked }: { readonly asked: Question }) {
         {optionsOf([...ACTIONS, ...Object.keys(policies?.agent_permissions.action_tiers ?? {})])}
       </datalist>
       <fieldset class="stack" disabled={!isOperator}>
-        <legend>Who vouches for it. Lists take commas.</legend>
+        <legend>What its token or an operator would vouch for. Lists take commas.</legend>
         <Field label="Principals" name="principal" example="user:ana, group:finance" />
         <Field label="Approved actions" name="approve" example="query" />
         <label class="check">

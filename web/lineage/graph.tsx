@@ -5,14 +5,19 @@ import { ScrollBox } from '../parts/table.js';
 import { islandsOf, shelved } from './layout.js';
 import { Node } from './node.js';
 
+/** Zoomed out, it fits the width of its box within these scales. */
+const ZOOM = { least: 0.3, most: 0.6 };
+
+/** What it opens on: the focus, else the gravest trouble. */
+const SIGHTS = ['[aria-current]', '.node[data-tone=bad]', '.node[data-tone=warn]', '.node'];
+
 interface Props {
   readonly lineage: Lineage;
   readonly focus?: string | undefined;
-  /** Shrinks it to the width of its box. */
-  readonly isFitted?: boolean;
+  readonly isZoomedOut?: boolean;
 }
 
-export function LineageGraph({ lineage: { nodes, edges }, focus, isFitted = false }: Props) {
+export function LineageGraph({ lineage: { nodes, edges }, focus, isZoomedOut = false }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(0);
   const [pointed, setPointed] = useState<string | null>(null);
@@ -29,20 +34,23 @@ export function LineageGraph({ lineage: { nodes, edges }, focus, isFitted = fals
   const links = edges.toSorted((a, b) => a.from.localeCompare(b.from) || a.to.localeCompare(b.to));
   const shape = JSON.stringify([refs, links]);
   const islands = useMemo(() => islandsOf(refs, links), [shape]);
-  const { placed, width, height } = shelved(islands, room);
-  const scale = isFitted ? Math.min(1, room / width) : 1;
+  const { placed, width, height } = shelved(islands, isZoomedOut ? room / ZOOM.most : room);
+  const scale = isZoomedOut ? Math.min(ZOOM.most, Math.max(ZOOM.least, room / width)) : 1;
   const byRef = new Map(nodes.map((node) => [node.ref, node]));
 
+  // It moves only for another question, and not when a refresh changes the graph.
+  const aimedFor = useRef<string | null>(null);
   useLayoutEffect(() => {
     const box = frame.current?.firstElementChild;
-    const node = box?.querySelector('[aria-current]');
-    if (!box || !node) return;
+    const node = SIGHTS.map((sight) => box?.querySelector(sight)).find(Boolean);
+    if (!box || !node || room === 0 || aimedFor.current === location.search) return;
+    aimedFor.current = location.search;
     const [inner, outer] = [node.getBoundingClientRect(), box.getBoundingClientRect()];
     if (inner.right > outer.right || inner.left < outer.left)
       box.scrollLeft += inner.x - outer.x - (outer.width - inner.width) / 2;
     if (inner.bottom > outer.bottom || inner.top < outer.top)
       box.scrollTop += inner.y - outer.y - (outer.height - inner.height) / 2;
-  }, [focus, islands, room > 0]);
+  }, [islands, isZoomedOut, room > 0]);
 
   return (
     <div ref={frame}>

@@ -71,7 +71,7 @@ function islandOf(refs: readonly string[], links: readonly Link[]): Island {
   const ids = new Map(refs.map((ref, index) => [ref, `n${index}`]));
   const idOf = (ref: string): string => ids.get(ref) ?? '';
   const own = links.filter(({ from }) => ids.has(from));
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 64 });
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 80 });
   for (const id of ids.values()) graph.setNode(id, { ...BOX });
   for (const { from, to } of own) if (from !== to) graph.setEdge(idOf(from), idOf(to), {});
   layout(graph);

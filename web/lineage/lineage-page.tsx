@@ -38,7 +38,7 @@ export function LineagePage() {
   useStore(place);
   useTitle('Lineage');
   const [focus] = chosen('focus');
-  const isFitted = chosen('fit').length > 0;
+  const isZoomedOut = chosen('zoom').includes('out');
   const route = focus
     ? addressOf(routeOf(focus, 'lineage'), { direction: chosen('direction'), limit: String(MOST) })
     : addressOf('/lineage', { ...sought(), limit: String(MOST) });
@@ -74,10 +74,10 @@ export function LineagePage() {
                 <label class="check">
                   <input
                     type="checkbox"
-                    checked={isFitted}
-                    onChange={() => go(hereWith({ fit: isFitted ? null : '1' }), 'replace')}
+                    checked={isZoomedOut}
+                    onChange={() => go(hereWith({ zoom: isZoomedOut ? null : 'out' }), 'replace')}
                   />
-                  Fit to width
+                  Zoom out
                 </label>
               </div>
               {lineage.is_cut && (
@@ -87,7 +87,7 @@ export function LineagePage() {
                     : 'The graph is cut: it shows what matches, and only its direct neighbours.'}
                 </p>
               )}
-              <LineageGraph lineage={lineage} focus={focus} isFitted={isFitted} />
+              <LineageGraph lineage={lineage} focus={focus} isZoomedOut={isZoomedOut} />
             </div>
           )
         }

@@ -19,10 +19,11 @@ const cut = (text: string, most: number): string =>
 
 export function Node({ node: { ref, name, status, reason }, x, y, reads, isFocus, onPoint }: Props) {
   const [tone, word] = [toneOf(status), status ?? 'not promoted'];
-  const label = `${name || ref} (${ref}): ${word}.${reads.length > 0 ? ` Reads ${reads.join(', ')}.` : ''}`;
+  const id = name && name !== ref ? ref : '';
+  const about = [`${name || ref} (${ref}) is ${word}.`, reason, reads.length > 0 && `It reads ${reads.join(', ')}.`];
+  const title = <title>{about.filter(Boolean).join('\n')}</title>;
   const face = (
     <g transform={`translate(${x} ${y})`}>
-      <title>{[name, ref, reason].filter(Boolean).join('\n')}</title>
       <rect {...BOX} rx="7" />
       <Mark tone={tone} x={11} y={31} />
       <svg width={BOX.width - 8} height={BOX.height} aria-hidden="true">
@@ -31,7 +32,7 @@ export function Node({ node: { ref, name, status, reason }, x, y, reads, isFocus
         </text>
         <text x="30" y="42">
           <tspan class="word">{capitalised(word)}</tspan>
-          {name && name !== ref && <tspan dx="6">{cut(ref, 27 - word.length)}</tspan>}
+          {id && <tspan dx="3"> {cut(id, 27 - word.length)}</tspan>}
         </text>
       </svg>
     </g>
@@ -39,7 +40,8 @@ export function Node({ node: { ref, name, status, reason }, x, y, reads, isFocus
   if (status === null)
     return (
       // biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: a group of shapes is not interactive.
-      <g class="node absent" data-tone={tone} role="img" aria-label={label}>
+      <g class="node absent" data-tone={tone} role="img">
+        {title}
         {face}
       </g>
     );
@@ -48,13 +50,13 @@ export function Node({ node: { ref, name, status, reason }, x, y, reads, isFocus
       class="node"
       href={productAddress(ref)}
       data-tone={tone}
-      aria-label={label}
       aria-current={isFocus ? 'true' : undefined}
       onPointerEnter={() => onPoint(ref)}
       onPointerLeave={() => onPoint(null)}
       onFocus={() => onPoint(ref)}
       onBlur={() => onPoint(null)}
     >
+      {title}
       {face}
     </a>
   );

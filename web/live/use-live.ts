@@ -14,14 +14,16 @@ interface Options {
   readonly body?: string;
   /** The answer holds statuses, so the whole page is out of date while it cannot be had. */
   readonly hasStatus?: boolean;
-  /** The answer never changes. */
-  readonly isFixed?: boolean;
+  /** For an answer that costs the server much or never changes: the milliseconds until it is asked for again. */
+  readonly lastsFor?: number;
+  /** When this changes, it is asked for at once. */
+  readonly edition?: string | undefined;
 }
 
 export const isSettled = ({ value, failure }: Live<unknown>): boolean => value !== undefined || failure !== undefined;
 
 /** The answer of a route, asked anew at each beat. When the route changes, the last answer stays until the next comes. */
-export function useLive<T>(route: string | null, { body, hasStatus, isFixed }: Options = {}): Live<T> {
+export function useLive<T>(route: string | null, { body, hasStatus, lastsFor, edition }: Options = {}): Live<T> {
   const [live, setLive] = useState<Live<T>>({});
   const answeredAt = useRef<number | undefined>(undefined);
 
@@ -31,7 +33,9 @@ export function useLive<T>(route: string | null, { body, hasStatus, isFixed }: O
     let shown: string | undefined;
 
     const poll = async (): Promise<void> => {
-      if (isAsking || (isFixed && shown !== undefined)) return;
+      const isLasting =
+        lastsFor !== undefined && shown !== undefined && Date.now() - (answeredAt.current ?? 0) < lastsFor;
+      if (isAsking || isLasting) return;
       isAsking = true;
       const { token } = session.get();
       const answer = await ask<T>(route, token, body);
@@ -58,7 +62,7 @@ export function useLive<T>(route: string | null, { body, hasStatus, isFixed }: O
       isOver = true;
       unwatch();
     };
-  }, [route, body, hasStatus, isFixed]);
+  }, [route, body, hasStatus, lastsFor, edition]);
 
   useLayoutEffect(() => () => report(answeredAt), []);
   return route === null ? {} : live;

@@ -2,7 +2,7 @@ import type { TestOutcome } from '../../src/core/model/http-api.js';
 import { toneOf } from '../parts/badge.js';
 import { compact, counted, shortTime, spaced } from '../parts/format.js';
 
-const [WIDTH, HEIGHT] = [236, 52];
+const [WIDTH, HEIGHT] = [256, 52];
 const PLOT = { left: 44, right: WIDTH - 6, top: 7, bottom: 33 };
 
 const hasRun = ({ status }: TestOutcome): boolean => status === 'passed' || status === 'failed';
@@ -33,7 +33,7 @@ function seriesOf(history: readonly TestOutcome[]) {
   const [least, most] = [Math.min(0, ...known), Math.max(0, ...known)];
   const [low, high] =
     unit === undefined && !isCounted ? ['pass', 'fail'] : [compact(least), compact(most) + (unit ?? '')];
-  const name = unit === undefined ? (isCounted ? 'Violations' : 'Outcomes') : unit === ' h' ? 'Age' : 'Measured value';
+  const name = unit === undefined ? (isCounted ? 'Violations' : 'Outcomes') : unit === ' h' ? 'Age' : 'Values';
   return { name, values, least, most, low: known.length > 0 ? low : '', high: most > least ? high : '' };
 }
 
@@ -99,6 +99,9 @@ export function HistoryChart({ history }: { readonly history: readonly TestOutco
           {shortTime(last.at)}
         </text>
       </g>
+      <text class="what" x={(PLOT.left + PLOT.right) / 2} y={HEIGHT - 2} text-anchor="middle">
+        {low && name.toLowerCase()}
+      </text>
       {first !== last && (
         <text x={PLOT.left - 4} y={HEIGHT - 2}>
           {shortTime(first.at)}

@@ -42,7 +42,9 @@ function Sections({ product, view }: { readonly product: string; readonly view: 
   );
   const policies = useLive<Policies>(routeOf(product, 'policies'));
   const lineage = useLive<Lineage>(routeOf(product, 'lineage?depth=2&limit=40'));
-  const rejected = useLive<RejectedRows>(forOperators('rejected'));
+  // The server reads the DLQ's files for this, and only a run changes them.
+  const lastRun = JSON.stringify(view.observability.run_history);
+  const rejected = useLive<RejectedRows>(forOperators('rejected'), { lastsFor: 60_000, edition: lastRun });
   const revisions = useLive<Revisions>(forOperators('revisions'));
   const accesses = useLive<Accesses>(forOperators('accesses?limit=20'));
   useScrollToAnchor(

@@ -11,7 +11,7 @@ import { Viewer } from '../shell/viewer.js';
 import { Section } from './section.js';
 
 function ContractText({ product, number }: { readonly product: string; readonly number: number }) {
-  const live = useLive<RevisionText>(routeOf(product, `revisions/${number}`), { isFixed: true });
+  const live = useLive<RevisionText>(routeOf(product, `revisions/${number}`), { lastsFor: Infinity });
   return (
     <Loaded live={live}>
       {({ text, repository, path }) => (

@@ -35,12 +35,10 @@ export function Rule({ test, isLinked }: { readonly test: TestDetail; readonly i
   const words = [reason ?? (expected && `Must be ${expected}.`), description, earlier].filter(Boolean).join(' ');
   return (
     <details
-      id={ruleAnchor(asset, id)}
       class={isLinked ? 'fold rule linked' : 'fold rule'}
-      tabIndex={-1}
       onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
     >
-      <summary>
+      <summary id={ruleAnchor(asset, id)}>
         <span class="about">
           <span class="row">
             <Badge word={status} />

@@ -35,6 +35,16 @@ function tally(tests: readonly TestDetail[]): string {
   }).join(', ');
 }
 
+/** An agent's list lacks the rules that it may not see, and the summary counts them all. */
+function tallyOfAll({ summary }: Tests): string {
+  return (['failed', 'unknown', 'passed'] as const)
+    .flatMap((outcome) => {
+      const count = SEVERITIES.reduce((sum, severity) => sum + (summary[severity][outcome] ?? 0), 0);
+      return count > 0 ? `${number(count)} ${outcome}` : [];
+    })
+    .join(', ');
+}
+
 function RuleList({ tests }: Pick<Tests, 'tests'>) {
   const [showsAll, setShowsAll] = useState(false);
   const anchor = useAnchor();
@@ -66,7 +76,7 @@ function RuleList({ tests }: Pick<Tests, 'tests'>) {
 export function Rules({ live }: { readonly live: Live<Tests> }) {
   const { isOperator } = useContext(Viewer);
   return (
-    <Section id="rules" note={live.value && tally(live.value.tests)}>
+    <Section id="rules" note={live.value && (isOperator ? tally(live.value.tests) : tallyOfAll(live.value))}>
       <Loaded live={live}>
         {({ tests }) =>
           tests.length > 0 ? <RuleList tests={tests} /> : isOperator && <Empty>The contract has no rules.</Empty>

@@ -44,6 +44,9 @@ function Dataset({
       <summary>
         <strong>{asset.id}</strong>
         <Quiet>{size.filter(Boolean).join(' · ')}</Quiet>
+        {view.tests.current.some((test) => test.status === 'failed' && test.asset === asset.id) && (
+          <Badge word="failing" tone="bad" />
+        )}
         {asset.status !== 'available' && <Badge word={asset.status} />}
         {asset.ref && asset.ref !== asset.id && <code class="quiet">{asset.ref}</code>}
       </summary>

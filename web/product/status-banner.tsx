@@ -1,10 +1,13 @@
 import type { RuntimeView } from '../../src/core/model/runtime-view.js';
 import type { Cause, Status } from '../../src/core/model/status.js';
 import { Mark, toneOf } from '../parts/badge.js';
-import { capitalised } from '../parts/format.js';
+import { capitalised, counted } from '../parts/format.js';
 import { Ago, Outward, ProductLink } from '../parts/values.js';
 import { productAddress } from '../shell/place.js';
 import { ruleAnchor } from './anchors.js';
+
+/** Causes past these are folded. */
+const FEW = 4;
 
 const GATEWAY: Readonly<Record<Status, string>> = {
   blocked: 'Agents are refused.',
@@ -29,9 +32,22 @@ function Lead({
   return test ? <a href={`#${ruleAnchor(test.asset, test.id)}`}>See the rule</a> : null;
 }
 
+function Causes({ of, view }: { readonly of: readonly Cause[]; readonly view: RuntimeView }) {
+  if (of.length === 0) return null;
+  return (
+    <ul class="causes">
+      {of.map((cause) => (
+        <li key={cause.message}>
+          {cause.message} <Lead cause={cause} view={view} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function StatusBanner({ view }: { readonly view: RuntimeView }) {
   const { current, reason, causes = [], replacement } = view.status;
-  const first = causes.find(({ message }) => message === reason);
+  const first = causes.find(({ message }) => reason.startsWith(message));
   const others = causes.filter((cause) => cause !== first);
   const incident = view.observability.incidents?.find(({ closed_at }) => closed_at === null);
   const isTrouble = current === 'blocked' || current === 'degraded';
@@ -45,14 +61,12 @@ export function StatusBanner({ view }: { readonly view: RuntimeView }) {
             {reason} {first && <Lead cause={first} view={view} />}
           </p>
         </div>
-        {others.length > 0 && (
-          <ul class="causes">
-            {others.map((cause) => (
-              <li key={cause.message}>
-                {cause.message} <Lead cause={cause} view={view} />
-              </li>
-            ))}
-          </ul>
+        <Causes of={others.slice(0, FEW)} view={view} />
+        {others.length > FEW && (
+          <details class="more">
+            <summary>{counted(others.length - FEW, 'more cause')}</summary>
+            <Causes of={others.slice(FEW)} view={view} />
+          </details>
         )}
         {replacement && (
           <p>
