@@ -1,4 +1,4 @@
-// Saves docs/console.png: the demo's first product, just after it has been broken. Run `node scripts/build.mjs` first.
+// Saves docs/console.png: the demo's first product, just after it has been broken.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
@@ -50,7 +50,7 @@ async function addressOf(server) {
 async function photograph(url) {
   const browser = await chromium.launch({ executablePath, args: FLAGS });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 850 }, timezoneId: 'UTC' });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 722 }, timezoneId: 'UTC' });
     await page.goto(`${url}/products/shop.orders`);
     for (const part of ['[data-status=blocked]', '.top .badge', '#samples table'])
       await page.locator(part).first().waitFor();

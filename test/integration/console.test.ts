@@ -93,7 +93,7 @@ async function startCrowd(cwd) {
   expect(await promote('twice.fluid.yaml', contextOf(cwd))).toMatchObject({ exitCode: 0 });
   await check('odd.odcs.yaml', { ...contextOf(cwd), record: true });
   for (let run = 0; run < 11; run++) await apply('old.fluid.yaml', contextOf(cwd));
-  return serve(cwd);
+  return { cwd, ...(await serve(cwd)) };
 }
 
 const { open } = needsBrowser();
@@ -367,7 +367,8 @@ test('the access form gives each reason or how each column is seen, and its link
   await button(page, 'Ask').click();
   await countOf(page, '[data-decision=allow]').toBe(1);
 
-  const shared = await open(page.url());
+  const shared = await open(page.url(), { viewport: { width: 360, height: 500 } });
+  await soon(() => isInView(shared, '[data-decision=allow]')).toBe(true);
   await soon(() => rowsOf(shared, '[aria-label=Answer]')).toContainEqual(['amount', 'clear']);
   expect(await shared.getByLabel('Principals').inputValue()).toBe('user:ana, group:finance-agents');
   expect(await shared.getByLabel('accepts degraded').isChecked()).toBe(true);
@@ -447,6 +448,16 @@ test('a token is asked for, and who is no operator is told what is withheld', as
   expect(asked.filter((url) => url.includes('0123456789'))).toEqual([]);
 });
 
+test('who is no operator gets passes and failures, and no count is drawn as zero', async () => {
+  const { url } = await serveInTest(crowd.cwd, { env: { FLUID_OPERATOR_TOKEN: TOKENS.FLUID_OPERATOR_TOKEN } });
+  const page = await loaded(await open(`${url}/products/old`));
+  const chart = page.locator('.rule').first().getByRole('img');
+  expect(await chart.getAttribute('aria-label')).toMatch(/^Outcomes in .* Last: passed\.$/);
+  expect(await chart.locator('text').allTextContents()).toContain('pass');
+  expect(await rowsOf(page, '#runs')).toHaveLength(10);
+  expect(await page.locator('#runs svg.chart, #runs th:text-is("Landed")').count()).toBe(0);
+});
+
 test('a lost server is said to be lost, and no status keeps its colour until it is back', async () => {
   const server = await serveInTest(demo.folder);
   const page = await loaded(await open(server.url + ORDERS, { expected: /net::ERR_/, ...WITH_CLOCK }));
@@ -510,6 +521,7 @@ test.for([
   expect(Math.min(...(await colourOf(page, 'body', 'backgroundColor')))).toBeGreaterThan(200);
 
   await page.emulateMedia({ colorScheme: 'dark' });
+  expect(await accessibilityFaults(page)).toEqual([]);
   await page.setViewportSize(PHONE.viewport);
   expect(await accessibilityFaults(page)).toEqual([]);
   expect(Math.max(...(await colourOf(page, 'body', 'backgroundColor')))).toBeLessThan(50);

@@ -1,7 +1,7 @@
 // Chromium, for the tests of the console.
-import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { duringSuite, lacking, QUIET } from './servers/server.js';
@@ -17,6 +17,7 @@ const FLAGS = [
   '--disable-sync',
   '--no-first-run',
   '--disable-quic',
+  '--disable-gpu',
 ];
 
 async function startChromium(folder) {
@@ -69,9 +70,8 @@ export function needsBrowser() {
 
 /** What axe-core finds wrong with the page as it stands. */
 export async function accessibilityFaults(page) {
-  if (await page.evaluate(() => globalThis.axe === undefined))
-    await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+  if (await page.evaluate(() => globalThis.axe === undefined)) await page.evaluate(axe.source);
   // Preloading fetches the style sheet again, for rules about media and orientation.
-  const { violations } = await page.evaluate(() => axe.run({ preload: false, resultTypes: ['violations'] }));
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ preload: false, resultTypes: ['violations'] }));
   return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
 }

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { AccessDecision, AssetDecision, Objection } from '../../src/core/model/http-api.js';
 import { routeOf } from '../live/ask.js';
 import { useLive } from '../live/use-live.js';
@@ -52,9 +53,12 @@ function Asset({ of: { asset, decision, columns, reasons, is_row_filtered } }: {
 function Verdict({ product, answer }: { readonly product: string; readonly answer: AccessDecision }) {
   const { decision, action, risk_tier, reasons, status, caller, assets } = answer;
   const isAllowed = decision === 'allow';
+  // On a phone it stands below the form.
+  const banner = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => void banner.current?.scrollIntoView({ block: 'nearest' }), []);
   return (
     <>
-      <div class="banner" data-tone={toneOf(decision)} data-decision={decision}>
+      <div ref={banner} class="banner" data-tone={toneOf(decision)} data-decision={decision}>
         <Mark tone={toneOf(decision)} />
         <div>
           <h2>{isAllowed ? 'Allowed' : 'Denied'}</h2>

@@ -83,7 +83,7 @@ export function QuestionForm({ asked }: { readonly asked: Question }) {
             value={asset}
             onChange={({ currentTarget }) => choose({ product, asset: currentTarget.value })}
           >
-            <option value="">All that are served</option>
+            <option value="">All served</option>
             {optionsOf([...(policies?.assets ?? []).map((each) => each.asset), asset])}
           </select>
         </label>

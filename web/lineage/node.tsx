@@ -32,7 +32,7 @@ export function Node({ node: { ref, name, status, reason }, x, y, reads, isFocus
         </text>
         <text x="30" y="42">
           <tspan class="word">{capitalised(word)}</tspan>
-          {id && <tspan dx="3"> {cut(id, 27 - word.length)}</tspan>}
+          {id && <tspan dx="3"> {cut(id, 26 - word.length)}</tspan>}
         </text>
       </svg>
     </g>

@@ -9,7 +9,7 @@ export const Empty = ({ children }: { readonly children: ComponentChildren }) =>
 export function ForOperators({ what }: { readonly what: string }) {
   const { offerToken } = useContext(Viewer);
   return (
-    <p class="withheld">
+    <p class="withheld plain">
       {what} for operators.{' '}
       <button type="button" class="link" onClick={offerToken}>
         Enter an operator’s token

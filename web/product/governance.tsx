@@ -16,7 +16,7 @@ export function Governance({ policies: { governance, agent_permissions } }: { re
           </small>
         ))}
       </Fact>
-      <Fact name="Access for agents">
+      <Fact name="Default access">
         {capitalised(access.default)}
         <small>Without a grant, a query is now {agent_permissions.default === 'allow' ? 'allowed' : 'denied'}</small>
         <small>{access.allowed_roles.length > 0 && `Roles: ${access.allowed_roles.join(', ')}`}</small>

@@ -30,7 +30,7 @@ function OfAsset({ asset, rows }: { readonly asset: string; readonly rows: reado
       rows={rows}
       keyOf={({ id }) => id}
       columns={[
-        { name: 'Rejected', cell: ({ timestamp }) => <When at={timestamp} /> },
+        { name: 'When', cell: ({ timestamp }) => <When at={timestamp} /> },
         { name: 'Why', kind: 'prose', cell: ({ reason }) => reason },
         ...[...names].map(valueColumn),
         { name: 'Run', cell: ({ run_id }) => <RunId of={run_id} /> },

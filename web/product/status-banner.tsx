@@ -68,6 +68,9 @@ export function StatusBanner({ view }: { readonly view: RuntimeView }) {
             <Causes of={others.slice(FEW)} view={view} />
           </details>
         )}
+        {isTrouble && view.status.causes === undefined && (
+          <p>Its causes are for operators, and for those who may read it.</p>
+        )}
         {replacement && (
           <p>
             Use {replacement.includes('://') ? <Outward to={replacement} /> : <ProductLink to={replacement} />} instead.
