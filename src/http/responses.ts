@@ -29,9 +29,9 @@ export function tagged(request: Request, { text, steady }: Written, headers: Rec
 
 export const asWritten = (text: string): Written => new Written({ text, steady: { text } });
 
-export function json(request: Request, answer: unknown): Response {
+export function json(request: Request, answer: unknown, headers: Record<string, string> = {}): Response {
   const written = answer instanceof Written ? answer : asWritten(JSON.stringify(answer));
-  return tagged(request, written, { 'content-type': 'application/json' });
+  return tagged(request, written, { 'content-type': 'application/json', ...headers });
 }
 
 export const problem: Refuse = (status, code, detail, headers) => {

@@ -34,6 +34,8 @@ interface Description<Name extends keyof Answers, Input> {
   readonly input: z.ZodType<Input>;
   readonly answer: Name;
   readonly isForOperators?: boolean;
+  /** Whether it may hold values of the data, which no cache may keep. */
+  readonly showsRows?: boolean;
 }
 
 export interface Route extends Description<keyof Answers, unknown> {

@@ -163,6 +163,8 @@ test('runs, rules, rejected rows and revisions come with their history, and with
   expect(rejected.rows.map(({ record }) => record)).toContainEqual(
     expect.objectContaining({ id: '-2', note: '[masked]' }),
   );
+  for (const route of ['tests', 'rejected'])
+    expect((await fetch(`${here.url}/api/v0/products/a/${route}`)).headers.get('cache-control')).toBe('no-store');
   expect(JSON.stringify(rejected)).not.toContain('secret');
   expect((await here.ask('products/a/rejected?limit=1')).rows).toHaveLength(1);
   expect((await here.ask('products/a/revisions')).revisions).toMatchObject([{ number: 1, is_served: true }]);
@@ -205,7 +207,7 @@ describe('who sees what', () => {
         seen.push(await ask(`products/${id}/${route}`, agent));
       seen.push(await ask(`products/${id}/decide`, { ...agent, body: {} }));
     }
-    expect(seen.filter(({ code }) => code)).toEqual([]);
+    expect(seen.filter(({ code }) => code)).toMatchObject([{ status: 403, detail: expect.stringContaining('runs') }]);
     expect(seen[0].products.map(({ status }) => status)).toEqual(['healthy', 'blocked']);
     expect(JSON.stringify(seen)).not.toMatch(/hidden|secret|\.csv/);
     expect((await ask('products/secret/contract-view', agent)).status).toBe(404);
