@@ -176,6 +176,18 @@ test('a recorded check bears the digest of its promotion, whatever the line ends
   ]);
 });
 
+test('a freshness level that names no column is a test that goes by the last load', async () => {
+  const here = project({ a: landed('a', { expose: { qos: { freshnessSLO: 'PT1H' } } }) });
+  await here.promote();
+  const stateOf = async (options?) =>
+    (await here.view('a', options)).tests.current
+      .filter(({ id }) => id === 't.freshnessSLO')
+      .map(({ status }) => status);
+  expect(await stateOf()).toEqual(['unknown']);
+  await here.apply('a');
+  expect([await stateOf(), await stateOf({ now: new Date(Date.now() + 7_200_000) })]).toEqual([['passed'], ['failed']]);
+});
+
 test('the data of a retired expose no longer counts, and only the products that read it are degraded', async () => {
   const [live] = landed('a').exposes;
   const old = { ...live, exposeId: 'old', binding: localAt('old.csv', 'csv'), lifecycle: { state: 'retired' } };

@@ -20,7 +20,8 @@ function outcomesOf({ checks, runs }: Past, { contract }: Standing): (TestOutcom
   const of = (rules: readonly RuleResult[], at: string, run: string | null) =>
     rules.map(({ dataset, id, status, violations, actual = null }) => ({
       key: keyOf(dataset, id),
-      ...{ at, run_id: run, status, violations, actual },
+      ...{ at, run_id: run, status, actual },
+      violations: status === 'passed' || status === 'failed' ? violations : null,
     }));
   return [
     ...checks
@@ -48,7 +49,10 @@ export function withHistory(tests: readonly ViewTest[], standing: Standing, past
       kind: rule?.kind ?? result?.kind ?? null,
       description: rule?.description ?? null,
       expected: result?.expected ?? null,
-      history: (outcomes.get(key) ?? []).slice(-past.limit).map(({ key: _, ...outcome }) => outcome),
+      // Status judges these, and a check can only say that it has not.
+      history: (rule?.loadedWithin || rule?.target ? [] : (outcomes.get(key) ?? []))
+        .slice(-past.limit)
+        .map(({ key: _, ...outcome }) => outcome),
       samples: result?.samples ?? [],
     };
   });

@@ -8,6 +8,7 @@ import type { RuntimeView, TestCounts, ViewAsset, ViewColumn, ViewTest } from '.
 import { withoutSecrets } from '../../model/secrets.js';
 import { pathFor } from '../../model/server.js';
 import { type AgeLimit, freshnessOf, lastLoad } from '../freshness.js';
+import type { Level } from '../levels.js';
 import { serverIn } from '../residence.js';
 import { type DatasetStanding, isGone, type Standing } from '../standing.js';
 
@@ -97,8 +98,20 @@ export function freshnessIn({ datasets, facts }: Standing, now: Date): RuntimeVi
   };
 }
 
+/** A freshness level that names no column, which no check can judge. */
+function byLastLoad(limit: AgeLimit, now: Date): Pick<Level, 'rule' | 'status' | 'at' | 'reason'>[] {
+  const { rule, newest, within } = limit;
+  const status = ({ fresh: 'passed', stale: 'failed', unknown: 'unknown' } as const)[freshnessOf(limit, now)];
+  const reason = {
+    passed: `The last load is at most ${within.text} ago.`,
+    failed: `The last load is more than ${within.text} ago.`,
+    unknown: 'It goes by the last load, and none is recorded.',
+  }[status];
+  return rule.loadedWithin ? [{ rule, status, at: newest?.toISOString() ?? null, reason }] : [];
+}
+
 /** Every rule of the contract, and what a check or a load has judged besides, such as a gate. */
-export function testsOf({ contract, datasets }: Standing): RuntimeView['tests'] {
+export function testsOf({ contract, datasets }: Standing, now: Date): RuntimeView['tests'] {
   const tests = new Map<string, ViewTest>();
   const enter = (test: ViewTest): unknown => tests.set(JSON.stringify([test.asset, test.id]), test);
   for (const { name: asset, rules } of [...contract.datasets, { name: null, rules: contract.rules }])
@@ -108,10 +121,11 @@ export function testsOf({ contract, datasets }: Standing): RuntimeView['tests'] 
     }
   for (const { result, evidence } of datasets.flatMap(({ judged }) => judged)) {
     const { id, severity, dataset: asset, columns, status, violations, reason } = result;
-    enter({ id, severity, asset, columns, status, last_run_at: evidence.at, violations, reason });
+    const counted = status === 'passed' || status === 'failed' ? violations : null;
+    enter({ id, severity, asset, columns, status, last_run_at: evidence.at, violations: counted, reason });
   }
-  for (const { dataset, levels } of datasets)
-    for (const { rule, status, at, reason } of levels) {
+  for (const { dataset, levels, limits } of datasets)
+    for (const { rule, status, at, reason } of [...levels, ...limits.flatMap((limit) => byLastLoad(limit, now))]) {
       // A level of the whole product is measured on each dataset.
       if (contract.rules.includes(rule)) tests.delete(JSON.stringify([null, rule.id]));
       const head = { id: rule.id, severity: 'degrading', asset: dataset.name, columns: [] } as const;

@@ -163,7 +163,7 @@ export function viewOf(standing: Standing, products: Products, now: Date): Runti
     schema: schemaOf(standing),
     semantics: { metrics: offers.flatMap(metricsOf) },
     freshness: freshnessIn(standing, now),
-    tests: testsOf(standing),
+    tests: testsOf(standing, now),
     lineage: { effective: lineageOf(standing, products, now) },
     governance: { effective: governanceOf(standing, [...ancestorsOf(standing, products).keys()]) },
     agent_permissions: { effective: permissionsOf(standing, status) },
