@@ -1,12 +1,13 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --only validate|check|land|postgres|spark|gateway|views, --no-peer,
-// --no-large (skips 50M rows, which need 6 GB of disk, and 10,000 served products).
+// Flags: --runs N, --only validate|check|land|postgres|spark|gateway|views|repository, --no-peer,
+// --no-large (skips 50M rows, which need 6 GB of disk, and 10,000 products or contracts).
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { timeGateway } from './gateway.mjs';
+import { timeRepository } from './repository.mjs';
 import { loadOrders, withServer } from './servers.mjs';
 import {
   contractTree,
@@ -250,6 +251,15 @@ const parts = {
   spark: timeSpark,
   gateway: () => timeGateway({ runs, env, report, referenceProgram: flags['no-peer'] ? undefined : reference() }),
   views: () => timeViews({ runs, env, isLarge: !flags['no-large'], reportRate }),
+  repository: () =>
+    timeRepository({
+      runs,
+      isLarge: !flags['no-large'],
+      node,
+      program: [process.execPath, path('../dist/fluid.cjs')],
+      measure,
+      report,
+    }),
 };
 if (flags.only !== undefined && !Object.hasOwn(parts, flags.only))
   throw new Error(`--only takes one of ${Object.keys(parts).join(', ')}.`);

@@ -9,9 +9,12 @@ import { findData, statIfThere } from './find-data.js';
 import { documentsIn, kindOf } from './find-documents.js';
 
 export function createLocalFiles(cwd: string): Files {
+  const within = resolve(cwd) + sep;
+
   function label(path: string): string {
-    const fromHere = relative(cwd, resolve(cwd, path));
-    return fromHere.startsWith('..') || isAbsolute(fromHere) ? resolve(cwd, path) : fromHere || '.';
+    const whole = resolve(cwd, path);
+    const fromHere = whole.startsWith(within) ? whole.slice(within.length) : relative(cwd, whole);
+    return fromHere.startsWith('..') || isAbsolute(fromHere) ? whole : fromHere || '.';
   }
 
   const explaining = <T>(action: 'read' | 'write', path: string, work: Promise<T>): Promise<T> =>

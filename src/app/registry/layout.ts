@@ -53,23 +53,19 @@ export function createRegistryFinder(files: Files): (file: string) => Promise<re
   return over;
 }
 
-/**
- * A registry above the root counts for what it lists within it. `isRelevant` spares the parsing of a registry,
- * which then has no entries.
- */
+/** A registry above the root counts for what it lists within it. `abridge` takes out of each what need not be parsed. */
 export async function readLayout(
   root: string,
   documents: readonly string[],
   files: Files,
-  isRelevant: (text: string) => boolean = () => true,
+  abridge: (text: string) => string = (text) => text,
 ): Promise<Layout> {
   const inRoot = `${root}/.file`;
   const own = new Set(documents.filter(isRegistryFile));
   const registries: Registry[] = [];
   for (const file of new Set([...own, ...(await createRegistryFinder(files)(inRoot))])) {
     const text = await textOfRegistry(file, files);
-    const registry =
-      typeof text === 'string' ? await examineRegistry(isRelevant(text) ? text : 'entries: []', file, files) : text;
+    const registry = typeof text === 'string' ? await examineRegistry(abridge(text), file, files) : text;
     const isWithin = (path: string | undefined): boolean => !!path && !files.wayFrom(inRoot, path).startsWith('../');
     registries.push(
       own.has(file) ? registry : { ...registry, entries: registry.entries.filter((entry) => isWithin(entry.file)) },

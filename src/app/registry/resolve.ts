@@ -1,8 +1,10 @@
 import type { Files } from '../../api/files.js';
 import { indexNames, isWithin, type Narrowing, pickPlace, refuseUnknown } from '../../core/catalog/names.js';
+import { ofVersion } from '../../core/catalog/naming.js';
 import { describePlace, type Place } from '../../core/catalog/places.js';
 import type { Repository, Table } from '../../core/catalog/repository.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import { abridgeRegistry } from '../../core/formats/read-registry.js';
 import { looksLikeContract } from '../../core/formats/recognise.js';
 import type { ResolvedTable } from '../../core/model/tables.js';
 import { sharedIndex } from '../index-tree.js';
@@ -35,7 +37,7 @@ async function placesCalled(name: string, options: ResolveOptions, files: Files)
   const word = name.toLowerCase().split(/[_.]/).at(-1) ?? '';
   const mentions = (text: string): boolean => text.toLowerCase().includes(word);
   const documents = await documentsUnder(root, createProjects(files), files);
-  const layout = await readLayout(root, documents, files, (text) => mentions(text) || /\{\w+\}/.test(text));
+  const layout = await readLayout(root, documents, files, (text) => abridgeRegistry(text, mentions));
   requireSound(layout.registries);
   const bearing = documents.filter(mentions);
   const contracts: string[] = [];
@@ -49,7 +51,9 @@ export async function resolveTable(name: string, options: ResolveOptions, servic
   const { files } = services;
   const { root = '.', contractVersion } = options;
   let places = await placesCalled(name, options, files);
-  const isSettled = places.length > 0 && (contractVersion === undefined || places.every(({ version }) => version));
+  const isSettled =
+    places.length > 0 &&
+    (contractVersion === undefined || ofVersion(places, contractVersion, ({ version }) => version).length > 0);
   if (!isSettled) {
     const repository = await sharedIndex(root, services, options.signal);
     places = tablesCalled(name, repository, options, files);

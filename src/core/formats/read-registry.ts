@@ -80,3 +80,22 @@ function readEntries(item: Entry, { locate, fill }: RegistryReading): RegistryEn
   if (item.isMapping || !item.exists) item.report('missing-key', 'This entry has neither contract_path nor entity.');
   return [];
 }
+
+/** A placeholder, an anchor, an alias or an escape may stand for any word. */
+const INDIRECT = /\{\w+\}|[&*\\]/;
+
+/**
+ * The text without the entries that cannot hold a word, since parsing a thousand takes longer than `resolve` may.
+ * Lines keep their numbers. Only the items of a block list at the top level are taken out.
+ */
+export function abridgeRegistry(text: string, mentions: (text: string) => boolean): string {
+  const matters = (part: string): boolean => mentions(part) || INDIRECT.test(part);
+  if (!matters(text)) return 'entries: []';
+  const indent = /^(?:entries|contracts):[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*( *)- /m.exec(text);
+  if (indent === null) return text;
+  const start = indent.index + indent[0].length - `${indent[1]}- `.length;
+  const end = start + (/^(?!- )[^\s#]/m.exec(text.slice(start))?.index ?? text.length);
+  const items = text.slice(start, end).split(new RegExp(`^(?=${indent[1]}- )`, 'm'));
+  const kept = items.map((item) => (matters(item) ? item : item.replace(/.+/g, '')));
+  return text.slice(0, start) + kept.join('') + text.slice(end);
+}
