@@ -7,7 +7,11 @@ import { column, odcs, workspace } from '../support/workspace.js';
 
 const ORDERS = 'silver_erp_orders';
 const orders = (major, more = {}) => table(ORDERS, { version: `${major}.0.0`, ...more });
-const outcome = (promise) => promise.then(({ path }) => path, ({ code }) => code);
+const outcome = (promise) =>
+  promise.then(
+    ({ path }) => path,
+    ({ code }) => code,
+  );
 const codes = ({ findings }) => findings.map(({ file, code, severity }) => `${file} ${code} ${severity}`).sort();
 
 describe('resolve', () => {
@@ -36,11 +40,15 @@ describe('resolve', () => {
     for (const name of ['refunds', 'fin.returns']) expect(await at(name)).toBe('fin/refunds/contract.fluid.yaml');
     expect(await at('bronze_erp_leads')).toBe('ambiguous-input');
     expect(await at('bronze_erp_leads', { domain: 'fin' })).toBe('fin/bronze_erp_leads_v1.yml');
-    expect([await at('nothing'), await at('gold_fin_sales', { contractVersion: 'v4' })]).toEqual(['unknown-name', 'unknown-name']);
+    expect([await at('nothing'), await at('gold_fin_sales', { contractVersion: 'v4' })]).toEqual([
+      'unknown-name',
+      'unknown-name',
+    ]);
   });
 
   test('a registry decides, from any root beneath it, and nothing is guessed', async () => {
-    const files = 'orders_v1 orders_v2 orders_v3 stock_v1 stock_v2 parts_v1 parts_v2 tax_v1 tax_v2 fees_v1 fees_v2'.split(' ');
+    const files =
+      'orders_v1 orders_v2 orders_v3 stock_v1 stock_v2 parts_v1 parts_v2 tax_v1 tax_v2 fees_v1 fees_v2'.split(' ');
     const cwd = workspace({
       ...Object.fromEntries(files.map((name) => [`fin/erp/silver_erp_${name}.yml`, table(`id.${name.split('_')[0]}`)])),
       'fin/_registry.yaml': registry(
@@ -57,10 +65,14 @@ describe('resolve', () => {
     });
     for (const root of ['.', 'fin', 'fin/erp']) {
       const at = (name, contractVersion = undefined) => outcome(resolveTable(name, { cwd, root, contractVersion }));
-      for (const name of [ORDERS, 'silver_orders', 'orders']) expect(await at(name)).toBe('fin/erp/silver_erp_orders_v2.yml');
+      for (const name of [ORDERS, 'silver_orders', 'orders'])
+        expect(await at(name)).toBe('fin/erp/silver_erp_orders_v2.yml');
       expect(await at(ORDERS, 'v3')).toBe('fin/erp/silver_erp_orders_v3.yml');
       for (const version of [undefined, 'v1', 'v2']) expect(await at('silver_erp_stock', version)).toBe('unknown-name');
-      expect([await at('parts'), await at('parts', 'v1')]).toEqual(['ambiguous-input', 'fin/erp/silver_erp_parts_v1.yml']);
+      expect([await at('parts'), await at('parts', 'v1')]).toEqual([
+        'ambiguous-input',
+        'fin/erp/silver_erp_parts_v1.yml',
+      ]);
       expect([await at('tax'), await at('gone')]).toEqual(['invalid-config', 'file-not-found']);
       expect(await at('silver_erp_fees')).toBe('fin/erp/silver_erp_fees_v1.yml');
     }
@@ -123,17 +135,23 @@ describe('registry check', () => {
   });
 
   test('validate holds a contract to the layout only under a registry, or where the configuration asks', async () => {
-    const key = column('id', 'integer', { relationships: [{ to: '../../geo/bronze_geo_codes_v1.yml#t.id' }] });
+    const key = column('id', 'integer', {
+      relationships: [{ to: '../../geo/bronze_geo_codes_v1.yaml#schema/t/properties/id' }],
+    });
     const files = {
       'fin/silver/orders.odcs.yaml': odcs([key], {}, { status: 'actve' }),
       'fin/silver/gold_fin_sales_v1.yml': table('sales', { reads: { raw: null } }),
-      'geo/bronze_geo_codes_v1.yml': odcs([column('id', 'integer')], {}, { id: 'codes' }),
+      'geo/bronze_geo_codes_v1.yaml': odcs([column('id', 'integer')], {}, { id: 'codes' }),
       'geo/bronze_geo_raw_v1.yml': table('raw'),
     };
     const found = async (more) => codes(await validate('.', { cwd: workspace({ ...files, ...more }) }));
     expect(await found({})).toEqual([]);
-    expect(await found({ 'fluid.config.yaml': 'lint: {file-name: error}' })).toEqual(['fin/silver/orders.odcs.yaml file-name error']);
-    expect(await found({ 'fin/_registry.yaml': 'entries: []', 'fluid.config.yaml': 'lint: {file-name: "off"}' })).toEqual([
+    expect(await found({ 'fluid.config.yaml': 'lint: {file-name: error}' })).toEqual([
+      'fin/silver/orders.odcs.yaml file-name error',
+    ]);
+    expect(
+      await found({ 'fin/_registry.yaml': 'entries: []', 'fluid.config.yaml': 'lint: {file-name: "off"}' }),
+    ).toEqual([
       'fin/silver/gold_fin_sales_v1.yml folder-layer warning',
       'fin/silver/gold_fin_sales_v1.yml uncleaned-lookup warning',
       'fin/silver/orders.odcs.yaml metadata-standard warning',

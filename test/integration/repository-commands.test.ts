@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { apply } from '../../src/index.js';
 import { fluidCli } from '../support/command.js';
 import { commitAll, git, repository } from '../support/git.js';
 import { entry, registry, table } from '../support/tables.js';
@@ -8,6 +9,11 @@ import { duckdb, workspace } from '../support/workspace.js';
 
 const seed = (id, more = {}) => table(id, { sql: 'SELECT 1 AS id, 2 AS total', ...more });
 const from = (id, upstream) => table(id, { reads: { [upstream]: null }, sql: `SELECT id, total FROM ${upstream}` });
+const inFile = (contract) => {
+  const [expose] = contract.exposes;
+  expose.binding = { platform: 'local', format: 'other', location: { path: 'lake.duckdb', table: contract.id } };
+  return contract;
+};
 
 test('init --domain writes a layout that passes every check and runs, and never writes over it', async () => {
   const cwd = workspace({ 'fluid.config.yaml': '' });
@@ -16,8 +22,13 @@ test('init --domain writes a layout that passes every check and runs, and never 
   for (const command of ['validate --strict', 'registry check --strict', 'run --domain finance'])
     expect(fluidCli(cwd, command.split(' ')).status, command).toBe(0);
   const gold = join(cwd, 'contracts/finance/data/gold_finance_sales.parquet');
-  expect(await duckdb(`SELECT * FROM '${gold}' ORDER BY 1`)).toEqual([['DE', '32.40'], ['FR', '5.00']]);
-  expect(fluidCli(cwd, ['resolve', 'silver.orders']).stdout).toBe('contracts/finance/erp/silver/silver_erp_orders_v1.yml\n');
+  expect(await duckdb(`SELECT * FROM '${gold}' ORDER BY 1`)).toEqual([
+    ['DE', '32.40'],
+    ['FR', '5.00'],
+  ]);
+  expect(fluidCli(cwd, ['resolve', 'silver.orders']).stdout).toBe(
+    'contracts/finance/erp/silver/silver_erp_orders_v1.yml\n',
+  );
   expect(fluidCli(cwd, ['resolve', 'finance.unknown', '--json']).json().error.code).toBe('unknown-name');
   expect(fluidCli(cwd, ['run', '--table', 'gold_finance_sales', '--json']).json()).toMatchObject({ records_total: 2 });
   for (const wrong of ['run', 'run --all --source x.csv', 'run --all --jobs 0', 'run --table orders', 'check'])
@@ -25,7 +36,8 @@ test('init --domain writes a layout that passes every check and runs, and never 
 });
 
 test('--changed-since picks what changed and what depends on it, for run, check and validate', () => {
-  const entries = (version) => registry(entry(`bronze_erp_a_${version}.yml`), entry('silver_erp_b_v1.yml'), entry('bronze_erp_x_v1.yml'));
+  const entries = (version) =>
+    registry(entry(`bronze_erp_a_${version}.yml`), entry('silver_erp_b_v1.yml'), entry('bronze_erp_x_v1.yml'));
   const cwd = repository({
     '.gitignore': 'out\n.fluid\n',
     'd/_registry.yaml': entries('v1'),
@@ -46,7 +58,12 @@ test('--changed-since picks what changed and what depends on it, for run, check 
 
   appendFileSync(join(cwd, 'd/silver_erp_b_v1.yml'), '\n');
   for (const command of ['run', 'check', 'validate']) expect(picked(command)).toEqual(['b_v1', 'c_v1']);
-  for (const args of [['validate', 'e'], ['check', 'e'], ['run', '--root', 'e'], ['run', '--layer', 'gold']])
+  for (const args of [
+    ['validate', 'e'],
+    ['check', 'e'],
+    ['run', '--root', 'e'],
+    ['run', '--layer', 'gold'],
+  ])
     expect(picked(...args)).toEqual(['c_v1']);
   commitAll(cwd);
 
@@ -59,11 +76,6 @@ test('--changed-since picks what changed and what depends on it, for run, check 
 });
 
 test('contracts that share a DuckDB file, and two versions of one table, run side by side', async () => {
-  const inFile = (contract) => {
-    const [expose] = contract.exposes;
-    expose.binding = { platform: 'local', format: 'other', location: { path: 'lake.duckdb', table: contract.id } };
-    return contract;
-  };
   const ids = ['a', 'b', 'c', 'd'];
   const cwd = workspace({
     '_registry.yaml': registry(entry('silver_erp_o_v1.yml'), entry('silver_erp_o_v2.yml')),
@@ -73,8 +85,21 @@ test('contracts that share a DuckDB file, and two versions of one table, run sid
     ...Object.fromEntries(ids.map((id) => [`${id}2.yml`, inFile(from(`${id}2`, id))])),
   });
   const result = fluidCli(cwd, ['run', '--all', '--jobs', '8', '--json']);
-  expect(result.json().summary, result.stdout).toEqual({ succeeded: 10, failed: 0, skipped: 0 });
+  expect(result.json().summary).toEqual({ succeeded: 10, failed: 0, skipped: 0 });
   for (const major of [1, 2]) expect(readFileSync(join(cwd, `out/o-${major}.0.0.csv`), 'utf8')).toBe('id,total\n1,2\n');
   const all = ids.flatMap((id) => [`FROM lake.${id}`, `FROM lake.${id}2`]).join(' UNION ALL ');
-  expect(await duckdb(`ATTACH '${join(cwd, 'lake.duckdb')}' AS lake (READ_ONLY); SELECT sum(total)::INT FROM (${all})`)).toEqual([[16]]);
+  expect(
+    await duckdb(`ATTACH '${join(cwd, 'lake.duckdb')}' AS lake (READ_ONLY); SELECT sum(total)::INT FROM (${all})`),
+  ).toEqual([[16]]);
+});
+
+test('loads that one process makes into one DuckDB file at once are all kept', async () => {
+  const ids = ['a', 'b', 'c', 'd'];
+  const cwd = workspace(Object.fromEntries(ids.map((id) => [`${id}.yml`, inFile(seed(id))])));
+  const runs = await Promise.all(ids.map((id) => apply(`${id}.yml`, { cwd })));
+  expect(runs.map(({ error }) => error)).toEqual([null, null, null, null]);
+  const all = ids.map((id) => `FROM own.${id}`).join(' UNION ALL ');
+  expect(
+    await duckdb(`ATTACH '${join(cwd, 'lake.duckdb')}' AS own (READ_ONLY); SELECT count(*)::INT FROM (${all})`),
+  ).toEqual([[4]]);
 });

@@ -1,6 +1,7 @@
 // `fluid run`: one contract, by its path or its table's name, or a selection in the order of its graph.
-import { inRunningOrder } from '../../core/catalog/lineage.js';
-import type { Table } from '../../core/catalog/repository.js';
+import { inRunningOrder, suppliersOf } from '../../core/catalog/lineage.js';
+import { baseOf } from '../../core/catalog/naming.js';
+import type { Repository, Table } from '../../core/catalog/repository.js';
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { type Contract, environmentsOf } from '../../core/model/contract.js';
 import type { ApplyResult } from '../../core/model/plan.js';
@@ -9,6 +10,7 @@ import type { SelectionResult } from '../../core/model/tables.js';
 import { type ApplyOptions, apply } from '../apply/apply.js';
 import { check } from '../check/check.js';
 import { type CheckOptions, checkMemoryLimit } from '../check/request.js';
+import { knownKindOf } from '../connect/server-kind.js';
 import { keepingIndexes } from '../index-tree.js';
 import { loadContract } from '../load-contract.js';
 import { requireEnvironment } from '../load-sound-contract.js';
@@ -99,14 +101,26 @@ function statedEnvironments(contract: Contract): string[] {
   return only && !other && only.environment === undefined ? [] : environmentsOf(contract);
 }
 
+/** Two versions of a product may share a lock, and DuckDB's lock on a file does not part the runs of one process. */
+function claimsOf(repository: Repository, table: Table): string[] {
+  const databases = [table, ...suppliersOf(repository, table)]
+    .flatMap(({ listing }) => listing?.servers ?? [])
+    .filter((server) => knownKindOf(server) === 'duckdb');
+  return [`product ${table.listing?.id ?? table.file}`, ...databases.map(({ path = '' }) => `file ${baseOf(path)}`)];
+}
+
 /** Runs the selected contracts, each after those that it reads. What fails is a result, and skips what lies downstream. */
 export async function runSelection(options: RunSelectionOptions, given: Services): Promise<SelectionResult> {
   checkMemoryLimit(options.memoryLimit);
   const services = keepingIndexes(given, options.root);
   const { repository, selected } = await select(options, services);
   const envOf = await environmentsFor(selected, options.env, services);
-  return schedule(inRunningOrder(repository, selected), selected, options, (table) =>
-    runContract(table.file, { ...options, env: envOf(table) }, services),
+  return schedule(
+    inRunningOrder(repository, selected),
+    selected,
+    options,
+    (table) => runContract(table.file, { ...options, env: envOf(table) }, services),
+    (table) => claimsOf(repository, table),
   );
 }
 

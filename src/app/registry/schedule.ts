@@ -38,12 +38,16 @@ async function attempt(table: Table, work: Work): Promise<TableOutcome> {
   }
 }
 
-/** `order` gives each table its prerequisites, which come before it. One that is not selected only passes a failure on. */
+/**
+ * `order` gives each table its prerequisites, which come before it. One that is not selected only passes a failure on.
+ * Two tables that have a claim in common never run at once.
+ */
 export async function schedule(
   order: ReadonlyMap<Table, readonly Table[]>,
   selected: readonly Table[],
   { jobs = DEFAULT_JOBS, signal, onOutcome }: ScheduleOptions,
   work: Work,
+  claimsOf: (table: Table) => readonly string[] = () => [],
 ): Promise<SelectionResult> {
   if (!/^[1-9]\d*$/.test(String(jobs)))
     throw new FluidError('usage', `--jobs takes a number from 1 on, not "${jobs}".`);
@@ -55,13 +59,15 @@ export async function schedule(
   const failures = new Map<Table, Promise<Table | undefined>>();
 
   function inTurn(table: Table): Promise<TableOutcome> {
-    // Two versions of a product may share a lock and an output.
-    const key = table.listing?.id ?? table.file;
-    const ofProduct = turns.get(key) ?? createTurns();
-    turns.set(key, ofProduct);
-    return ofProduct(() =>
-      inSlot(async () => (signal?.aborted ? skipped(table, 'interrupted', 'Interrupted.') : attempt(table, work))),
-    );
+    let run = () =>
+      inSlot(async () => (signal?.aborted ? skipped(table, 'interrupted', 'Interrupted.') : attempt(table, work)));
+    // All take their turns in one order, so no two wait for each other.
+    for (const claim of [...new Set(claimsOf(table))].sort()) {
+      const [next, inItsTurn] = [run, turns.get(claim) ?? createTurns()];
+      turns.set(claim, inItsTurn);
+      run = () => inItsTurn(next);
+    }
+    return run();
   }
 
   async function settle(table: Table, prerequisites: readonly Table[]): Promise<Table | undefined> {

@@ -4,6 +4,7 @@ import type { Column, Contract, Dataset } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
 import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
+import type { Server } from '../model/server.js';
 import { hasVariable } from '../model/variable.js';
 
 export interface ListedDataset {
@@ -21,6 +22,8 @@ export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'c
   /** In lower case. Where only the product's type implies it, it stands there. */
   readonly layer: Stated | undefined;
   readonly datasets: readonly ListedDataset[];
+  /** Its servers and bindings. */
+  readonly servers: readonly Server[];
   readonly inputs: readonly Input[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
   readonly references: readonly (Reference & { readonly at: Pointer })[];
@@ -73,6 +76,7 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     layer: layer ? { value: layer.toLowerCase(), at: (product.layer ?? product.productType)?.at ?? [] } : undefined,
     owner: product.owner.team ?? product.owner.email,
     datasets,
+    servers: [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])],
     inputs: product.inputs,
     references,
     source,

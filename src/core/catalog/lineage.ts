@@ -7,7 +7,7 @@ import type { Need, Repository, Table } from './repository.js';
 
 export const isLive = ({ standing }: Table): boolean => standing === 'live';
 
-const suppliersOf = (repository: Repository, table: Table): Table[] => [
+export const suppliersOf = (repository: Repository, table: Table): Table[] => [
   ...new Set(repository.needsOf(table).flatMap(({ suppliers }) => suppliers)),
 ];
 

@@ -6,6 +6,7 @@ import type { Attachment } from '../../../api/workbench.js';
 import { FluidError, hasCode } from '../../../core/diagnostics/errors.js';
 import { explainingFile } from '../../../core/diagnostics/system-errors.js';
 import { pickTable, spellTable } from '../../../core/model/address.js';
+import { createTurns } from '../../../core/model/turns.js';
 import type { Source } from '../../../core/sql/source.js';
 import { attachedTable } from './attached-table.js';
 import type { Connection } from './connection.js';
@@ -24,6 +25,16 @@ interface Database extends DatabaseFile {
   readers: number;
   writers: number;
   mode?: 'READ_ONLY' | 'READ_WRITE' | undefined;
+}
+
+/** DuckDB's lock keeps out other processes only. Two writers within this one would each overwrite the other's commit. */
+const writeTurns = new Map<string, ReturnType<typeof createTurns>>();
+
+/** Waits until no other connection of this process writes the file, and gives the function that ends this turn. */
+function takeWriteTurn(path: string): Promise<() => void> {
+  const inTurn = writeTurns.get(path) ?? createTurns();
+  writeTurns.set(path, inTurn);
+  return new Promise((begin) => void inTurn(() => new Promise<void>((end) => begin(end))));
 }
 
 /** The database files of one connection. Only a sink attaches one for writing. */
@@ -63,10 +74,12 @@ export class DatabaseFiles {
   async borrow({ writes, ...file }: DatabaseFile & { readonly writes: boolean }): Promise<Attachment> {
     const database = await this.#entryOf(file);
     const use = writes ? 'writers' : 'readers';
+    const endTurn = writes && database.writers === 0 ? await takeWriteTurn(database.path) : undefined;
     const release = async (): Promise<void> => {
       database[use]--;
       // The next use attaches it again, and reports what stands in the way.
       await this.#settle(database).catch(() => undefined);
+      endTurn?.();
     };
     database[use]++;
     for (let tries = 1; ; tries++) {
