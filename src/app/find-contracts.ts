@@ -1,11 +1,13 @@
 // The contracts among some files and folders.
 import { type FluidError, hasCode, interrupted } from '../core/diagnostics/errors.js';
 import { isNamedAsContract, looksLikeContract } from '../core/formats/recognise.js';
+import type { ContractSource } from '../core/model/document.js';
+import { settingsFinder } from './load-settings.js';
 import { isExcluded, type Projects } from './project.js';
 import type { Services } from './services.js';
 
 export type FoundContract =
-  | { readonly file: string; readonly text: string }
+  | { readonly file: string; readonly text: string; readonly settings: ContractSource['settings'] }
   /** It is one of several, is or may be a contract, and cannot be read. */
   | { readonly file: string; readonly error: FluidError }
   /** It lies in a folder and is some other YAML or JSON. */
@@ -32,6 +34,7 @@ export async function* findContracts(
     }
   }
 
+  const settingsOf = settingsFinder(files);
   let count = 0;
   for (const [file, named] of isNamed) {
     // Nothing here waits, so a signal would otherwise not be heard.
@@ -45,7 +48,9 @@ export async function* findContracts(
       return error;
     });
     if (typeof text === 'string')
-      yield named || looksLikeContract(file, text) ? { file, text } : { file, isSkipped: true };
+      yield named || looksLikeContract(file, text)
+        ? { file, text, settings: await settingsOf(file, text) }
+        : { file, isSkipped: true };
     else
       yield named || isNamedAsContract(file) || /\.ya?ml$/i.test(file)
         ? { file, error: text }

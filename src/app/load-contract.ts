@@ -1,5 +1,6 @@
 import { readContract } from '../core/formats/read-contract.js';
 import type { Contract } from '../core/model/contract.js';
+import { settingsFinder } from './load-settings.js';
 import type { Services } from './services.js';
 
 export async function loadContract(
@@ -7,5 +8,6 @@ export async function loadContract(
   env: string | undefined,
   { files, variables }: Services,
 ): Promise<Contract> {
-  return readContract(await files.readText(path), files.label(path), { variables, env });
+  const text = await files.readText(path);
+  return readContract(text, files.label(path), { variables, env, settings: await settingsFinder(files)(path, text) });
 }

@@ -21,7 +21,7 @@ export function declareContractCommands({ command, run, host }: Declarer): void 
     .action(run(async (paths, flags) => (await import('./validate.js')).runValidate(paths, flags, host)));
 
   command('schema', "Print a format's JSON Schema, for editors", 'fluid schema odcs -o odcs.schema.json')
-    .addArgument(new Argument('<format>').choices(CONTRACT_FORMATS))
+    .addArgument(new Argument('<format>').choices([...CONTRACT_FORMATS, 'lakelogic']))
     .option('--schema-version <version>', 'one version of the format (default: all)')
     .option('-o, --output <file>', 'write the schema to a file')
     .action(run(async (format, flags) => (await import('./validate.js')).runSchema(format, flags, host)));

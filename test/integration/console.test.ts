@@ -230,7 +230,9 @@ describe('a product', () => {
     await soon(() => rowsOf(page, '#rules')).toHaveLength(8);
     expect(await page.locator('.rule').count()).toBe(4);
     await button(page, 'Show 12 more rules').click();
-    await countOf(page, '.rule svg.history').toBe(16);
+    await countOf(page, '.rule').toBe(16);
+    // The level of freshness goes by the last load, and so has no outcomes of checks.
+    await countOf(page, '.rule svg.history').toBe(15);
 
     const [sample] = await rowsOf(page, '#samples');
     expect(sample.slice(0, 4)).toEqual([

@@ -207,7 +207,7 @@ describe('who sees what', () => {
         seen.push(await ask(`products/${id}/${route}`, agent));
       seen.push(await ask(`products/${id}/decide`, { ...agent, body: {} }));
     }
-    expect(seen.filter(({ code }) => code)).toMatchObject([{ status: 403, detail: expect.stringContaining('runs') }]);
+    expect(seen.filter(({ code }) => code)).toEqual([]);
     expect(seen[0].products.map(({ status }) => status)).toEqual(['healthy', 'blocked']);
     expect(JSON.stringify(seen)).not.toMatch(/hidden|secret|\.csv/);
     expect((await ask('products/secret/contract-view', agent)).status).toBe(404);

@@ -10,6 +10,8 @@ import { stateAddress } from '../state.js';
 import { acquire } from './acquire.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, type Job, modeOf, openJob, refuseLoad, type StatefulJob } from './job.js';
+import { requireOwnFiles } from './outputs.js';
+import { runPipeline } from './pipeline/run-pipeline.js';
 import { planOf } from './plan.js';
 import { provision, provisioning } from './provision.js';
 import { runBuild, skipBuild, withProductState } from './run-build.js';
@@ -25,10 +27,12 @@ export interface ApplyOptions extends Omit<PlanOptions, 'plugins'> {
   readonly failFast?: boolean | undefined;
 }
 
-export function build(attempt: Attempt): Promise<void> {
+export async function build(attempt: Attempt): Promise<void> {
   const { work } = attempt.recipe;
   if (work.is === 'unsupported') throw new TypeError('A build that cannot run passed its preflight.');
-  return work.is === 'sql' ? runSqlBuild(attempt, work) : acquire(attempt, work);
+  await requireOwnFiles(attempt, work.is === 'acquisition' ? [work.source.path ?? []].flat() : []);
+  if (work.is === 'sql') return runSqlBuild(attempt, work);
+  return work.pipeline ? runPipeline(attempt, work, work.pipeline) : acquire(attempt, work);
 }
 
 /** The first run that failed, or else the last, with the counts of all. */

@@ -2,7 +2,7 @@ import type { Commit, StreamPlace } from '../../core/model/commit.js';
 import { compareCursors } from '../../core/model/cursor.js';
 import type { SchemaChange, StreamRun } from '../../core/model/run.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';
-import { NO_COUNTS, withCounts } from '../../core/runs/tally.js';
+import { NO_COUNTS, withCounts, withJourney } from '../../core/runs/tally.js';
 import { sql } from '../../core/sql/sql.js';
 import type { Drafted } from './draft.js';
 import { feedsAfter, yieldsOf } from './feeds.js';
@@ -58,14 +58,22 @@ export function tallyAfter(
   const { journal, services, recipe } = landing.attempt;
   const hasFingerprint = acquiringOf(recipe)?.evolution.fingerprint !== 'disabled';
   return journal.streamsOf(landing.dataset.name).map((earlier) =>
-    batch.parts.reduce((stream, { stream: name, bytes, fields }, index): StreamRun => {
+    batch.parts.reduce((stream, { stream: name, bytes, fields, journey }, index): StreamRun => {
       if (name !== stream.name) return stream;
+      const counts = verdict.counts[index] ?? NO_COUNTS;
       const outline = JSON.stringify(fields.map((field) => [field.name, field.type]).sort());
       const found = (changes[index] ?? []).filter(
         ({ column, change }) => !stream.schema_changes.some((each) => each.column === column && each.change === change),
       );
       return {
-        ...withCounts(stream, verdict.counts[index] ?? NO_COUNTS),
+        ...(journey
+          ? withJourney(
+              stream,
+              counts,
+              journey.read,
+              journey.screened.map((each) => each.counts),
+            )
+          : withCounts(stream, counts)),
         state: isFinal ? 'succeeded' : 'running',
         bytes: stream.bytes + (bytes ?? Math.round(draft.bytes / batch.parts.length)),
         duration_seconds: journal.seconds,

@@ -5,9 +5,10 @@ import type { Rule } from '../../core/model/rule.js';
 import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
+import { asLanded } from '../../core/runs/sifting.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';
 import { NO_COUNTS } from '../../core/runs/tally.js';
-import { sql } from '../../core/sql/sql.js';
+import { join, type Sql, sql } from '../../core/sql/sql.js';
 import { audit, requireKept } from './audit.js';
 import { withFitNames } from './column-names.js';
 import { placesAfter, tallyAfter } from './commit-record.js';
@@ -20,36 +21,46 @@ import { guardEachFeed, yieldsOf } from './feeds.js';
 import { guardAgainstLoss, guardOthersRows, rewritingOf } from './guards.js';
 import { acquiringOf, refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
+import { writeOutputs } from './outputs.js';
 import { evolve } from './places.js';
 import { alertOnWriteFailure, publish } from './publish.js';
 import { withStreamColumn } from './shared-append.js';
 import { holdToBudget, holdToHistory } from './watch.js';
 
+/** The DLQ's entries for one part: those that were set aside on its way, and its own. */
+function entriesOf({ attempt, hooks }: Landing, { batch, staged }: Drafted, index: number, id: string): Sql {
+  const { journal, services, recipe } = attempt;
+  const { stream = '', journey } = batch.parts[index] ?? {};
+  const trace = [...new Set([...(acquiringOf(recipe)?.hooks ?? []), ...hooks.map(({ name }) => name)])];
+  const head = { prefix: id, run: journal.id, stream, timestamp: services.now().toISOString(), hooks: trace };
+  const earlier = (journey?.screened ?? []).map(({ staged: { table, checks } }, at) =>
+    entriesQuery(table, 0, checks, { ...head, prefix: `${id}-s${at}` }),
+  );
+  return join([...earlier, entriesQuery(staged.table, index, staged.checks, head)], ' UNION ALL ');
+}
+
 /** A replay leaves the rows that are still at fault where they are, and lists those that are not. */
-async function writeDlq(
-  { attempt, dataset, hooks, destination }: Landing,
-  { batch, staged, verdict }: Drafted,
-  id: string,
-): Promise<DlqFile[]> {
-  const { journal, services, recipe, intent } = attempt;
+async function writeDlq(landing: Landing, drafted: Drafted, id: string): Promise<DlqFile[]> {
+  const { attempt, dataset, destination } = landing;
+  const { batch, staged, verdict } = drafted;
+  const { journal, recipe, intent } = attempt;
   const acquiring = acquiringOf(recipe);
   const files: DlqFile[] = [];
-  for (const [index, { stream }] of batch.parts.entries()) {
-    const { rejected, lands, already_landed, superseded } = verdict.counts[index] ?? NO_COUNTS;
+  for (const [index, { stream, journey }] of batch.parts.entries()) {
+    const { rejected: last, lands, already_landed, superseded } = verdict.counts[index] ?? NO_COUNTS;
+    const rejected = last + sum((journey?.screened ?? []).map(({ counts }) => counts.rejected));
     const own = index === 0 ? id : journal.newCommitId();
     const resolved = lands + already_landed + superseded;
     if (intent.kind === 'dlq_replay' && resolved > 0) {
       const ids = sql`SELECT ${STAGED.replayed} AS id FROM ${staged.table} WHERE ${STAGED.part} = ${index} AND ${STAGED.fate} <> ${FATES.rejected}`;
       files.push(await writeDlqFile(attempt, dataset, own, { holds: 'resolved', stream, rows: resolved }, ids));
     } else if (intent.kind !== 'dlq_replay' && rejected > 0 && acquiring?.dlq.isEnabled) {
-      const trace = [...new Set([...acquiring.hooks, ...hooks.map(({ name }) => name)])];
-      const head = { prefix: own, run: journal.id, stream, timestamp: services.now().toISOString(), hooks: trace };
       const file = await writeDlqFile(
         attempt,
         dataset,
         own,
         { holds: 'rejected', stream, rows: rejected },
-        entriesQuery(staged.table, index, staged.checks, head),
+        entriesOf(landing, drafted, index, own),
       );
       journal.log('warn', `${counted(rejected, 'row')} of ${stream} went to ${file.location}.`, 'dlq');
       if (destination.location !== undefined && liesAt(file.location, destination.location))
@@ -130,6 +141,11 @@ export async function commitParts(
   } finally {
     await drafted?.draft.discard();
   }
+  const entries = join(
+    parts.map((_, index) => entriesOf(landing, drafted, index, id)),
+    ' UNION ALL ',
+  );
+  await writeOutputs(attempt, dataset, asLanded(batch.shape.slots, drafted.staged.table), entries);
   await bench.rows(sql`DROP TABLE ${drafted.staged.table}`);
   await journal.sendAlerts();
 }

@@ -12,14 +12,16 @@ import type { Dataset } from '../../core/model/contract.js';
 import type { Json } from '../../core/model/recipe.js';
 import type { ReadSettings } from '../../core/model/server.js';
 import type { Storage } from '../../core/model/storage.js';
+import { storageFor } from '../../core/model/storage-for.js';
 import { holdingBoth, holdsAll } from '../../core/model/widening.js';
-import { storageFor } from '../../core/runs/landed-types.js';
 import type { Controls } from '../../core/runs/staging.js';
+import type { Counts } from '../../core/runs/tally.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import type { Source } from '../../core/sql/source.js';
 import { cast, integer, isTrue, type Sql, sql, verbatim } from '../../core/sql/sql.js';
 import { settingsFor } from '../check/request.js';
 import type { Services } from '../services.js';
+import type { Staged } from './stage.js';
 
 /** One delivery to a stream. */
 export interface Part {
@@ -36,6 +38,15 @@ export interface Part {
   readonly isWhole: boolean;
   /** Whether it is known that none of its rows has landed. */
   readonly areNew?: boolean | undefined;
+  /** What a pipeline has done before: the source's rows, those that it set aside, and the ids of the rules that it judged. */
+  readonly journey?:
+    | { readonly read: number; readonly screened: readonly Screened[]; readonly judged: readonly string[] }
+    | undefined;
+}
+
+export interface Screened {
+  readonly staged: Staged;
+  readonly counts: Counts;
 }
 
 export interface Opening {

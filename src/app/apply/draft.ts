@@ -3,6 +3,7 @@
 import type { Change, Draft } from '../../api/sink.js';
 import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError, QueryError } from '../../core/diagnostics/errors.js';
+import type { Dataset } from '../../core/model/contract.js';
 import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
@@ -18,7 +19,7 @@ import { deliveredStorages, type Part } from './delivery.js';
 import { readDlqFiles } from './dlq-files.js';
 import { heldColumns } from './held-columns.js';
 import { tokenizedColumns } from './hooks.js';
-import { acquiringOf, refuseLoad } from './job.js';
+import { type Attempt, acquiringOf, refuseLoad } from './job.js';
 import { type BatchVerdict, holdToPolicy, judgeBatch } from './judge-batch.js';
 import type { Landing } from './landing.js';
 import { comparableSlots, seenFields } from './places.js';
@@ -34,8 +35,15 @@ export interface Drafted {
   readonly draft: Draft;
 }
 
-export async function batchOf(landing: Landing, parts: readonly Part[]): Promise<Batch> {
-  const { attempt, dataset, hooks } = landing;
+/** `sieve` stands for the expose where rows are only screened on their way to it. */
+export async function batchOf(landing: Landing, parts: readonly Part[], sieve?: Dataset): Promise<Batch> {
+  const { attempt, hooks } = landing;
+  const judged = parts.flatMap(({ journey }) => journey?.judged ?? []);
+  const dataset =
+    sieve ??
+    (judged.length === 0
+      ? landing.dataset
+      : { ...landing.dataset, rules: landing.dataset.rules.filter(({ id }) => !judged.includes(id)) });
   const { recipe, cookbook } = attempt;
   const acquiring = acquiringOf(recipe);
   const delivered = deliveredStorages(parts);
@@ -43,7 +51,7 @@ export async function batchOf(landing: Landing, parts: readonly Part[]): Promise
     dataset,
     personal: cookbook.personal,
     delivered,
-    held: await heldColumns(landing, delivered),
+    held: sieve ? [] : await heldColumns(landing, delivered),
     cursorField: landing.cursor?.landed.name,
     streamColumn: filledBy(recipe, dataset),
     gates: (shaped) => acquiring?.gates(shaped, recipe.outputs) ?? [],
@@ -99,7 +107,7 @@ function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
 }
 
 /** A row that stays in a stream's window is rejected by each run, and goes to the DLQ once. */
-async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: Staged): Promise<void> {
+export async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: Staged): Promise<void> {
   const { attempt, dataset, holding } = landing;
   const { bench, state, key, intent } = attempt;
   if (landing.replaces || holding.commit === undefined || intent.kind === 'dlq_replay') return;
@@ -122,14 +130,22 @@ async function skipKnownRejects(landing: Landing, { parts }: Batch, { table }: S
 }
 
 /** It throws, and leaves no draft, where the batch's own rows keep it from landing. */
-export async function draftOf(landing: Landing, batch: Batch, id: string): Promise<Drafted> {
+export function draftOf(landing: Landing, batch: Batch, id: string): Promise<Drafted> {
+  return sparingThrowingRules(landing.attempt, batch, (sound) => draftInOnePass(landing, sound, id));
+}
+
+/** One rule that throws spoils only itself. */
+export async function sparingThrowingRules<T>(
+  attempt: Attempt,
+  batch: Batch,
+  work: (batch: Batch) => Promise<T>,
+): Promise<T> {
   try {
-    return await draftInOnePass(landing, batch, id);
+    return await work(batch);
   } catch (error) {
-    // One rule that throws spoils only itself.
-    const rest = error instanceof QueryError ? await withoutThrowingRules(landing.attempt, batch) : undefined;
+    const rest = error instanceof QueryError ? await withoutThrowingRules(attempt, batch) : undefined;
     if (rest === undefined) throw error;
-    return draftInOnePass(landing, rest, id);
+    return work(rest);
   }
 }
 
@@ -161,7 +177,8 @@ async function draftInOnePass(landing: Landing, batch: Batch, id: string): Promi
   const [only, ...others] = parts;
   const comparesRows =
     sieve.merges || rules.keys.length > 0 || sieve.idempotency !== undefined || shape.cursor !== undefined;
-  if (sink.readsOnce && replaces && only && others.length === 0 && !comparesRows) {
+  const copiesRows = attempt.options.outputGood !== undefined && !attempt.isAside;
+  if (sink.readsOnce && replaces && only && others.length === 0 && !comparesRows && !copiesRows) {
     const stream = stageAsStream(attempt, batch, only);
     const draft = await sink.stage({ ...change, rows: stream.rows, count: undefined });
     try {

@@ -1,7 +1,7 @@
 import type { LandedColumn } from '../../core/model/commit.js';
 import type { Storage } from '../../core/model/storage.js';
+import { storageFor } from '../../core/model/storage-for.js';
 import { holdingBoth } from '../../core/model/widening.js';
-import { storageFor } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import { name, sql } from '../../core/sql/sql.js';
 import type { Landing } from './landing.js';

@@ -3,10 +3,10 @@ import type { Lock } from '../../api/state.js';
 import type { State } from '../../api/status-store.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
-import { readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
-import type { Contract, Dataset } from '../../core/model/contract.js';
-import type { Acquiring, Cookbook, Mode, Recipe } from '../../core/model/recipe.js';
+import type { Dataset } from '../../core/model/contract.js';
+import type { Acquiring, Mode, Recipe } from '../../core/model/recipe.js';
 import type { ProductKey, Run, RunKind } from '../../core/model/run.js';
+import type { Sql } from '../../core/sql/sql.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { loadContract } from '../load-contract.js';
 import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
@@ -16,6 +16,7 @@ import { productKey, type StateOptions } from '../state.js';
 import { validate } from '../validate/validate.js';
 import type { Destination } from './destination.js';
 import type { Journal } from './journal.js';
+import { type Overridden, overridden } from './overrides.js';
 
 /** Each has a flag of the same name. */
 export interface RunOptions extends StateOptions {
@@ -25,6 +26,12 @@ export interface RunOptions extends StateOptions {
   readonly allowNotRun?: boolean | undefined;
   /** Lands rows though an anomaly of the severity `error` is found, which makes the run part of the history. */
   readonly acceptAnomalies?: boolean | undefined;
+  /** Files to read in place of the contract's source. */
+  readonly source?: string | undefined;
+  /** A file for the rows that land. Where the contract names no place for its table, it is that table. */
+  readonly outputGood?: string | undefined;
+  /** A file for the rejected rows, each with its `_rules` and `_reason`. */
+  readonly outputBad?: string | undefined;
   readonly memoryLimit?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Told now and then how far the running statement is, from 0 to 1. */
@@ -32,9 +39,7 @@ export interface RunOptions extends StateOptions {
 }
 
 /** A contract that is fit to be run. */
-export interface Job {
-  readonly contract: Contract;
-  readonly cookbook: Cookbook;
+export interface Job extends Overridden {
   readonly key: ProductKey;
   readonly project: Project;
   readonly plugins: Registrations;
@@ -68,6 +73,8 @@ export interface Attempt extends StatefulJob, Cleared {
   readonly lock: Lock;
   readonly bench: Workbench;
   readonly signal: AbortSignal;
+  /** The tables of the rows that have gone to the files of `--output-good` and `--output-bad`. */
+  readonly outputs: Map<'good' | 'bad', Sql>;
   /** By expose, the last commit that the plan saw, until a run has found it so. */
   readonly expected: Map<string, string | null>;
 }
@@ -95,13 +102,15 @@ export async function openJob(
   const errors = findings.filter(({ severity, code }) => severity === 'error' && !LEFT_TO_THE_RUN.includes(code));
   if (errors.length > 0) throw new InvalidContractError(errors);
   const project = await createProjects(services.files).ofFile(path);
+  const made = overridden(contract, options, services);
+  const key = productKey(contract, options.env);
   return {
-    contract,
-    cookbook: readCookbook(contract, services.variables, options.env),
-    key: productKey(contract, options.env),
+    ...made,
+    key: made.isAside ? { ...key, environment: `${key.environment} (--output-good)` } : key,
     project,
     plugins: loadsPlugins ? await loadPlugins(project, services) : NO_PLUGINS,
-    options,
+    // The file is the user's own choice, and was asked for whatever the rows are like.
+    options: made.isAside ? { ...options, allowDataLoss: true } : options,
     services,
   };
 }

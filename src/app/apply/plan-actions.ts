@@ -92,6 +92,17 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
       ].map((from) => ({ stream: name, from, since: null })),
     );
   }
+  if (work.pipeline) {
+    const places = [
+      work.pipeline.table?.to ?? ({ is: 'files', server: work.source } as const),
+      ...(job.contract.links ?? []).map(({ to }) => to),
+    ];
+    return places.map((to) => ({
+      stream: recipe.id,
+      from: to.is === 'table' ? to.written : withoutSecrets(to.server.address.path ?? ''),
+      since: null,
+    }));
+  }
   const streams = [...streamsOf(recipe)].flatMap(([dataset, names]) =>
     names.map((name) => {
       const cursor = cursorColumn({ recipe }, dataset);

@@ -65,7 +65,7 @@ async function tryOnce(
       onProgress: options.onProgress,
       signal,
     });
-    const attempt = { ...job, intent, journal, lock, bench, signal, expected };
+    const attempt = { ...job, intent, journal, lock, bench, signal, expected, outputs: new Map() };
     try {
       if (movesRows(intent)) await holdToBudget(attempt, []);
       await work(attempt);

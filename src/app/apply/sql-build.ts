@@ -1,12 +1,13 @@
 // Runs a build's SQL on the workbench, and lands each result in its outputs.
 
-import { readsTable, wordsOf } from '../../core/checks/own-sql.js';
+import { readsTable } from '../../core/checks/own-sql.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import { isOnS3, isRemoteUrl } from '../../core/model/address.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { SqlStage, Transforming } from '../../core/model/recipe.js';
 import { bindParameters, mapPaths, pathsIn, queryOf, statementsOf } from '../../core/runs/build-sql.js';
 import { name, type Sql, sql, verbatim } from '../../core/sql/sql.js';
+import { wordsOf } from '../../core/sql/words.js';
 import { buildInPlace, reportEngine, runsInPlace } from './build-in-place.js';
 import { findUpstreams, type Upstream } from './consumes.js';
 import { partOfSource } from './delivery.js';

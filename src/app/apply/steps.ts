@@ -44,10 +44,12 @@ export function stepsOf({ contract, cookbook: { recipes } }: Job, options: PlanO
   if (from === '' || to === '') throw new FluidError('usage', '--from and --to cannot be empty.');
   if (isBackfill && fullRefresh)
     throw new FluidError('usage', 'A full refresh loads everything, so it takes no --from or --to.');
-  if (contract.format.name !== 'fluid')
+  if (contract.format.name !== 'fluid' && recipes.length === 0)
     throw new FluidError(
       'usage',
-      `${contract.source.file} is an ODCS contract, which has no builds. Convert it with: fluid export --to fluid`,
+      contract.format.name === 'odcs'
+        ? `${contract.source.file} is an ODCS contract, which has no builds. Convert it with: fluid export --to fluid`
+        : `${contract.source.file} has no source. Name the data: fluid run ${contract.source.file} --source FILE`,
     );
   const ids = recipes.map(({ id }) => id);
   if (buildId !== undefined && !ids.includes(buildId))

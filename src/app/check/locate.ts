@@ -45,10 +45,10 @@ export function selectDatasets(contract: Contract, names: readonly string[] = []
 /** The servers that the options leave to choose from. A name that matches none is an error. */
 export function candidateServers({ servers, format }: Contract, { server, env }: CheckOptions): readonly Server[] {
   const inEnvironment =
-    env === undefined || format.name === 'fluid'
+    env === undefined || format.name !== 'odcs'
       ? servers
       : servers.filter((each) => (each.environment ?? each.name) === env);
-  if (env !== undefined && format.name !== 'fluid' && inEnvironment.length === 0) {
+  if (env !== undefined && format.name === 'odcs' && inEnvironment.length === 0) {
     throw new FluidError(
       'unknown-name',
       `No server is in the environment "${env}". ${suggest(

@@ -1,7 +1,7 @@
 // Runs the rules that are written in SQL and that give one answer for the whole dataset.
 import type { Engine } from '../../api/engine.js';
 import type { Frame } from '../../core/checks/frame.js';
-import { enclose, mentions, withTables, wordsOf } from '../../core/checks/own-sql.js';
+import { enclose, mentions, withTables } from '../../core/checks/own-sql.js';
 import { cellText } from '../../core/checks/values/value.js';
 import { judgeAnswer, type Verdict } from '../../core/checks/verdict.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
@@ -10,6 +10,7 @@ import { decimal } from '../../core/model/decimal.js';
 import type { Rule, Threshold } from '../../core/model/rule.js';
 import type { Storage } from '../../core/model/storage.js';
 import { name, type Sql, sql } from '../../core/sql/sql.js';
+import { wordsOf } from '../../core/sql/words.js';
 import { attempt } from './attempt.js';
 
 const IS_TRUE: Threshold = { is: 'comparison', comparison: '=', limit: decimal(1n) };

@@ -35,10 +35,8 @@ export async function runsOf(
   filter: Page & { readonly state?: RunState | undefined; readonly build?: string | undefined },
 ): Promise<{ readonly runs: RunSummary[]; readonly total: number }> {
   const { standing, view } = find(ref, look);
-  if (!look.isOperator && view.assets.length === 0)
-    throw new FluidError('withheld', 'Its runs are for operators, and for those who may read one of its assets.');
   return look.live.board.use(async (state) => {
-    if (state === undefined) return { runs: [], total: 0 };
+    if (state === undefined || view.assets.length === 0) return { runs: [], total: 0 };
     const runs = await state.runs(standing.promotion, filter);
     const total = await state.countRuns(standing.promotion, filter);
     return { runs: runs.map((run) => summaryOf(run, look.isOperator)), total };

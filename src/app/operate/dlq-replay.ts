@@ -7,6 +7,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { primaryKeyOf } from '../../core/model/contract.js';
 import { type DlqEntry, parseDlqJson } from '../../core/model/dlq.js';
 import { groupBy } from '../../core/model/group-by.js';
+import { needsSteps } from '../../core/model/pipeline.js';
 import type { ApplyResult } from '../../core/model/plan.js';
 import type { MalformedRow } from '../../core/model/results.js';
 import type { Run } from '../../core/model/run.js';
@@ -106,6 +107,17 @@ async function land(
   options: DlqReplayOptions,
 ): Promise<void> {
   const { journal } = attempt;
+  const pipeline = acquiringOf(attempt.recipe)?.pipeline;
+  if (
+    pipeline &&
+    (pipeline.undeclared !== 'keep' ||
+      needsSteps(pipeline) ||
+      pipeline.rulesBefore.length + pipeline.rulesAfter.length > 0)
+  )
+    throw new FluidError(
+      'unsupported-source',
+      `The rows of ${attempt.contract.id} may have been rejected at any of its steps, so none is replayed. Mend the source, and run it again.`,
+    );
   const streams = new Map(
     [...groupBy(feeds, ({ dataset }) => dataset)].map(([dataset, own]) => [dataset, own.map(({ stream }) => stream)]),
   );

@@ -63,7 +63,7 @@ export async function validate(
 
     const project = await projects.ofFile(file);
     if (options.plugins && !plugins.has(project)) plugins.set(project, await loadPlugins(project, services));
-    const { contract, findings, isExplained } = examine(found.text, file, options);
+    const { contract, findings, isExplained } = examine(found.text, file, options, found.settings);
     const entry = {
       summary: summarise(file, contract),
       text: found.text,
@@ -88,7 +88,10 @@ export async function validate(
   }
 
   if (judged.length === 0)
-    throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${listed(paths.map(files.label))}.`);
+    throw new FluidError(
+      'file-not-found',
+      `There is no FLUID, ODCS or LakeLogic contract in ${listed(paths.map(files.label))}.`,
+    );
   if (listings.size > 0) requireEnvironment(options.env, [...environments]);
   for (const { listing, remark } of lintTree(
     createCatalog([...listings.keys()]),

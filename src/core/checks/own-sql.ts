@@ -2,21 +2,13 @@
 import type { Column, Dataset } from '../model/contract.js';
 import type { Rule } from '../model/rule.js';
 import { cast, isNull, join, name, type Sql, sql, text, verbatim } from '../sql/sql.js';
+import { TOKEN, wordsOf } from '../sql/words.js';
 import type { Frame } from './frame.js';
 import { underSqlNames } from './sql-names.js';
 import { Unrunnable } from './unrunnable.js';
 
-const TOKEN = /'[^']*'|--.*|\/\*[\s\S]*?\*\/|"((?:[^"]|"")*)"|`([^`]*)`|([\p{L}_][\p{L}\p{N}_$]*)/gu;
 const PATH_OR_MARK = new RegExp(`(?:${TOKEN.source})(?:\\s*\\.\\s*(?:${TOKEN.source}))*|[,()[\\]{}]`, 'gu');
 const PLACEHOLDER = /(["'`]?)\$?\{(object|model|table|property|field|column)\}\1/;
-
-/** The words and quoted names of a piece of SQL, in lower case. */
-export function wordsOf(source: string): Set<string> {
-  const words = [...source.matchAll(TOKEN)].flatMap(
-    ([, quoted, ticked, bare]) => quoted?.replaceAll('""', '"') ?? ticked ?? bare ?? [],
-  );
-  return new Set(words.map((word) => word.toLowerCase()));
-}
 
 export function mentions(source: string, element: Dataset | Column): boolean {
   const words = wordsOf(source);

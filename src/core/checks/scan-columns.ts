@@ -1,8 +1,9 @@
 // The columns that any scan computes from a source: flags, values to keep, and values to show.
 import { and, FALSE, isNull, isTrue, join, name, not, or, type Sql, sql, TRUE } from '../sql/sql.js';
+import { wordsOf } from '../sql/words.js';
 import type { Frame } from './frame.js';
 import { type Key, type Measure, readsWrongType, type Shown } from './measure.js';
-import { enclose, mentions, sqlOf, withTables, wordsOf } from './own-sql.js';
+import { enclose, mentions, sqlOf, withTables } from './own-sql.js';
 import { cellJson } from './values/value.js';
 
 /** Whether `--where` keeps the row, and whether it could be split into values. */

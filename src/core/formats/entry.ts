@@ -38,6 +38,11 @@ export class Entry {
     return this.#place;
   }
 
+  /** As a message names it. */
+  get label(): string {
+    return formatPointer(this.at) || 'The contract';
+  }
+
   get exists(): boolean {
     return this.value !== undefined && this.value !== null;
   }
@@ -62,6 +67,16 @@ export class Entry {
   /** The entry at the end of a path of keys. */
   dig(...keys: readonly string[]): Entry {
     return keys.reduce<Entry>((entry, key) => entry.get(key), this);
+  }
+
+  /** What the first of these keys that is there holds. */
+  first(...keys: readonly string[]): Entry {
+    return keys.map((key) => this.get(key)).find(({ exists }) => exists) ?? this.get(keys[0] ?? '');
+  }
+
+  /** A value that the document does not hold as it is, read in the same way as this entry. */
+  holding(value: unknown, at: Pointer): Entry {
+    return new Entry(value, at, this.#reading);
   }
 
   keys(): string[] {
@@ -95,7 +110,7 @@ export class Entry {
 
   requiredText(): string {
     const text = this.text();
-    if (!this.exists || text === '') this.report('missing-key', `${this.#label()} is missing.`);
+    if (!this.exists || text === '') this.report('missing-key', `${this.label} is missing.`);
     return text ?? '';
   }
 
@@ -164,16 +179,12 @@ export class Entry {
   #mapping(): Mapping | undefined {
     if (!isMapping(this.value)) return this.#mismatch('a mapping of keys to values');
     if (this.#reading.remarks && '$ref' in this.value)
-      this.report('unsupported-reference', `${this.#label()} is a $ref. Write what it points at in its place.`);
+      this.report('unsupported-reference', `${this.label} is a $ref. Write what it points at in its place.`);
     return this.value;
   }
 
   #mismatch(expected: string): undefined {
-    if (this.exists && this.#reading.remarks) this.report('invalid-value', `${this.#label()} must be ${expected}.`);
+    if (this.exists && this.#reading.remarks) this.report('invalid-value', `${this.label} must be ${expected}.`);
     return undefined;
-  }
-
-  #label(): string {
-    return formatPointer(this.at) || 'The contract';
   }
 }

@@ -5,6 +5,7 @@ import type { Finding, Remark } from '../diagnostics/finding.js';
 import type { Pointer } from '../diagnostics/position.js';
 import type { Contract } from '../model/contract.js';
 import { type ContractSource, placeRemark, valueAt } from '../model/document.js';
+import { readSettings } from './lakelogic/settings.js';
 import { readDocument } from './read-contract.js';
 import { FORMATS, judgeShape } from './schema/format-shapes.js';
 import { type ParsedText, parseText } from './yaml/parse.js';
@@ -24,7 +25,12 @@ export interface ExamineOptions {
   readonly schemaVersion?: string | undefined;
 }
 
-export function examine(text: string, file: string, options: ExamineOptions = {}): Examined {
+export function examine(
+  text: string,
+  file: string,
+  options: ExamineOptions = {},
+  settings?: ContractSource['settings'],
+): Examined {
   let parsed: ParsedText;
   try {
     parsed = parseText(text, file);
@@ -32,12 +38,15 @@ export function examine(text: string, file: string, options: ExamineOptions = {}
     if (error instanceof InvalidContractError) return { findings: error.findings, isExplained: () => true };
     throw error;
   }
-  const examined = examineSource(parsed.source, options);
+  const examined = examineSource({ ...parsed.source, settings }, options);
   return { ...examined, findings: [...parsed.duplicateKeys, ...examined.findings] };
 }
 
 function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {
-  const hasEnv = env !== undefined && valueAt(source.document, ['environments', env]) !== undefined;
+  const hasEnv =
+    env !== undefined &&
+    (valueAt(source.document, ['environments', env]) !== undefined ||
+      readSettings(source.settings ?? [], env).environments.includes(env));
   const { contract, remarks } = readDocument(source, { env: hasEnv ? env : undefined });
   const isJson = /^\s*\{\s*"/.test(source.text);
   const ofShape = contract ? judgeShape(source.document, heldTo(contract.format, schemaVersion), isJson) : [];
@@ -72,8 +81,13 @@ function explainer(remarks: readonly Remark[]): (at: Pointer) => boolean {
 }
 
 /** A contract that keeps to its format. Throws an `InvalidContractError` that lists how it does not. */
-export function readSoundContract(text: string, file: string, env?: string): Contract {
-  const { contract, findings } = examine(text, file, { env });
+export function readSoundContract(
+  text: string,
+  file: string,
+  env?: string,
+  settings?: ContractSource['settings'],
+): Contract {
+  const { contract, findings } = examine(text, file, { env }, settings);
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (contract === undefined || errors.length > 0) throw new InvalidContractError(errors);
   return contract;

@@ -1,10 +1,12 @@
 // Which format and version a document is in.
 import type { Remark } from '../diagnostics/finding.js';
 import type { Contract } from '../model/contract.js';
-import { spellingOf, valueAt } from '../model/document.js';
+import { isMapping, spellingOf, valueAt } from '../model/document.js';
 
 export const FLUID_VERSIONS = ['0.5.7', '0.7.1', '0.7.2', '0.7.3', '0.7.4', '0.7.5', '0.7.6'] as const;
 export const ODCS_VERSIONS = ['3.0.0', '3.0.1', '3.0.2', '3.1.0', '3.2.0'] as const;
+
+export const LAKELOGIC_VERSIONS = ['1.0.0'] as const;
 
 const fault = (code: string, key: string | undefined, message: string): Remark => ({
   code,
@@ -34,9 +36,12 @@ export function identify(document: unknown): Contract['format'] | Remark {
     return fault('unsupported-version', 'apiVersion', `ODCS ${apiVersion} is not supported. Versions 3.0 to 3.2 are.`);
   if (valueAt(document, ['exposes']) !== undefined)
     return fault('missing-key', undefined, 'fluidVersion is missing. The newest stable one is 0.7.5.');
+  // Its `version` is the contract's own, and no key names the format.
+  if (isMapping(valueAt(document, ['model'])) || valueAt(document, ['info', 'table_name']) !== undefined)
+    return { name: 'lakelogic', version: LAKELOGIC_VERSIONS[0] };
   return fault(
     'unknown-format',
     undefined,
-    'This is neither FLUID, which has "fluidVersion", nor ODCS, which has "kind: DataContract".',
+    'This is neither FLUID, which has "fluidVersion", nor ODCS, which has "kind: DataContract", nor LakeLogic, which has "info" and "model".',
   );
 }

@@ -6,6 +6,7 @@ import type { Variables } from '../model/variable.js';
 import { Entry } from './entry.js';
 import { readFluid } from './fluid/read-fluid.js';
 import { identify } from './identify.js';
+import { readLakeLogic } from './lakelogic/read-lakelogic.js';
 import { readOdcs } from './odcs/read-odcs.js';
 import { parseSource } from './yaml/parse.js';
 
@@ -14,11 +15,13 @@ export interface ReadOptions {
   readonly variables?: Variables | undefined;
   /** The FLUID environment whose overrides apply. */
   readonly env?: string | undefined;
+  /** What a LakeLogic contract inherits from. */
+  readonly settings?: ContractSource['settings'];
 }
 
-/** Reads a FLUID or ODCS contract, in YAML or JSON, into the model. Throws where its rules cannot be read. */
+/** Reads a contract of any format, in YAML or JSON, into the model. Throws where its rules cannot be read. */
 export function readContract(text: string, file: string, options: ReadOptions = {}): Contract {
-  const source = parseSource(text, file);
+  const source = { ...parseSource(text, file), settings: options.settings };
   const { contract, remarks } = readDocument(source, options);
   const findings = remarks.map((remark) => placeRemark(source, remark));
   const errors = findings.filter((finding) => finding.severity === 'error');
@@ -35,6 +38,10 @@ export function readDocument(
   if ('code' in format) return { contract: undefined, remarks: [format] };
   const remarks = new Map<string, Remark>();
   const root = new Entry(source.document, [], { variables, remarks });
-  const content = format.name === 'fluid' ? readFluid(root, env) : readOdcs(root, format.version);
+  const content = {
+    fluid: () => readFluid(root, env),
+    odcs: () => readOdcs(root, format.version),
+    lakelogic: () => readLakeLogic(root, source, env),
+  }[format.name]();
   return { contract: { ...content, format, warnings: [], source }, remarks: [...remarks.values()] };
 }

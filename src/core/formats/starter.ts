@@ -37,7 +37,7 @@ const ID = 'Other contracts name this one by its id, so keep it stable.';
 const VERSION = '"fluid diff" says which part of the version a change has to raise.';
 const PATH = "Where the data lies: a table, or a file, folder or glob as seen from this file's folder.";
 
-const GUIDES: Readonly<Record<Contract['format']['name'], readonly Comment[]>> = {
+const GUIDES: Readonly<Partial<Record<Contract['format']['name'], readonly Comment[]>>> = {
   fluid: [
     { at: ['id'], text: ID },
     { at: ['metadata', 'owner'], text: 'Say who answers for the data: {team: ..., email: ...}.' },
@@ -75,7 +75,7 @@ const GUIDES: Readonly<Record<Contract['format']['name'], readonly Comment[]>> =
 export function guideTo(format: Contract['format']['name']): Comment[] {
   return [
     { at: [], text: 'A data contract. "fluid validate" finds faults in it, and "fluid check" holds the data to it.' },
-    ...GUIDES[format],
+    ...(GUIDES[format] ?? []),
   ];
 }
 

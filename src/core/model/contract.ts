@@ -2,6 +2,7 @@ import type { Finding } from '../diagnostics/finding.js';
 import type { Pointer } from '../diagnostics/position.js';
 import type { ColumnType } from './column-type.js';
 import type { ContractSource } from './document.js';
+import type { Link } from './link.js';
 import type { Product } from './product.js';
 import type { Rule } from './rule.js';
 import type { Server } from './server.js';
@@ -11,11 +12,12 @@ import type { Terms } from './terms.js';
 export interface Contract {
   readonly id: string;
   readonly version: string | undefined;
-  readonly format: { readonly name: 'odcs' | 'fluid'; readonly version: string };
+  readonly format: { readonly name: 'odcs' | 'fluid' | 'lakelogic'; readonly version: string };
   readonly datasets: readonly Dataset[];
   readonly servers: readonly Server[];
   /** Rules about the product as a whole, which name no dataset. */
   readonly rules: readonly Rule[];
+  readonly links?: readonly Link[] | undefined;
   readonly product: Product;
   readonly warnings: readonly Finding[];
   readonly source: ContractSource;

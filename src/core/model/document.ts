@@ -23,10 +23,20 @@ export interface ContractSource {
   readonly file: string;
   readonly text: string;
   readonly document: unknown;
+  /** The files from which it inherits, the nearest first. */
+  readonly settings?: readonly SettingsFile[] | undefined;
   /** Where an element starts: at its key, if it has one. */
   locate(pointer: Pointer): Position;
   /** An element's key, or its value where that is a single one. */
   span(pointer: Pointer, part: 'key' | 'value'): Span;
+}
+
+/** A `_system.yaml` or `_domain.yaml` above a LakeLogic contract. */
+export interface SettingsFile {
+  readonly file: string;
+  /** From the contract's folder to this file's: `.`, `..` or such as `../..`. */
+  readonly way: string;
+  readonly text: string;
 }
 
 /** A text of the contract, and where it stands. */

@@ -2,6 +2,7 @@
 import type { Pointer } from '../diagnostics/position.js';
 import type { Column, Dataset } from './contract.js';
 import type { Duration } from './duration.js';
+import type { Pipeline } from './pipeline.js';
 import type { Rule } from './rule.js';
 import type { Server } from './server.js';
 
@@ -94,6 +95,8 @@ export interface Acquiring {
   readonly budget: Budget | undefined;
   readonly chargeback: Readonly<Record<string, string>>;
   readonly catalogs: readonly string[];
+  /** With one, no runner is called. */
+  readonly pipeline?: Pipeline | undefined;
 }
 
 export interface EvolutionRules {

@@ -34,7 +34,7 @@ export interface SchemaChange {
   readonly after: string | null;
 }
 
-/** Always: `records_read` = `records` + `records_rejected` + `records_skipped`. Only what committed is counted. */
+/** Always: `records_read` + `records_reshaped` = `records` + `records_rejected` + `records_skipped`. Only what committed is counted. */
 export interface StreamRun {
   readonly name: string;
   readonly expose: string;
@@ -45,6 +45,8 @@ export interface StreamRun {
   readonly records_rejected: number;
   readonly records_skipped: number;
   readonly records_deleted: number;
+  /** The rows that transformations added, less those that they took away. Absent where there are none. */
+  readonly records_reshaped?: number | undefined;
   readonly skipped: Skipped;
   /** Of the source, where the runner says; else of what was written. */
   readonly bytes: number;

@@ -30,6 +30,8 @@ export interface Server {
   readonly searchesWorkingFolder: boolean;
   /** Whether the path holds several datasets, each in the files that bear its name. */
   readonly isShared: boolean;
+  /** Whether the contract names no place, and this is where such a table goes. */
+  readonly isUsual?: boolean | undefined;
   readonly settings: ReadSettings;
   /** Variables that it uses and that have no value. Only a server that is used needs them. */
   readonly unsetVariables: readonly string[];

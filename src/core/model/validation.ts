@@ -10,7 +10,7 @@ export interface ValidatedContract {
   readonly valid: boolean;
   readonly id: string | null;
   readonly version: string | null;
-  readonly format: 'fluid' | 'odcs' | null;
+  readonly format: 'fluid' | 'odcs' | 'lakelogic' | null;
   readonly schemaVersion: string | null;
   /** Stated, or inferred from each other. */
   readonly layer: string | null;

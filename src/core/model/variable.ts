@@ -36,7 +36,10 @@ function openQuote(sql: string): string | undefined {
 }
 
 export function describeUnset(names: readonly string[]): string {
-  return `${[...new Set(names)].join(', ')} has no value. Set it in the environment, or write \${NAME:-default}.`;
+  const advice = names.every((name) => name.startsWith('{'))
+    ? 'Give it one in _system.yaml, or pick an environment that does with --env.'
+    : `Set it in the environment, or write \${NAME:-default}.`;
+  return `${[...new Set(names)].join(', ')} has no value. ${advice}`;
 }
 
 export function firstSet(variables: Variables, ...names: readonly string[]): string | undefined {

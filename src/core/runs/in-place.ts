@@ -1,12 +1,14 @@
 // A result on a server, in the types in which it lands there.
+
 import { createFrame, type Delivery, type Frame } from '../checks/frame.js';
 import { anySpot } from '../checks/reach.js';
 import type { LandedColumn } from '../model/commit.js';
 import type { Column, Dataset } from '../model/contract.js';
 import type { Rule } from '../model/rule.js';
+import { storageFor } from '../model/storage-for.js';
 import type { SourceColumn } from '../sql/source.js';
 import { cast, NULL, type Sql, sql } from '../sql/sql.js';
-import { isSameStorage, storageFor } from './landed-types.js';
+import { isSameStorage } from './landed-types.js';
 import { impliedRule } from './shape.js';
 
 export interface SiteColumn extends LandedColumn {

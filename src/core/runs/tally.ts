@@ -63,6 +63,18 @@ export function withCounts(stream: StreamRun, counts: Counts): StreamRun {
   };
 }
 
+/** The counts of a part's last staging, with the rows that were set aside on its way there. */
+export function withJourney(stream: StreamRun, counts: Counts, read: number, screened: readonly Counts[]): StreamRun {
+  const total = (key: keyof Counts): number => sum([counts, ...screened].map((each) => each[key]));
+  const all = withCounts(stream, { ...counts, rejected: total('rejected'), already_landed: total('already_landed') });
+  const reshaped = all.records_read - stream.records_read - read;
+  return {
+    ...all,
+    records_read: stream.records_read + read,
+    records_reshaped: (stream.records_reshaped ?? 0) + reshaped,
+  };
+}
+
 export function totalsOf(streams: readonly StreamRun[]) {
   const total = (pick: (stream: StreamRun) => number): number => sum(streams.map(pick));
   return {

@@ -24,6 +24,7 @@ const CONTRACT: Names<keyof Contract | keyof Product> = {
   productType: 'product type',
   servers: 'servers',
   inputs: 'inputs',
+  links: 'links',
   builds: 'builds',
   workflows: 'workflows',
   schedules: 'schedules',

@@ -97,7 +97,7 @@ function guardedColumns(policy: Entry): string[] {
   ];
 }
 
-function readShape(type: Entry): Shape | undefined {
+export function readShape(type: Entry): Shape | undefined {
   const name = type.requiredText();
   const shape = parseTypeName(name, 'unbounded');
   if (shape === undefined && name !== '' && !OPAQUE.test(name)) {
@@ -118,7 +118,7 @@ function readShape(type: Entry): Shape | undefined {
   return shape;
 }
 
-function addTypeRules(type: Entry, column: Column, shape: Shape | undefined, book: RuleBook): void {
+export function addTypeRules(type: Entry, column: Column, shape: Shape | undefined, book: RuleBook): void {
   const columns = [column];
   if (shape === undefined)
     book.add(type, { kind: 'type', columns }, notRun(`Values cannot be held to the type "${type.text()}".`));

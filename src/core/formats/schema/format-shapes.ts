@@ -3,7 +3,8 @@ import type { Remark } from '../../diagnostics/finding.js';
 import type { Contract } from '../../model/contract.js';
 import type { Mapping } from '../../model/document.js';
 import { fluidShape } from '../fluid/schema/contract.js';
-import { FLUID_VERSIONS, ODCS_VERSIONS } from '../identify.js';
+import { FLUID_VERSIONS, LAKELOGIC_VERSIONS, ODCS_VERSIONS } from '../identify.js';
+import { lakeLogicShape } from '../lakelogic/shape.js';
 import { odcsShape } from '../odcs/schema/contract.js';
 import { conform } from './conform.js';
 import { toJsonSchema } from './json-schema.js';
@@ -14,6 +15,7 @@ type Format = Contract['format'];
 export const FORMATS = {
   fluid: { title: 'FLUID', versionKey: 'fluidVersion', versions: FLUID_VERSIONS, shapeOf: fluidShape },
   odcs: { title: 'ODCS', versionKey: 'apiVersion', versions: ODCS_VERSIONS, shapeOf: odcsShape },
+  lakelogic: { title: 'LakeLogic', versionKey: 'version', versions: LAKELOGIC_VERSIONS, shapeOf: lakeLogicShape },
 } as const;
 
 const shapes = new Map<string, Shape>();
@@ -62,8 +64,8 @@ export function jsonSchemaOf(name: Format['name'], version?: string): Mapping {
     title: [FORMATS[name].title, version, 'contract'].filter(Boolean).join(' '),
   };
   // Each version of FLUID only adds to the one before.
-  if (version !== undefined || name === 'fluid')
-    return { ...head, ...print(version ?? FLUID_VERSIONS.at(-1) ?? ''), $defs };
+  if (version !== undefined || name !== 'odcs')
+    return { ...head, ...print(version ?? FORMATS[name].versions.at(-1) ?? ''), $defs };
   const orElse = (otherwise: Mapping, minor: string): Mapping => ({
     if: {
       properties: { apiVersion: { type: 'string', pattern: `^v${minor.replace('.', '\\.')}\\.` } },

@@ -8,17 +8,36 @@ import { approximateLength } from '../../../model/duration.js';
 import type { AlertChannel, Consumed, Cookbook, Layout, Recipe, Retention, Unenforced } from '../../../model/recipe.js';
 import type { Variables } from '../../../model/variable.js';
 import { Entry } from '../../entry.js';
+import { readLakeLogicCookbook } from '../../lakelogic/recipe.js';
 import { tagsOf } from '../../rule-book.js';
 import { buildEntries } from '../builds.js';
 import { readRecipe } from './recipe.js';
 import { unheededOfBuild, unheededOfConsumed, unheededOfExpose } from './unheeded.js';
 import { channelAt, oneOf, readDuration, readPartition, unenforced } from './values.js';
 
-/** An ODCS contract has no builds, and so an empty one. `env` must be the environment that the contract was read in. */
-export function readCookbook(contract: Contract, variables: Variables, env: string | undefined): Cookbook {
+/**
+ * An ODCS contract has no builds, and so an empty one. `env` must be the environment that the contract was read in.
+ * `readsOwnSource` is false where other data is named in its place.
+ */
+export function readCookbook(
+  contract: Contract,
+  variables: Variables,
+  env: string | undefined,
+  readsOwnSource = true,
+): Cookbook {
   const remarks = new Map<string, Remark>();
-  const document = contract.format.name === 'fluid' ? contract.source.document : {};
-  const root = new Entry(document, [], { variables, remarks, unset: [] });
+  const { format, source } = contract;
+  const root = new Entry(format.name === 'odcs' ? {} : source.document, [], { variables, remarks, unset: [] });
+  const cookbook =
+    format.name === 'lakelogic'
+      ? readLakeLogicCookbook(root, contract, env, readsOwnSource)
+      : readBuilds(root, contract, variables, env);
+  const errors = [...remarks.values()].filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) throw new InvalidContractError(errors.map((each) => placeRemark(source, each)));
+  return cookbook;
+}
+
+function readBuilds(root: Entry, contract: Contract, variables: Variables, env: string | undefined): Cookbook {
   const exposes = contract.datasets.map((dataset) => [dataset, exposeOf(root, dataset)] as const);
   const overrides = env === undefined ? [] : root.dig('environments', env, 'exposes').items();
   const bindingsOf = (dataset: Dataset, expose: Entry): Entry[] =>
@@ -34,7 +53,7 @@ export function readCookbook(contract: Contract, variables: Variables, env: stri
     .get('consumes')
     .items()
     .flatMap((need) => unheededOfConsumed(need, hasSql));
-  const cookbook: Cookbook = {
+  return {
     recipes: builds.map(({ build, recipe }) => {
       const ofOutputs = recipe.outputs
         .map((dataset) => exposeOf(root, dataset))
@@ -55,9 +74,6 @@ export function readCookbook(contract: Contract, variables: Variables, env: stri
       }),
     ),
   };
-  const errors = [...remarks.values()].filter(({ severity }) => severity === 'error');
-  if (errors.length > 0) throw new InvalidContractError(errors.map((each) => placeRemark(contract.source, each)));
-  return cookbook;
 }
 
 function exposeOf(root: Entry, dataset: Dataset): Entry {

@@ -1,0 +1,87 @@
+import { suggest } from '../../diagnostics/closest.js';
+import { FluidError } from '../../diagnostics/errors.js';
+import type { Content } from '../../model/contract.js';
+import type { ContractSource, Stated } from '../../model/document.js';
+import type { Link } from '../../model/link.js';
+import { type Input, PLAIN_PRODUCT, type Product } from '../../model/product.js';
+import type { Entry } from '../entry.js';
+import { type Inheriting, inheriting, tableNameIn } from './document.js';
+import { readLinks, tableOf } from './places.js';
+import { readTable } from './table.js';
+
+/** The tables that it reads or says that it stands on, each once. A link to its own table is no input. */
+function inputsOf(contract: Inheriting, links: readonly Link[]): Input[] {
+  const root = contract.root.asWritten();
+  const source = tableOf(contract, root.get('source'));
+  const named: Stated[] = [
+    ...(source === undefined ? [] : [{ value: source, at: root.dig('source', 'path').at }]),
+    ...links.flatMap(({ to, at }) => (to.is === 'table' ? [{ value: to.contract, at }] : [])),
+    ...root.get('upstream').allStated(),
+    ...root.get('upstream_contracts').pluck('contract'),
+  ].map(({ value, at }) => ({ value: tableNameIn(contract.settings.fill(value)), at }));
+  return named
+    .filter(({ value }, at) => value !== contract.id && named.findIndex((other) => other.value === value) === at)
+    .map((product) => ({ product, dataset: undefined }));
+}
+
+function productOf(contract: Inheriting, links: readonly Link[], environments: readonly string[]): Product {
+  const { settings, layer } = contract;
+  const root = contract.root.asWritten();
+  const info = root.get('info');
+  const above = (...keys: readonly string[]): string | undefined =>
+    settings.files.flatMap((file) => file.root.dig(...keys).text() ?? [])[0];
+  const contact = info.get('contact');
+  return {
+    ...PLAIN_PRODUCT,
+    name: info.get('title').prose(),
+    description: info.get('description').prose(),
+    domain: info.get('domain').text() ?? above('domain'),
+    owner: {
+      team: info.get('owner').text() ?? above('ownership', 'team') ?? above('ownership', 'domain_owner'),
+      email: (contact.isMapping ? contact.get('email') : contact).texts().find((each) => /^\S+@\S+$/.test(each)),
+    },
+    status: info.get('status').text(),
+    classification: info.get('classification').text() ?? above('compliance', 'sensitivity'),
+    layer: layer === undefined ? undefined : { value: layer, at: info.get('target_layer').at },
+    inputs: inputsOf(contract, links),
+    builds: root.get('source').exists
+      ? [
+          {
+            ...NO_STEPS,
+            id: { value: BUILD, at: ['source'] },
+            outputs: [{ value: contract.id, at: ['model'] }],
+            at: ['source'],
+          },
+        ]
+      : [],
+    environments,
+  };
+}
+
+/** The id of a contract's one build. */
+export const BUILD = 'load';
+const NO_STEPS = {
+  needs: [],
+  engine: undefined,
+  capabilities: [],
+  stages: [],
+  transformations: [],
+  acquisition: undefined,
+};
+
+export function readLakeLogic(root: Entry, source: ContractSource, env: string | undefined): Content {
+  const contract = inheriting(root, source, env);
+  const environments = [...new Set([...root.get('environments').keys(), ...contract.settings.environments])];
+  if (env !== undefined && !environments.includes(env))
+    throw new FluidError('unknown-name', `The contract has no environment "${env}". ${suggest(env, environments)}`);
+  const links = readLinks(contract);
+  return {
+    id: contract.id,
+    version: contract.version,
+    datasets: [readTable(contract).dataset],
+    servers: [],
+    rules: [],
+    links,
+    product: productOf(contract, links, environments),
+  };
+}
