@@ -20,11 +20,7 @@ import { type ScheduleOptions, schedule } from './schedule.js';
 import { type SelectOptions, select } from './select.js';
 
 /** Each option has a flag of the same name on `fluid run`. */
-export interface RunTableOptions extends ApplyOptions, ResolveOptions {
-  readonly source?: string | undefined;
-  readonly outputGood?: string | undefined;
-  readonly outputBad?: string | undefined;
-}
+export interface RunTableOptions extends ApplyOptions, ResolveOptions {}
 
 /** Each option has a flag of the same name on `fluid run`. */
 export interface RunSelectionOptions
@@ -43,9 +39,6 @@ export interface CheckSelectionOptions
   readonly only?: string | undefined;
 }
 
-const hasBuilds = ({ format, product }: Contract): boolean =>
-  format.name !== 'odcs' && (format.name !== 'fluid' || product.builds.length > 0);
-
 /** Applies a contract. One that has nothing to build is checked, and the result recorded. */
 export async function runContract(
   path: string,
@@ -59,13 +52,9 @@ export async function runContract(
       `${services.files.label(path)} is a folder. Run what is in it with --root and --all.`,
     );
   const contract = await loadContract(path, env, services);
-  if (hasBuilds(contract) || (outputGood ?? outputBad) !== undefined) return apply(path, options, services);
-  const data = source === undefined ? undefined : [source];
-  return check(
-    contract,
-    { data, env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true },
-    services,
-  );
+  if (contract.product.builds.length > 0 || (source ?? outputGood ?? outputBad) !== undefined)
+    return apply(path, options, services);
+  return check(contract, { env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true }, services);
 }
 
 export async function runTable(

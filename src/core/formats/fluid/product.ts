@@ -99,7 +99,7 @@ function readInputs(root: Entry): Input[] {
       contractId: input.get('contractId').text(),
       versionConstraint: input.get('versionConstraint').stated(),
       columns: columns.length > 0 ? columns : undefined,
-      followsContract: consumed.includes(input),
+      isReadElsewhere: !consumed.includes(input),
     };
     return product ? [{ product, ...more }] : [];
   });
