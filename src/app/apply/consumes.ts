@@ -1,6 +1,6 @@
 // The datasets of other products that a build reads, held to what this product needs of them.
 import { preferLive, type Table } from '../../core/catalog/repository.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { decimal, parseDecimal } from '../../core/model/decimal.js';
@@ -42,7 +42,7 @@ async function candidateFiles(
   const { catalog, referredTo } = await sharedIndex(root, services);
   const found = new Map<string, readonly Candidate[]>();
   for (const { product } of needs) {
-    const tables = referredTo(product).filter(({ listing }) => listing !== undefined);
+    const tables = referredTo(product).filter(({ listing, standing }) => listing !== undefined || standing === 'live');
     const unplaced = tables.length > 0 ? [] : catalog.withId(product).map(({ source }) => source.file);
     const applied = tables.length + unplaced.length > 0 ? [] : await state.products(product);
     const others = new Set([...unplaced, ...applied.map(({ contractFile }) => contractFile)]);
@@ -53,19 +53,25 @@ async function candidateFiles(
 
 /** Of the versions that meet the constraint, the one that the registry or the naming convention makes live. */
 async function resolve(
-  { services, options }: Attempt,
+  { services, options, journal, contract: consumer }: Attempt,
   need: Consumed,
   paths: readonly Candidate[],
 ): Promise<Upstream | undefined> {
   const all: (Upstream & Pick<Candidate, 'standing'>)[] = [];
   for (const { file: path, standing } of paths) {
-    const plain = await loadContract(path, undefined, services);
+    const plain = await loadContract(path, undefined, services).catch((error: unknown) => {
+      // A draft of the next version must not stop the readers of the live one.
+      if (standing === 'live' || paths.every((each) => each.standing !== 'live')) throw error;
+      asFinding(error);
+    });
+    if (plain === undefined) continue;
     const env =
       plain.format.name === 'odcs' ? undefined : plain.product.environments.find((name) => name === options.env);
     const contract = env === undefined ? plain : await loadContract(path, env, services);
+    const isNamedAsTable = consumer.format.name === 'lakelogic' && contract.datasets.length === 1;
     all.push(
       ...contract.datasets
-        .filter(({ id, name }) => [id, name].includes(need.expose))
+        .filter(({ id, name }) => isNamedAsTable || [id, name].includes(need.expose))
         .map((dataset) => ({ contract, dataset, env, standing })),
     );
   }
@@ -81,8 +87,9 @@ async function resolve(
   if (other)
     throw new FluidError(
       'ambiguous-input',
-      `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint.`,
+      `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint, or name the table with its version, as in ${need.product}_v2.`,
     );
+  if (only.standing !== 'live') journal.warn(`${only.contract.source.file} is ${only.standing}, and is still consumed.`);
   return only;
 }
 

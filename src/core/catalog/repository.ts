@@ -102,8 +102,14 @@ export function createRepository(
   const tables = distinctPlaces(places).map((place) => asTable(place, listings.get(place.file)));
   const byFile = new Map(tables.map((table) => [table.file, table]));
   const byName = indexNames(tables);
-  const withId = (id: string | undefined): Table[] =>
-    id ? catalog.withId(id).flatMap(({ source }) => byFile.get(source.file) ?? []) : [];
+  // A live version that cannot be read shows no id, and must not let an older one stand in for it.
+  const brokenIn = grouped(
+    tables.flatMap((table) => (table.standing === 'live' && !table.listing ? [[table.family, table]] : [])),
+  );
+  const withId = (id: string | undefined): Table[] => {
+    const found = id ? catalog.withId(id).flatMap(({ source }) => byFile.get(source.file) ?? []) : [];
+    return [...new Set([...found, ...found.flatMap(({ family }) => brokenIn(family))])];
+  };
   const withDataset = lazily(() =>
     grouped(
       tables.flatMap((table) =>
