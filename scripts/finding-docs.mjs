@@ -6,8 +6,8 @@ const page = new URL('../docs/findings.md', import.meta.url);
 const rows = [...FINDING_KINDS].map(([code, { severity, summary }]) => `| \`${code}\` | ${severity} | ${summary} |`);
 const text = `# Findings
 
-Every code that [\`fluid validate\`](validate.md) gives, and what holds in a contract that does not get it. Codes do not
-change between releases. From \`layer-mismatch\` on, \`lint\` in \`fluid.config.yaml\` can set another severity.
+Every code that [\`fluid validate\`](validate.md) and [\`fluid registry check\`](repository.md#checking-the-repository) give, and what
+holds in a contract that does not get it. Codes do not change between releases. From \`layer-mismatch\` on, \`lint\` in \`fluid.config.yaml\` can set another severity.
 
 \`npm run docs\` writes this page from the rules.
 

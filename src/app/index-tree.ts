@@ -1,4 +1,5 @@
 import { createCatalog, type Listing, listingOf } from '../core/catalog/catalog.js';
+import { isNamedAsTable } from '../core/catalog/naming.js';
 import { createRepository, type Repository } from '../core/catalog/repository.js';
 import { asFinding, InvalidContractError } from '../core/diagnostics/errors.js';
 import { readDocument } from '../core/formats/read-contract.js';
@@ -36,7 +37,7 @@ export async function indexTree(
 
   async function take(paths: readonly string[]): Promise<void> {
     for await (const found of findContracts(paths, projects, services, signal)) {
-      if ('isSkipped' in found || isRegistryFile(found.file)) continue;
+      if (('isSkipped' in found && !isNamedAsTable(found.file)) || isRegistryFile(found.file)) continue;
       seen.add(found.file);
       const contract = 'text' in found ? readLeniently(found.text, found.file, found.settings) : undefined;
       if (contract) listings.push(listingOf(contract, (path) => files.label(files.beside(found.file, path))));

@@ -48,7 +48,9 @@ describe('resolve', () => {
 
   test('a registry decides, from any root beneath it, and nothing is guessed', async () => {
     const files =
-      'orders_v1 orders_v2 orders_v3 stock_v1 stock_v2 parts_v1 parts_v2 tax_v1 tax_v2 fees_v1 fees_v2'.split(' ');
+      'orders_v1 orders_v2 orders_v3 stock_v1 stock_v2 parts_v1 parts_v2 tax_v1 tax_v2 fees_v1 fees_v2 dues_v1 tips_v1 tips_v2'.split(
+        ' ',
+      );
     const cwd = workspace({
       ...Object.fromEntries(files.map((name) => [`fin/erp/silver_erp_${name}.yml`, table(`id.${name.split('_')[0]}`)])),
       'fin/_registry.yaml': registry(
@@ -59,6 +61,8 @@ describe('resolve', () => {
         entry('erp/silver_erp_tax_v1.yml').replace('version: v1', 'version: v2'),
         entry('erp/silver_erp_gone_v1.yml'),
         '  - {entity: fees, layer: silver, active_version: 1}\n',
+        '  - {entity: dues, active_version: v3}\n',
+        '  - {entity: tips, enabled: false}\n',
       ),
       'ads/_registry.yaml': registry(entry('bronze_ads_clicks_v1.yml', 'enable: false')),
       'ads/bronze_ads_clicks_v1.yml': table('clicks'),
@@ -74,6 +78,7 @@ describe('resolve', () => {
         'fin/erp/silver_erp_parts_v1.yml',
       ]);
       expect([await at('tax'), await at('gone')]).toEqual(['invalid-config', 'file-not-found']);
+      expect([await at('silver_erp_dues'), await at('silver_erp_tips')]).toEqual(['file-not-found', 'unknown-name']);
       expect(await at('silver_erp_fees')).toBe('fin/erp/silver_erp_fees_v1.yml');
     }
     expect(await outcome(resolveTable('id.orders', { cwd, root: 'fin' }))).toBe('fin/erp/silver_erp_orders_v2.yml');

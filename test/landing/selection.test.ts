@@ -22,6 +22,7 @@ test('a selection runs in order, reads the live version, checks what it cannot b
     'd/gold_d_sum_v1.yml': from('sum', 'orders'),
     'd/silver_erp_orders_v2.yml': orders(2),
     'd/silver_erp_orders_v3.yml': orders(3),
+    'd/silver_erp_orders_v4.yml': table('orders', { exposes: 'a draft' }),
     'd/bronze_erp_feed_v1.yml': odcs([column('id', 'integer')], {}, { id: 'feed', ...local('feed.csv') }),
     'd/feed.csv': 'id\nx\n',
     'd/bronze_erp_torn_v1.yml': 'a: [',
@@ -47,4 +48,14 @@ test('a circle, an unknown domain or an unknown environment runs nothing', async
   await expect(runSelection({ cwd, domain: 'f' })).rejects.toMatchObject({ code: 'unknown-name' });
   await expect(runSelection({ cwd, domain: 'e', env: 'prd' })).rejects.toMatchObject({ code: 'unknown-name' });
   expect(existsSync(join(cwd, 'e/out'))).toBe(false);
+});
+
+test('a live version that cannot be read is not stood in for by an older one', async () => {
+  const cwd = workspace({
+    'silver_erp_orders_v1.yml': orders(1),
+    'silver_erp_orders_v2.yml': '',
+    'gold_d_sum_v1.yml': from('sum', 'orders'),
+  });
+  const { contracts } = await runSelection({ cwd });
+  expect(contracts.map(({ version, status }) => `${version} ${status}`)).toEqual(['v2 failed', 'v1 skipped']);
 });

@@ -89,7 +89,8 @@ async function resolve(
       'ambiguous-input',
       `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint, or name the table with its version, as in ${need.product}_v2.`,
     );
-  if (only.standing !== 'live') journal.warn(`${only.contract.source.file} is ${only.standing}, and is still consumed.`);
+  if (only.standing !== 'live')
+    journal.warn(`${only.contract.source.file} is ${only.standing}, and is still consumed.`);
   return only;
 }
 

@@ -1,10 +1,13 @@
 import type { Files } from '../../api/files.js';
-import { filesCalled } from '../../core/catalog/naming.js';
+import { filesCalled, parseFileName } from '../../core/catalog/naming.js';
 import { asFinding, FluidError, unreadableFile } from '../../core/diagnostics/errors.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
 import { placeholdersIn, readSettings } from '../../core/formats/lakelogic/settings.js';
 import { parseRegistry, unparsedRegistry } from '../../core/formats/read-registry.js';
+import { placeRemark } from '../../core/model/document.js';
+import { groupBy } from '../../core/model/group-by.js';
 import type { Registry, RegistryEntry } from '../../core/model/registry.js';
+import { listed } from '../../core/model/wording.js';
 import { settingsAbove } from '../load-settings.js';
 import type { Services } from '../services.js';
 
@@ -23,13 +26,36 @@ export async function examineRegistry(text: string, file: string, files: Files):
     locate: (path) => files.label(files.beside(file, path)),
     fill: (path) => (path.includes('{') ? readSettings(sources, undefined).fill(path) : path),
   });
-  if (registry.entries.every(({ path }) => path !== undefined)) return registry;
-  const beneath = await files.documentsIn(files.beside(file, '.'));
-  const placed = (entry: RegistryEntry): RegistryEntry => {
-    const [only, other] = filesCalled({ ...entry, version: entry.version?.value }, beneath);
-    return other === undefined ? { ...entry, file: only } : entry;
-  };
-  return { ...registry, entries: registry.entries.map((entry) => (entry.path ? entry : placed(entry))) };
+  return registry.entries.every(({ path }) => path !== undefined) ? registry : withFilesByName(registry, files);
+}
+
+/** Finds the files of the entries that have no path. */
+async function withFilesByName(registry: Registry, files: Files): Promise<Registry> {
+  const { file, source } = registry;
+  const beneath = (await files.documentsIn(files.beside(file, '.'))).filter(
+    (each) => !/\.json$/i.test(each) || parseFileName(each).version !== undefined,
+  );
+  const byName = groupBy(
+    beneath.flatMap((each) => {
+      const { table, entity } = parseFileName(each);
+      return [...new Set([table, entity])].map((name) => ({ name, each }));
+    }),
+    ({ name }) => name,
+  );
+  const findings = [...registry.findings];
+  const entries = registry.entries.map((entry): RegistryEntry => {
+    if (entry.path) return entry;
+    const { entity, layer, at } = entry;
+    const version = entry.version?.value;
+    const bearers = byName.get(entity?.toLowerCase() ?? '')?.map(({ each }) => each) ?? [];
+    const called = filesCalled({ entity, layer, version }, bearers);
+    const message = `This could mean any of ${listed(called)}. Give its contract_path.`;
+    if (source && called.length > 1)
+      findings.push(placeRemark(source, { code: 'missing-key', severity: 'error', message, at }));
+    const expected = files.beside(file, `${[layer, entity, version].filter(Boolean).join('_')}.yml`);
+    return { ...entry, file: called[0] ?? files.label(expected) };
+  });
+  return { ...registry, entries, findings };
 }
 
 export function requireSound(registries: readonly Registry[]): void {

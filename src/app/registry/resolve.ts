@@ -1,6 +1,6 @@
 import type { Files } from '../../api/files.js';
 import { indexNames, isWithin, type Narrowing, pickPlace, refuseUnknown } from '../../core/catalog/names.js';
-import { ofVersion } from '../../core/catalog/naming.js';
+import { isNamedAsTable, ofVersion } from '../../core/catalog/naming.js';
 import { describePlace, type Place } from '../../core/catalog/places.js';
 import type { Repository, Table } from '../../core/catalog/repository.js';
 import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
@@ -20,8 +20,8 @@ export interface ResolveOptions extends RootOptions, Narrowing {
 }
 
 /** Data and settings are YAML and JSON too. A contract that cannot be read must not let an older one take its place. */
-async function isContract({ file, name }: Place, files: Files): Promise<boolean> {
-  if (name.version !== undefined && /\.ya?ml$/i.test(file)) return true;
+async function isContract(file: string, files: Files): Promise<boolean> {
+  if (isNamedAsTable(file)) return true;
   try {
     return looksLikeContract(file, await files.readText(file));
   } catch (error) {
@@ -42,7 +42,7 @@ async function placesCalled(name: string, options: ResolveOptions, files: Files)
   const bearing = documents.filter(mentions);
   const contracts: string[] = [];
   for (const place of layout.placesOf(bearing))
-    if (place.entry === undefined && (await isContract(place, files))) contracts.push(place.file);
+    if (place.entry === undefined && (await isContract(place.file, files))) contracts.push(place.file);
   return indexNames(layout.placesOf(contracts).filter((place) => isWithin(place, options)))(name);
 }
 
@@ -72,8 +72,6 @@ export function tablesCalled(name: string, repository: Repository, options: Reso
   requireSound(repository.registries);
   const tables = repository.called(name, options);
   if (tables.length > 0) return [...tables];
-  const lost = repository.registries.find(({ entries }) => entries.some((each) => !each.file && each.entity === name));
-  if (lost) throw new FluidError('file-not-found', `${lost.file} lists ${name}, but no one file is named for it.`);
   const narrowed = [options.domain, options.layer].filter(Boolean).join(' ');
   const where = `${narrowed && `of ${narrowed} `}under ${files.beside(`${options.root ?? '.'}/.file`, '.')}`;
   return refuseUnknown(name, repository.tables, where);

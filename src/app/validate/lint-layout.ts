@@ -1,6 +1,7 @@
 import type { Files } from '../../api/files.js';
 import type { Catalog } from '../../core/catalog/catalog.js';
 import { createRepository } from '../../core/catalog/repository.js';
+import { NO_ENTRIES } from '../../core/formats/read-registry.js';
 import { LAYOUT_RULES, lintRepository } from '../../core/lint/lint.js';
 import type { Config } from '../../core/model/config.js';
 import type { Projects } from '../project.js';
@@ -27,7 +28,8 @@ export async function lintLayout(
   const first = all.find((file) => LAYOUT_RULES.some(({ id }) => holds(file, id)));
   if (first === undefined) return [];
   const root = files.beside((await projects.ofFile(first)).file ?? '.', '.');
-  const layout = await readLayout(root, [...registries], files);
+  // These rules ask where registries lie, not what they list, and `apply` validates each contract of a selection anew.
+  const layout = await readLayout(root, [...registries], files, () => NO_ENTRIES);
   const repository = createRepository(catalog, layout.registries, layout.placesOf(all), []);
   return lintRepository(repository, LAYOUT_RULES, configOf).filter(({ source, remark }) =>
     holds(source.file, remark.code),

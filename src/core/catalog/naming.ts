@@ -1,4 +1,5 @@
 // What a contract's file name says: `silver_erp_orders_v2.yml` is version 2 of the table `silver_erp_orders`.
+import { groupBy } from '../model/group-by.js';
 
 export const LAYERS: readonly string[] = ['bronze', 'silver', 'gold'];
 
@@ -80,15 +81,29 @@ export function areAtOdds(a: string | undefined, b: string | undefined): boolean
   return !isWithinVersion(a, b) && !isWithinVersion(b, a);
 }
 
-/** The files that an entry without a path may mean. */
+/** Such a file is meant as a contract, whatever it holds. JSON by such a name may be data. */
+export function isNamedAsTable(file: string): boolean {
+  const { layer, version } = parseFileName(file);
+  return layer !== undefined && version !== undefined && /\.ya?ml$/i.test(file);
+}
+
+/**
+ * The file that an entry without a path means, for each table that bears its name: that of its version, else the newest.
+ * For a version that is not there it is where that would lie, so that no other takes its place.
+ */
 export function filesCalled(
   { entity, layer, version }: { readonly [key in 'entity' | 'layer' | 'version']: string | undefined },
   files: readonly string[],
 ): string[] {
-  const called = files.filter((file) => {
-    const name = parseFileName(file);
-    const itsLayer = name.layer ?? layerFolderOf(file) ?? layer;
+  const named = files.map((file) => ({ file, ...parseFileName(file) }));
+  const called = named.filter((name) => {
+    const itsLayer = name.layer ?? layerFolderOf(name.file) ?? layer;
     return [name.table, name.entity].includes(entity?.toLowerCase() ?? '') && itsLayer === (layer ?? itsLayer);
   });
-  return version === undefined ? called : ofVersion(called, version, (file) => parseFileName(file).version);
+  return [...groupBy(called, ({ file, table }) => folderOf(file) + table)].map(([stem, all]) => {
+    const isVersioned = version !== undefined && all.some((each) => each.version !== undefined);
+    const fitting = isVersioned ? ofVersion(all, version, (each) => each.version) : all;
+    const [newest] = fitting.toSorted((a, b) => compareVersions(b.version, a.version));
+    return newest?.file ?? `${stem}_${version?.replace(/^(?=\d)/, 'v')}.yml`;
+  });
 }

@@ -13,6 +13,8 @@ export const isRegistryFile = (file: string): boolean => /(^|[\\/])_(registry|sy
 /** The keys under which a registry lists its entries. */
 export const ENTRY_LISTS = ['entries', 'contracts'] as const;
 
+export const NO_ENTRIES = 'entries: []';
+
 const ENTRY_KEYS = ['entity', 'layer', 'active_version', 'contract_path', 'path', 'contracts', 'enabled', 'depends_on'];
 
 export interface RegistryReading {
@@ -93,7 +95,7 @@ const INDIRECT = /\{\w+\}|[&*\\]/;
  */
 export function abridgeRegistry(text: string, mentions: (text: string) => boolean): string {
   const matters = (part: string): boolean => mentions(part) || INDIRECT.test(part);
-  if (!matters(text)) return 'entries: []';
+  if (!matters(text)) return NO_ENTRIES;
   const indent = /^(?:entries|contracts):[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*( *)- /m.exec(text);
   if (indent === null) return text;
   const start = indent.index + indent[0].length - `${indent[1]}- `.length;

@@ -11,7 +11,7 @@ export interface RegistryEntry {
   readonly version: Stated | undefined;
   /** From the registry's folder, with its placeholders filled. */
   readonly path: Stated | undefined;
-  /** The contract, as reports name it. Undefined for an entry without a path, if no one file bears its name. */
+  /** The contract, as reports name it. For an entry without a path, undefined until the files have been searched. */
   readonly file: string | undefined;
   readonly enabled: boolean;
   readonly dependsOn: readonly Stated[];

@@ -9,9 +9,9 @@ export const missingContract: RepositoryRule = {
     for (const { source, entries } of registries) {
       for (const { file, path, entity, version, enabled, at } of entries) {
         if (file !== undefined && (tableAt(file)?.listing || broken.has(file))) continue;
-        const message = file
+        const message = path
           ? `There is no file ${file}.`
-          : `No one file is named for ${[entity, version?.value].filter(Boolean).join(' ')}. Give its contract_path.`;
+          : `No file is named for ${[entity, version?.value].filter(Boolean).join(' ')}. Give its contract_path.`;
         yield { source, at: path?.at ?? at, message, severity: enabled ? undefined : 'warning' };
       }
     }
