@@ -34,6 +34,8 @@ export interface Lookup {
     readonly otherwise: Literal | undefined;
   }[];
   readonly dropsOrphans: boolean;
+  /** Whether each key of the reference that no row has gives a row of its own. */
+  readonly addsUnused: boolean;
 }
 
 export interface Transformation {

@@ -59,8 +59,10 @@ export function lookUp(lookup: Lookup, rows: Table, reference: Table): { query: 
     return [field, otherwise === undefined ? value : sql`coalesce(${value}, ${literal(otherwise)})`] as const;
   });
   const joined = (how: Sql): Sql => sql`${rows.relation} AS source ${how} JOIN ${found} ON ${own} = found.fluid_key`;
+  const [strict, lenient] = lookup.addsUnused ? [sql`RIGHT`, sql`FULL`] : [sql`INNER`, sql`LEFT`];
   return {
-    query: sql`SELECT ${withColumns(rows, fields)} FROM ${joined(lookup.dropsOrphans ? sql`INNER` : sql`LEFT`)} ORDER BY source.rowid`,
+    query: sql`SELECT ${withColumns(rows, fields)} FROM ${joined(lookup.dropsOrphans ? strict : lenient)}
+      ORDER BY source.rowid NULLS LAST, found.fluid_key`,
     // The orphans, and the keys for which the reference has several values.
     faults: sql`SELECT (SELECT count(${own}) FROM ${joined(sql`ANTI`)}),
       (SELECT count(*) FROM (SELECT 1 FROM ${reference.relation} WHERE ${theirs} IS NOT NULL GROUP BY ${theirs} HAVING count(DISTINCT row(${join(values)})) > 1))`,

@@ -24,6 +24,10 @@ export interface Settings {
 
 const rootOf = remember(({ text, file }: SettingsFile) => new Entry(parseSource(text, file).document, []));
 
+/** A system's tables have one root, however deep their contracts lie. */
+const isBesideItsFile = (name: string, value: string): boolean =>
+  /^\.\.?\//.test(value) || (name === 'data_root' && /^\w[^:]*$/.test(value));
+
 export const placeholdersIn = (text: string): string[] => [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
 
 /** An environment's values win over `storage`, and that over the file's own. `own` are the contract's, which count last. */
@@ -42,7 +46,7 @@ export function readSettings(
     for (const { way, entry } of holders) {
       const value = entry.get(name).text();
       if (value !== undefined)
-        return /^\.\.?\//.test(value) && way !== '.' ? `${way}/${value.replace(/^\.\//, '')}` : value;
+        return isBesideItsFile(name, value) && way !== '.' ? `${way}/${value.replace(/^\.\//, '')}` : value;
     }
     return Object.hasOwn(last, name) ? last[name] : undefined;
   }

@@ -36,10 +36,11 @@ function rename(settings: Entry): Operation {
 
 function lookupIn(settings: Entry, contract: Inheriting, fields: Lookup['fields']): Operation {
   const type = settings.get('type').text()?.toLowerCase() ?? 'left';
-  if (type !== 'left' && type !== 'inner')
-    settings.get('type').report('invalid-value', `A join is left or inner. Write one that is ${type} as sql.`);
+  if (!['left', 'inner', 'right', 'full'].includes(type))
+    settings.get('type').report('invalid-value', 'A join is left, inner, right or full.');
   const [on, key] = [settings.get('on').requiredText(), settings.get('key').requiredText()];
-  return { is: 'lookup', link: referenceOf(contract, settings) ?? '', on, key, fields, dropsOrphans: type === 'inner' };
+  const [dropsOrphans, addsUnused] = [type === 'inner' || type === 'right', type === 'right' || type === 'full'];
+  return { is: 'lookup', link: referenceOf(contract, settings) ?? '', on, key, fields, dropsOrphans, addsUnused };
 }
 
 const otherwiseOf = (entry: Entry) => (entry.exists ? literalOf(entry) : undefined);
