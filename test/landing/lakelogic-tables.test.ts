@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { apply, plan } from '../../src/index.js';
+import { apply, dlqReplay, plan } from '../../src/index.js';
 import { lakehouse, lakelogic } from '../support/lakelogic.js';
 import { acquisition, counts, ID, NOTE, site } from '../support/landing.js';
 import { duckdb, workspace } from '../support/workspace.js';
@@ -70,4 +70,12 @@ test('another source and two outputs can be named for a FLUID contract too', asy
   const textOf = (name) => readFileSync(join(here.cwd, name), 'utf8');
   expect([await here.rows(), textOf('good.csv')]).toEqual([[['1', 'a']], 'id,note\n1,a\n']);
   expect(textOf('bad.csv')).toMatch(/^id,note,_rules,_reason\n2,,.*note/);
+});
+
+test('rows that were rejected among steps are not replayed', async () => {
+  const here = lakehouse(lakelogic({ id: 'int' }, { transformations: [{ filter: 'true' }] }), {
+    'in.csv': 'id\n1\nx\n',
+  });
+  await here.apply();
+  expect((await dlqReplay('t', here.context)).error).toMatch(/again/);
 });
