@@ -29,6 +29,8 @@ export interface StatusStore {
   promote(promotions: readonly Promotion[]): Promise<boolean>;
   /** Newest first. */
   promotions(environment: string, product: string): Promise<Promotion[]>;
+  /** Undefined unless that major version is served. */
+  served(key: ProductKey): Promise<Omit<Served, 'incidents'> | undefined>;
   /** Each takes its slot, unless a later one is there; probes join those that are. The product need not be promoted yet. */
   saveFacts(key: ProductKey, facts: readonly Fact[]): Promise<void>;
   /** Adds one of version 1, or replaces the version before it. False if another has been quicker, or its major version is replaced. */

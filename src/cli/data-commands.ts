@@ -33,6 +33,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
     .option('--where <sql>', 'check only the rows that meet a SQL predicate')
     .option('--record', 'keep the result in the state, and add to the history of anomaly and drift rules')
+    .option('--as-served', 'with --record, vouch that this is the data that the promoted product serves')
     .optionsGroup('Report:')
     .addOption(
       choiceOption('--format <format>', 'the format of the report', [

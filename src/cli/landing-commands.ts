@@ -52,6 +52,7 @@ export function declareLandingCommands({ command, run, host }: Declarer, program
     .option('--dry-run', 'show the plan, and change nothing')
     .option('-y, --yes', 'confirm that --mode replace may drop what an incremental build has landed')
     .option('--accept-anomalies', 'land rows even though they are an anomaly of the severity error')
+    .option('--as-served', 'vouch that this loads the data that the promoted product serves')
     .option('--fail-fast', 'start no build after one has failed')
     .action(run(async (target, flags) => (await load()).runApply(target, flags, host)));
 

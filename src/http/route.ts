@@ -49,6 +49,8 @@ export function route<Name extends keyof Answers, Input>(
   return {
     ...description,
     handle(given, call) {
+      if (Object.values(call.named).some((value) => value.includes('\0')))
+        throw new FluidError('usage', 'The path must not hold a NUL.');
       const { data, error } = description.input.safeParse(given);
       if (error === undefined) return handle(data, call);
       const faults = error.issues

@@ -15,7 +15,13 @@ const STATUSES = ['healthy', 'degraded', 'blocked', 'deprecated', 'retired', 'un
 
 const whole = (least: number, most: number, usual: number) =>
   z.coerce.number().int().min(least).max(most).default(usual);
-const name = z.string().trim().min(1).max(256);
+/** The patterns go into the OpenAPI document too. PostgreSQL cannot compare a text that holds a NUL. */
+const words = z.string().regex(/^[^\0]*$/, 'It must not hold a NUL');
+const name = z
+  .string()
+  .max(256)
+  .regex(/^\s*[^\s\0][^\0]*$/, 'It must not be blank, or hold a NUL')
+  .trim();
 const names = z.array(name).max(200);
 /** A key that stands in the query once comes as a text, and else as a list. */
 const anyOf = <Value>(value: z.ZodType<Value>) =>
@@ -28,7 +34,7 @@ const nothing = z.strictObject({});
 const page = { limit: whole(1, 1000, 50), offset: whole(0, 1e9, 0) };
 const newest = z.strictObject({ limit: whole(1, 200, 50) });
 const sought = {
-  q: z.string().max(500).optional().describe('Words of the id, name, purpose, owner, tags, assets, columns or metrics'),
+  q: words.max(500).optional().describe('Words of the id, name, purpose, owner, tags, assets, columns or metrics'),
   status: anyOf(z.enum(STATUSES)),
   domain: anyOf(name),
   layer: anyOf(name),

@@ -26,8 +26,7 @@ function watchingOf({ options, signal }: Hosting, log: Logger, monitoring: Monit
     timeout: spanOf('--check-timeout', options.checkTimeout),
     signal,
     onNotice: (line) => log.warn(line),
-    onChecked(product, result) {
-      const outcome = result instanceof Error ? 'not_run' : result.status;
+    onChecked(product, outcome, result) {
       monitoring.checked(outcome);
       if (result instanceof Error) return log.error({ product, outcome, error: wordsOf(result) }, 'check');
       const { rows, violations, durationMs: milliseconds } = result;

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import Ajv from 'ajv';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { describe, expect, test } from 'vitest';
 import { fluidCli } from '../support/command.js';
@@ -14,6 +15,7 @@ import { startServer } from '../support/serving.js';
 import { workspace } from '../support/workspace.js';
 
 const NO_CHECKS = ['serve', '--check-every', 'never'];
+const DOTS = { apiVersion: 'v3.1.0', kind: 'DataContract', id: '..', version: '1.0.0', status: 'active' };
 const refs = ({ products }) => products.map(({ ref }) => ref);
 
 async function served(contracts, files = {}, args = NO_CHECKS, env = {}) {
@@ -116,6 +118,12 @@ test('a wrong request is a problem that says what is wrong', async () => {
     ['products?offset=1.5', undefined, 400, 'offset'],
     ['products?status=green', undefined, 400, 'healthy'],
     ['products?domian=sales', undefined, 400, 'domian'],
+    ['products/a/runs?build=%00', undefined, 400, 'NUL'],
+    ['products?q=a%00', undefined, 400, 'NUL'],
+    ['products/a%00/runs', undefined, 400, 'NUL'],
+    ['products/a/decide', { principals: ['a\0'] }, 400, 'NUL'],
+    ['products?tag=%20', undefined, 400, 'blank'],
+    ['products/a/decide', { use_case: ' ' }, 400, 'blank'],
     ['products', {}, 405, 'GET'],
     ['products/a/decide', undefined, 405, 'POST'],
     ['products/a/decide', '{', 400, 'JSON'],
@@ -130,6 +138,33 @@ test('a wrong request is a problem that says what is wrong', async () => {
   expect((await post(`${url}/api/v0/products/a/decide`, {}, { host: 'elsewhere.example' })).status).toBe(403);
   expect((await post(`${url}/api/v0/products/a/decide`, {}, { origin: 'http://127.0.0.1:1' })).status).toBe(403);
   expect((await post(`${url}/healthz`, '', { method: 'GET', host: 'pod.example' })).status).toBe(200);
+});
+
+test('OpenAPI allows the names that the server takes, and an id of dots has links that work', async () => {
+  const { ask } = await served({ a: landed('a') }, { 'dots.odcs.yaml': JSON.stringify(DOTS) });
+  const { paths } = await ask('openapi.json');
+  const { schema } = paths['/api/v0/products/{id}/decide'].post.requestBody.content['application/json'];
+  const allows = new Ajv().compile(schema);
+  for (const use_case of [' ', '\t\n', '', 'a\0', ' a b ', 'a'.repeat(256), ` ${'a'.repeat(256)}`]) {
+    const { code } = await ask('products/a/decide', { body: { use_case } });
+    expect([use_case, allows({ use_case })]).toEqual([use_case, code === undefined]);
+  }
+  const [{ ref, links }] = (await ask('products')).products;
+  expect([ref, (await ask(links.self)).product.id]).toEqual(['..@1', '..']);
+});
+
+test('a scheduled check that finds the data gone has failed, and one that cannot reach it has errored', async () => {
+  const closed = { platform: 'postgres', format: 'postgres_table', location: { table: 't' } };
+  const unbuilt = (id, more) => ({ ...landed(id, more), builds: undefined });
+  const here = project({ gone: unbuilt('gone'), far: unbuilt('far', { binding: closed }) });
+  expect((await here.promote()).exitCode).toBe(0);
+  const { logged, statuses } = await startServer(here.cwd, ['serve'], { PGHOST: here.cwd });
+  await eventually(() => logged('check').length === 2);
+  expect(Object.fromEntries(logged('check').map(({ product, outcome }) => [product, outcome]))).toEqual({
+    gone: 'failed',
+    far: 'errored',
+  });
+  expect(await statuses()).toEqual({ gone: 'blocked', far: 'degraded' });
 });
 
 test('runs, rules, rejected rows and revisions come with their history, and without a sensitive value', async () => {
@@ -227,6 +262,39 @@ describe('who sees what', () => {
       { payload: { tool: 'sample', rows: 1 } },
     ]);
     expect(stderr()).not.toMatch(/of-agents|of-operators|guess/);
+  });
+
+  test('an agent learns nothing of a denied column, a closed asset or a product beyond its neighbours', async () => {
+    const [open] = contracts.a.exposes;
+    const board = { authz: { readers: ['group:board'] } };
+    const exposes = [{ ...open, exposeId: 'hidden_asset', policy: board }, open];
+    const here = project(
+      {
+        hidden_far: landed('hidden_far', { schema, expose: { policy: board } }),
+        near: { ...landed('near', reading('hidden_far')), builds: undefined, exposes: exposes.slice(0, 1) },
+        b: landed('b', reading('near', { exposeId: 'hidden_asset' })),
+        a: { ...contracts.a, builds: undefined, exposes },
+      },
+      { 'a.csv': files['in.csv'], 'hidden_far.csv': files['in.csv'] },
+    );
+    expect((await here.promote()).exitCode).toBe(0);
+    for (const id of ['a', 'hidden_far']) await here.check(id);
+    const { ask } = await startServer(here.cwd, NO_CHECKS, { FLUID_OPERATOR_TOKEN: 'of-operators' });
+    const seen = [await ask('products'), await ask('lineage')];
+    for (const id of ['a', 'b']) {
+      for (const route of ['contract-view', 'lineage', 'tests']) seen.push(await ask(`products/${id}/${route}`));
+      seen.push(await ask(`products/${id}/decide`, { body: {} }));
+    }
+    expect(JSON.stringify(seen)).not.toContain('hidden');
+    expect(seen[0].products.map(({ reason }) => reason)).toEqual([
+      'A blocking rule failed.',
+      'The upstream near is degraded.',
+    ]);
+    expect(seen[5].reasons.map(({ reason }) => reason)).toEqual(['product-blocked']);
+    const about = async (asset, token) =>
+      JSON.stringify(await ask('products/a/decide', { body: { asset }, token })).replaceAll(asset, '');
+    expect(await about('hidden_asset')).toBe(await about('absent_asset'));
+    expect(await about('hidden_asset', 'of-operators')).toContain('missing-principal');
   });
 
   test("with JWTs an operator is named by a group, and decide gives the gateway's answer and every reason", async () => {

@@ -158,3 +158,35 @@ test('a retired expose among live ones is refused, with its own replacement', as
   expect(await call('query_sql', { expose: 'a/older', sql: 'FROM older' })).toMatchObject(refusal);
   expect((await call('search')).exposes.map(({ status }) => status).sort()).toEqual(['retired', 'retired', 'unknown']);
 });
+
+test('a rule is named to an agent unless it tells of a denied column or a closed dataset', async () => {
+  const range = { type: 'int', validationRules: [{ type: 'range', constraint: '>= 0' }] };
+  const schema = ['id', 'pay', 'pay_day'].map((name) => ({ name, ...range }));
+  const rules = [
+    ['by_sql', 'id <> 1 OR "PAY" > 5'],
+    ['maxPay', 'id <> 2'],
+    ['by_table', 'id <> 3 OR id IN (SELECT -id FROM vault)'],
+    ['plain', 'id <> 4'],
+  ].map(([rule, expression]) => ({ rule, expression, severity: 'error' }));
+  const authz = { columnRestrictions: [{ principal: 'user:a', columns: ['pay'], access: 'deny' }] };
+  const [open] = landed('a', { schema, contract: { quality: rules }, expose: { policy: { authz } } }).exposes;
+  const vault = {
+    ...landed('a', { schema }).exposes[0],
+    exposeId: 'vault',
+    policy: { authz: { readers: ['user:b'] } },
+  };
+  const here = project(
+    { a: { ...landed('a'), builds: undefined, exposes: [open, vault] } },
+    { 'a.csv': 'id,pay,pay_day\n1,-1,-1\n2,1,1\n3,1,1\n4,1,1\n' },
+  );
+  expect((await here.promote()).contracts).toMatchObject([{ outcome: 'promoted' }]);
+  await here.check('a');
+  const call = await gatewayIn(here.cwd, PROMOTED);
+  const ask = (tool, name) => call(tool, { expose: 't' }, { principals: [`user:${name}`], authKind: 'operator' });
+  const named = async (name) => (await ask('contract_view', name)).status.causes.flatMap(({ rule }) => rule ?? []);
+  expect((await named('a')).sort()).toEqual(['plain', 't.pay_day.range']);
+  expect(await named('b')).toEqual(expect.arrayContaining(['t.pay.range', 'by_sql', 'maxPay', 'by_table']));
+  for (const tool of ['sample', 'decide', 'contract_view'])
+    expect(JSON.stringify(await ask(tool, 'a'))).not.toMatch(/\bpay\b|maxPay|by_|vault/);
+  expect((await ask('sample', 'a')).message).toMatch(/^The product is blocked. A blocking rule failed\./);
+});

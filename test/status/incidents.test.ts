@@ -105,13 +105,13 @@ test('a channel that fails is a warning, and it alone is tried again later', asy
 });
 
 test('a new revision that is not yet checked closes no incident', async () => {
-  const late = (description) => landed('a', { expose: { qos: { completenessTarget: 1 } }, top: { description } });
-  const here = await promoted({ a: late('One'), b: landed('b', reading('a')) });
+  const late = (completenessTarget) => landed('a', { expose: { qos: { completenessTarget } } });
+  const here = await promoted({ a: late(0.9), b: landed('b', reading('a')) });
   here.write('a.csv', 'id,note\n1,\n');
   await here.check('a');
-  here.commit('a.fluid.yaml', late('Two'));
+  here.commit('a.fluid.yaml', late(0.95));
   await here.promote();
-  here.write('a.fluid.yaml', late('Edited'));
+  here.write('a.fluid.yaml', late(1));
   await here.check('a');
   const { status, observability } = await here.view('a');
   expect([status.current, observability.incidents]).toMatchObject(['unknown', [{ closed_at: null }]]);

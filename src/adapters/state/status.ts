@@ -133,6 +133,15 @@ export function createStatusStore({ read, write, confirmPlace }: Database): Stat
     promotions: (environment, product) =>
       records(read, `SELECT record FROM ${OF_ID} ORDER BY number DESC`, [environment, product]),
 
+    async served(key) {
+      const isOwn = 'served.environment = $1 AND served.product = $2 AND served.major = $3';
+      const promoted = `SELECT promoted.record FROM ${CHANGED} WHERE ${isOwn} AND promoted.record IS NOT NULL`;
+      const [promotion] = await records<Promotion>(read, promoted, keyed(key));
+      if (promotion === undefined) return undefined;
+      const own = `SELECT record FROM fluid_state_facts WHERE ${OF_PRODUCT} AND revision IN ('', $4)`;
+      return { promotion, facts: await records<Fact>(read, own, keyed(key, promotion.revision)) };
+    },
+
     saveFacts: (key, facts) =>
       write(async (transaction) => {
         const { query } = transaction;

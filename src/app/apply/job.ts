@@ -25,6 +25,8 @@ export interface RunOptions extends StateOptions {
   readonly allowNotRun?: boolean | undefined;
   /** Lands rows though an anomaly of the severity `error` is found, which makes the run part of the history. */
   readonly acceptAnomalies?: boolean | undefined;
+  /** Vouches that it loads the served data, though the promoted contract lies in another folder. */
+  readonly asServed?: boolean | undefined;
   readonly memoryLimit?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Told now and then how far the running statement is, from 0 to 1. */

@@ -176,7 +176,7 @@ export async function runBuild(job: StatefulJob, errand: Errand): Promise<Run> {
   try {
     journal.end(failure ?? 'succeeded');
     await journal.save();
-    if (movesRows(intent)) await leaveFacts(job, recipe, journal.run);
+    if (movesRows(intent)) await leaveFacts(job, recipe, journal);
   } finally {
     await lock?.release();
   }

@@ -34,12 +34,36 @@ export interface CheckRequest extends Omit<CheckOptions, 'rejects'> {
 export async function check(written: Contract, request: CheckRequest, services: Services): Promise<CheckResult> {
   const holdsTokens = !request.data?.length && written.product.builds.some(({ acquisition }) => acquisition?.tokenizes);
   const contract = holdsTokens ? (await import('./as-landed.js')).asLanded(written, request.env, services) : written;
+  if (request.asServed && !request.settlesItself) (await import('./record.js')).requireServed(contract, request);
+  if (request.record) return checkAndRecord(contract, request, services);
+  return withDeadline(request, (signal) => checkInTime(contract, { ...request, signal }, services));
+}
+
+/** One dataset's fault stops the check of all, and says nothing of the others. So each is then checked apart, for status. */
+async function checkAndRecord(contract: Contract, request: CheckRequest, services: Services): Promise<CheckResult> {
+  const { partsOf, recordFailure, settledFailure } = await import('./failure.js');
   const started = services.now();
+  let warnings: string[] | undefined;
+  async function checkApart(part: CheckRequest): Promise<string[]> {
+    try {
+      const result = await checkInTime(contract, part, services);
+      return result.warnings.filter(({ code }) => code === 'other-data').map(({ message }) => message);
+    } catch (error) {
+      return recordFailure(error, contract, part, started, services);
+    }
+  }
   try {
-    return await withDeadline(request, (signal) => checkInTime(contract, { ...request, signal }, services));
+    return await withDeadline(request, (signal) =>
+      checkInTime(contract, { ...request, signal }, services).catch(async (error: unknown) => {
+        const quietly = { ...request, signal, rejects: undefined, settlesItself: true };
+        for (const datasets of partsOf(error, contract, quietly))
+          warnings = [...(warnings ?? []), ...(await checkApart({ ...quietly, datasets }))];
+        throw error;
+      }),
+    );
   } catch (error) {
-    if (request.record) await (await import('./record.js')).recordFailure(error, contract, request, started, services);
-    throw error;
+    warnings ??= await recordFailure(error, contract, request, started, services);
+    throw await settledFailure(error, warnings, contract, request, services);
   }
 }
 

@@ -1,17 +1,18 @@
 // A check's dealings with the state store: the history that it reads, and with `--record` what it leaves there.
 import type { State } from '../../api/status-store.js';
-import { asFinding, type ErrorCode, FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { retentionOf } from '../../core/formats/fluid/recipes/cookbook.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
-import type { Fact } from '../../core/model/facts.js';
+import type { Evidence, Probes } from '../../core/model/facts.js';
 import { type Coverage, OWN_DATA, type Profile, type Series } from '../../core/model/history.js';
-import type { CheckResult } from '../../core/model/results.js';
+import type { CheckResult, Warning } from '../../core/model/results.js';
 import { needsHistory } from '../../core/model/rule.js';
-import { factOfFailure, factsOfCheck } from '../../core/status/evidence.js';
+import type { ProductKey } from '../../core/model/run.js';
+import { factsOfCheck, isElsewhere, standingBlocks } from '../../core/status/evidence.js';
 import { factOfProbe, isProbed } from '../../core/status/levels.js';
 import type { Services } from '../services.js';
 import { productKey, readState, stateAddress, withState } from '../state.js';
-import { resolveRegions } from '../status/regions.js';
+import { type Bindings, otherDataOf, whereaboutsOf } from '../status/places.js';
 import { revisionOf } from '../status/revision.js';
 import { settle } from '../status/settle.js';
 import type { CheckRequest } from './check.js';
@@ -24,8 +25,6 @@ import { probe } from './probe.js';
 type Checking = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>) => Promise<CheckResult>;
 
 type Options = Omit<CheckRequest, 'rejects'>;
-
-const OF_DATA: readonly ErrorCode[] = ['file-not-found', 'unreadable-file', 'wrong-encoding', 'ambiguous-input'];
 
 /** Data that is found or read otherwise than the contract says is not what its consumers get. */
 function isOwnData(options: Options): boolean {
@@ -59,63 +58,73 @@ function seriesOf({ servers }: Contract, { name }: Dataset, options: Options): S
 }
 
 /** Whether it reads whole datasets of what consumers get. */
-function tellsOfServed(contract: Contract, options: Options): boolean {
+export function tellsOfServed(contract: Contract, options: Options): boolean {
   return (
     options.where === undefined &&
     contract.datasets.some((each) => seriesOf(contract, each, options).origin === OWN_DATA)
   );
 }
 
+export function requireServed(contract: Contract, options: Options): void {
+  if (!options.record || !tellsOfServed(contract, options))
+    throw new FluidError(
+      'usage',
+      "--as-served goes with --record, on all the rows of the contract's own data, read as the contract says.",
+    );
+}
+
+/** A server that cannot be picked is the check's to report. */
+export function bindingsOf(contract: Contract, options: Options): Bindings {
+  return selectDatasets(contract, options.datasets).map((dataset) => {
+    try {
+      return [dataset, serverOf(contract, dataset, options)];
+    } catch (error) {
+      asFinding(error);
+      return [dataset, undefined];
+    }
+  });
+}
+
 /** The milliseconds of each probe, by the dataset's name. */
 type Timings = ReadonlyMap<string, number | null>;
 
 /** A dataset that was to be checked and has no timing was not reached. */
-function probesOf(contract: Contract, options: Options, revision: string, at: string, timings: Timings): Fact[] {
+export function probesOf(
+  contract: Contract,
+  options: Options,
+  revision: string,
+  at: string,
+  timings: Timings,
+): Probes[] {
   return selectDatasets(contract, options.datasets)
     .filter((dataset) => isProbed(contract, dataset))
     .map(({ name }) => factOfProbe(name, revision, { at, milliseconds: timings.get(name) ?? null }));
 }
 
-/**
- * A check that cannot reach the data bears on status too. One that was asked wrongly, or interrupted, does not.
- * Such a check has no result to hold warnings, so where alerts give any, this throws its error with them added.
- */
-export async function recordFailure(
-  error: unknown,
-  contract: Contract,
-  options: Options,
-  started: Date,
-  services: Services,
-): Promise<void> {
-  if (!(error instanceof FluidError) || error.code === 'interrupted' || !tellsOfServed(contract, options)) return;
-  if (error.fault !== 'environment' && !OF_DATA.includes(error.code)) return;
-  const revision = revisionOf(contract.source.text, services);
-  const facts = [
-    ...selectDatasets(contract, options.datasets).map(({ name }) => factOfFailure(error, name, revision, started)),
-    ...probesOf(contract, options, revision, started.toISOString(), new Map()),
-  ];
-  const address = await stateAddress(contract.source.file, options, services);
-  // The check's own error is the one to tell, and it may be of the state.
-  await readState(address, services, async (state) => state?.saveFacts(productKey(contract, options.env), facts)).catch(
-    asFinding,
-  );
-  if (options.settlesItself) return;
-  const { said } = await settle(contract.id, address, options, services);
-  const lines = [error.message, ...said.map((line) => `warning: ${line}`)];
-  if (said.length > 0) throw new FluidError(error.code, lines.join('\n'), { cause: error });
+/** A warning for each pass that left a block standing, since it saw another place. */
+async function unliftedBy(evidence: readonly Evidence[], key: ProductKey, state: State): Promise<Warning[]> {
+  const passes = evidence.filter(({ outcome, isServed }) => outcome === 'sound' && !isServed);
+  const served = passes.length > 0 ? await state.served(key) : undefined;
+  return passes.flatMap((pass): Warning[] => {
+    const { dataset, place } = pass;
+    const block = standingBlocks(served?.facts ?? [], [], [{ name: dataset }]).find((each) => isElsewhere(pass, each));
+    const message = `${dataset} passed at ${place}, but it is blocked by what was found at ${block?.place}. Check it there or, if this is what is served, give --as-served.`;
+    return block ? [{ code: 'other-data', dataset, message }] : [];
+  });
 }
 
+/** `others` are the datasets that are not the promoted contract's. */
 async function save(
   state: State,
   contract: Contract,
   options: Options,
   result: CheckResult,
-  timings: Timings,
+  { timings, others }: { readonly timings: Timings; readonly others: ReadonlyMap<string, string> },
   services: Services,
-): Promise<void> {
+): Promise<Warning[]> {
   const key = productKey(contract, options.env);
   // Of a product that is applied, `apply` says what holds: a check may be of a branch that is never merged.
-  if ((await state.countRuns(key)) === 0) {
+  if (others.size === 0 && (await state.countRuns(key)) === 0) {
     const contractFile = services.files.beside('.', contract.source.file);
     await state.saveProduct({
       ...key,
@@ -125,21 +134,22 @@ async function save(
     });
   }
   const revision = revisionOf(contract.source.text, services);
+  const warnings = [...others].map(([dataset, message]): Warning => ({ code: 'other-data', dataset, message }));
   if (tellsOfServed(contract, options)) {
-    const places = selectDatasets(contract, options.datasets).map(
-      (dataset) => [dataset, serverOf(contract, dataset, options)] as const,
-    );
-    await state.saveFacts(key, [
-      ...factsOfCheck(result, revision, await resolveRegions(places, contract.source.file, services)),
-      ...probesOf(contract, options, revision, result.startedAt, timings),
-    ]);
+    const isOwn = ({ dataset }: Evidence | Probes): boolean => !others.has(dataset);
+    const seen = await whereaboutsOf(bindingsOf(contract, options), contract.source.file, options.asServed, services);
+    const evidence = factsOfCheck(result, revision, seen).filter(isOwn);
+    const probes = probesOf(contract, options, revision, result.startedAt, timings).filter(isOwn);
+    await state.saveFacts(key, [...evidence, ...probes]);
+    warnings.push(...(await unliftedBy(evidence, key, state)));
   }
   await state.saveCheck(key, {
-    coverage: coverageOf(contract, options),
+    coverage: others.size > 0 ? 'other' : coverageOf(contract, options),
     revision,
     server: options.server ?? null,
     result: { ...result, rules: result.rules.map((rule) => ({ ...rule, samples: [] })) },
   });
+  return warnings;
 }
 
 /** Without `record`, nothing is written or created. */
@@ -154,12 +164,16 @@ export async function checkWithState(
   const taken: (readonly [Series, Profile])[] = [];
   const timings = new Map<string, number | null>();
   const leavesProbes = options.record && tellsOfServed(contract, options);
-  const withPast = (read: (series: Series) => Promise<Past['profiles']>): Promise<CheckResult> =>
+  const withPast = (
+    read: (series: Series) => Promise<Past['profiles']>,
+    others?: ReadonlyMap<string, string>,
+  ): Promise<CheckResult> =>
     checking(async (before) => {
       const { dataset, where } = before.scan.frame;
       if (leavesProbes && isProbed(contract, dataset)) timings.set(dataset.name, await probe(before.scan, services));
       if (where !== undefined || !needsHistory(dataset)) return before;
-      const series = seriesOf(contract, dataset, options);
+      const own = seriesOf(contract, dataset, options);
+      const series = others?.has(dataset.name) ? { ...own, origin: 'other' } : own;
       const past = { declared: dataset, profiles: await read(series), isRecorded: options.record ?? false };
       const { checked, profile } = await judgeByHistory(before, past, services);
       if (profile) taken.push([series, profile]);
@@ -173,8 +187,11 @@ export async function checkWithState(
   }
   // The store is opened first, so that one that cannot be costs no scan.
   return withState(await address(), services, async (state) => {
-    const result = await withPast((series) => state.profiles(key, series));
-    await save(state, contract, options, result, timings, services);
+    const doubted = tellsOfServed(contract, options) && !options.asServed ? bindingsOf(contract, options) : [];
+    const others = await otherDataOf(doubted, contract.source.file, key, state, services);
+    const checked = await withPast((series) => state.profiles(key, series), others);
+    const added = await save(state, contract, options, checked, { timings, others }, services);
+    const result = { ...checked, warnings: [...checked.warnings, ...added] };
     for (const [series, profile] of taken) await state.addProfile(key, series, profile);
     if (options.settlesItself || !tellsOfServed(contract, options)) return result;
     const { said } = await settle(contract.id, await address(), options, services);

@@ -25,6 +25,8 @@ export interface CheckOptions extends Omit<ReadSettings, 'format'>, EngineOption
   readonly engineUrl?: string | undefined;
   /** Keeps the result, and the figures that rules of history compare, in the state store. */
   readonly record?: boolean | undefined;
+  /** With `record`, vouches that this is the served data, wherever the contract's file lies and its variables lead. */
+  readonly asServed?: boolean | undefined;
   /** The folder of the state, in place of `.fluid` or `FLUID_STATE_URL`. */
   readonly stateRoot?: string | undefined;
   /** How long the whole check may take: seconds, or a span such as `5m`. */

@@ -3,11 +3,12 @@ import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Caller } from '../../core/model/access.js';
 import type { AccessDecision, AssetDecision, Policies } from '../../core/model/http-api.js';
-import type { Offer } from '../../core/model/offer.js';
+import type { Offer, View } from '../../core/model/offer.js';
 import { tierOf } from '../../core/model/permissions.js';
-import { denialsOf, whyUnserved } from '../../core/policy/decide.js';
+import { denialsOf, mayKnowOf, viewsOpenTo, whyUnserved } from '../../core/policy/decide.js';
 import { viewFor } from '../../core/policy/sight.js';
 import { statusOfOffer } from '../../core/status/lifecycle.js';
+import { statusForAgent } from '../../core/status/told.js';
 import type { Authentication } from '../serve/authentication.js';
 import { narrowingOf } from '../serve/gateway-types.js';
 import { forAgent } from '../serve/visit.js';
@@ -64,20 +65,40 @@ function offersAsked({ asset }: Question, offers: readonly Offer[], known: reado
   throw new FluidError('unknown-name', `The product has no asset "${asset}". ${suggest(asset, known)}`);
 }
 
+/**
+ * An asset that an agent is shut out of is as one that does not exist. Unless it names one, it is answered for those that
+ * it can see or, as by the gateway where it sees none, for the first.
+ */
+function offersOfAgent(
+  { asset }: Question,
+  caller: Caller,
+  offers: readonly Offer[],
+  open: readonly View[],
+  known: readonly string[],
+): readonly Offer[] {
+  const knowable = offers.filter((offer) => offer.access.isServed && mayKnowOf(offer, caller));
+  if (asset !== undefined) return knowable;
+  const seen = knowable.filter((each) => known.includes(each.dataset.name) || open.some(({ offer }) => offer === each));
+  return seen.length > 0 ? seen : knowable.slice(0, 1);
+}
+
 export function decideFor(ref: string, look: Look, asked: Question, mode: Authentication['mode']): AccessDecision {
   const { live, isOperator } = look;
   const { standing, view } = find(ref, look);
   const { offers, error } = live.loadedOf(standing.promotion);
   const caller = callerOf(asked, look, mode);
   const action = asked.action.toLowerCase();
-  const { status } = live.viewOf(standing, look.snapshot, look.now);
+  const narrowing = narrowingOf(live.options);
+  const whole = live.viewOf(standing, look.snapshot, look.now);
   const known = view.assets.map(({ id }) => id);
+  const open = viewsOpenTo(caller, offers, narrowing);
+  const status = isOperator
+    ? whole.status
+    : statusForAgent(whole.status, open, () => whole.lineage.effective.upstreams);
+  const within = isOperator ? offers : offersOfAgent(asked, caller, offers, open, known);
 
   function decisionOn(offer: Offer): AssetDecision {
-    const denials = denialsOf(offer, caller, narrowingOf(live.options), {
-      action,
-      status: statusOfOffer(offer, status),
-    });
+    const denials = denialsOf(offer, caller, narrowing, { action, status: statusOfOffer(offer, status) });
     const sight = denials.length === 0 ? viewFor(offer, caller) : undefined;
     return {
       asset: offer.dataset.name,
@@ -90,7 +111,7 @@ export function decideFor(ref: string, look: Look, asked: Question, mode: Authen
     };
   }
 
-  const assets = error ? [] : offersAsked(asked, offers, known).map(decisionOn);
+  const assets = error ? [] : offersAsked(asked, within, known).map(decisionOn);
   const unserved = { reason: 'not-served', message: error?.message ?? 'No asset has opted in to the gateway.' };
   const all = assets.length > 0 ? assets.flatMap(({ reasons }) => reasons) : [unserved];
   const permissions = (offers[0] ?? standing.offers[0])?.access.permissions;
@@ -98,7 +119,10 @@ export function decideFor(ref: string, look: Look, asked: Question, mode: Authen
     decision: all.length === 0 ? 'allow' : 'deny',
     action,
     risk_tier: permissions ? tierOf(action, permissions) : 'high_impact',
-    reasons: [...new Map(all.map((objection) => [objection.message, objection])).values()],
+    reasons: [...new Map(all.map((objection) => [objection.message, objection])).values()].slice(
+      0,
+      isOperator ? undefined : 1,
+    ),
     status: view.status,
     caller: {
       model: caller.model ?? null,

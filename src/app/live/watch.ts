@@ -5,8 +5,10 @@ import { approximateLength, type Duration, parseDuration } from '../../core/mode
 import { isOpen, isTrouble } from '../../core/model/incident.js';
 import type { CheckResult } from '../../core/model/results.js';
 import { dueTest } from '../../core/status/cadence.js';
+import { meansGone } from '../../core/status/evidence.js';
 import type { Standing } from '../../core/status/standing.js';
 import { check } from '../check/check.js';
+import { bearsOnStatus } from '../check/failure.js';
 import { locateAll } from '../check/locate.js';
 import { fileOf } from '../serve/revisions.js';
 import type { Snapshot } from '../status/board.js';
@@ -20,8 +22,8 @@ export interface Watching {
   readonly every: Duration | undefined;
   readonly timeout: Duration;
   readonly signal: AbortSignal;
-  /** The outcome is an error where the check could not be done. */
-  onChecked(product: string, outcome: CheckResult | Error): void;
+  /** The result is an error where the check could not be done. */
+  onChecked(product: string, outcome: CheckResult['status'], result: CheckResult | Error): void;
   onNotice(line: string): void;
 }
 
@@ -56,7 +58,14 @@ async function checkNow(
       if (!(cause instanceof FluidError) || cause.code !== 'file-not-found') return;
       throw new FluidError('usage', `The folder of ${file} is not on this machine. Name the repository in --checkout.`);
     });
-  return check(contract, { ...request, record: true, settlesItself: true }, services);
+  return check(contract, { ...request, record: true, asServed: true, settlesItself: true }, services);
+}
+
+/** `not_run` is only for a check that changed no status. */
+function outcomeOf(result: CheckResult | Error): CheckResult['status'] {
+  if (!(result instanceof Error)) return result.status === 'not_run' ? 'errored' : result.status;
+  if (!bearsOnStatus(result)) return 'not_run';
+  return meansGone(result) ? 'failed' : 'errored';
 }
 
 function checker(live: Live, watching: Watching, every: Duration): () => Promise<void> {
@@ -77,8 +86,8 @@ function checker(live: Live, watching: Watching, every: Duration): () => Promise
     const same = snapshot.withId(product).filter(({ promotion }) => promotion.major === major);
     for (const standing of dueIn(snapshot, same)) {
       tests.set(standing, dueTest(standing, every, services.now()));
-      const outcome = await checkNow(standing, live, watching).catch(asError);
-      if (!watching.signal.aborted) watching.onChecked(product, outcome);
+      const result = await checkNow(standing, live, watching).catch(asError);
+      if (!watching.signal.aborted) watching.onChecked(product, outcomeOf(result), result);
     }
   }
 

@@ -7,9 +7,10 @@ import type { Offer, View } from '../../core/model/offer.js';
 import type { RuntimeView } from '../../core/model/runtime-view.js';
 import type { ProductStatus } from '../../core/model/status.js';
 import { listed } from '../../core/model/wording.js';
-import { type Decision, decide, type Narrowing } from '../../core/policy/decide.js';
+import { type Decision, decide, type Narrowing, viewsOpenTo } from '../../core/policy/decide.js';
 import type { Denial } from '../../core/policy/denial.js';
 import { statusOfOffer } from '../../core/status/lifecycle.js';
+import { statusForAgent } from '../../core/status/told.js';
 import type { Roster } from './roster.js';
 
 /** An answer of no. `error` is one of the reference CLI's kinds. */
@@ -57,8 +58,15 @@ export const forAgent = (denial: Denial): Denial =>
 export function openVisit({ offers, called, nameOf }: Roster, errand: Errand): Visit {
   const { caller, action, narrowing } = errand;
   const statuses = new Map<Offer, ProductStatus | undefined>();
+  function toldOf(offer: Offer): ProductStatus | undefined {
+    const status = errand.statusOf(offer);
+    if (!status?.causes?.length) return status;
+    const own = offers.filter(({ contract }) => contract === offer.contract);
+    const upstreams = () => errand.viewOf(offer)?.lineage.effective.upstreams ?? [];
+    return statusForAgent(status, viewsOpenTo(caller, own, narrowing), upstreams);
+  }
   function statusOf(offer: Offer): ProductStatus | undefined {
-    if (!statuses.has(offer)) statuses.set(offer, statusOfOffer(offer, errand.statusOf(offer)));
+    if (!statuses.has(offer)) statuses.set(offer, statusOfOffer(offer, toldOf(offer)));
     return statuses.get(offer);
   }
   const decisions = new Map<Offer, Decision>();

@@ -1,9 +1,12 @@
 // A product's promotions, and going back to an earlier one.
-import { FluidError } from '../../core/diagnostics/errors.js';
+import type { Git } from '../../api/git.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { asRevision, type Promotion, type Revision } from '../../core/model/promotion.js';
+import { carriedTo } from '../../core/status/carried.js';
 import type { Services } from '../services.js';
 import { type StateOptions, withState } from '../state.js';
 import { withPromoted } from './find.js';
+import { readPromoted } from './revision.js';
 import { promoterOf, store } from './store.js';
 
 export interface RollbackOptions extends StateOptions {
@@ -27,10 +30,20 @@ function earlierThan(served: Promotion, all: readonly Promotion[]): number | nul
   return restored ? earlierThan(restored, all) : served.replaces;
 }
 
+/** Of the working folder, else of the promoted file. A rollback needs no repository. */
+async function gitNear({ file }: Promotion, { files, openGit }: Services): Promise<Git | undefined> {
+  for (const folder of ['.', files.beside(file, '.')]) {
+    const git = (await files.kindOf(folder)) === 'folder' ? await openGit(folder).catch(asFinding) : undefined;
+    if (git && !(git instanceof FluidError)) return git;
+  }
+  return undefined;
+}
+
 /** It is a new promotion, so history stays whole. It is not held to compatibility: it is the way out of a bad one. */
 export function rollback(target: string, options: RollbackOptions, services: Services): Promise<Revision> {
-  return withPromoted(target, options, services, ({ promotion: served, blocks }, snapshot, address) =>
+  return withPromoted(target, options, services, (standing, snapshot, address) =>
     withState(address, services, async (state) => {
+      const { promotion: served, blocks } = standing;
       const all = await state.promotions(served.environment, served.product);
       const number = options.to ?? earlierThan(served, all);
       const wanted = all.find((each) => each.number === number);
@@ -53,10 +66,11 @@ export function rollback(target: string, options: RollbackOptions, services: Ser
         ...wanted,
         number: (all[0]?.number ?? 0) + 1,
         promotedAt: services.now().toISOString(),
-        promoter: await promoterOf(options.promoter, undefined, services),
+        promoter: await promoterOf(options.promoter, await gitNear(served, services), services),
         replaces: served.number,
         restores: wanted.number,
         blocks,
+        carried: carriedTo(readPromoted(wanted), standing),
       };
       await store(state, [promotion]);
       return asRevision(promotion, true);

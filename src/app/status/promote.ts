@@ -9,6 +9,7 @@ import type { Change } from '../../core/model/change.js';
 import type { Contract } from '../../core/model/contract.js';
 import { asRevision, type PromotedContract, type PromoteResult, type Promotion } from '../../core/model/promotion.js';
 import { counted } from '../../core/model/wording.js';
+import { carriedTo } from '../../core/status/carried.js';
 import type { Standing } from '../../core/status/standing.js';
 import { compareRevisions } from '../diff/diff.js';
 import { createProjects } from '../project.js';
@@ -98,6 +99,7 @@ async function judge(
     replaces: served?.promotion.number ?? null,
     restores: null,
     blocks: served?.blocks ?? [],
+    carried: served ? carriedTo(contract, served) : [],
   };
   return { ...head, outcome: 'promoted', revision: kept, promotion };
 }

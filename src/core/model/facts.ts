@@ -23,6 +23,10 @@ export interface Evidence {
   readonly failure: string | null;
   /** Where the data lay, with variables resolved. Absent where no region is stated. */
   readonly region?: { readonly name: string; readonly country?: string | undefined } | undefined;
+  /** The path or the table that was seen, with variables resolved and no secret. Evidence without one is of any place. */
+  readonly place?: string | undefined;
+  /** Whether it is of the served data whatever its place: by a server's check, a load of all the rows or a person's word. */
+  readonly isServed?: boolean | undefined;
 }
 
 /** One small read of a dataset's first rows. */
@@ -79,8 +83,12 @@ const KEPT_PROBES = 100;
 /** A fact takes the place of an earlier one in the same slot. */
 export function slotOf(fact: Fact): string {
   switch (fact.is) {
-    case 'evidence':
-      return JSON.stringify([fact.is, fact.revision, fact.dataset, fact.outcome]);
+    case 'evidence': {
+      // A block, and the pass that lifted it, must outlast what is found at another place.
+      const isApart = fact.outcome === 'sound' || fact.outcome === 'broken';
+      const where = isApart ? fact.isServed || fact.place : undefined;
+      return JSON.stringify([fact.is, fact.revision, fact.dataset, fact.outcome, ...(where ? [where] : [])]);
+    }
     case 'probes':
       return JSON.stringify([fact.is, fact.revision, fact.dataset]);
     case 'load':

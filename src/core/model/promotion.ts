@@ -1,7 +1,7 @@
 // A contract's revision as it was approved for serving. Users store it, so keys are only added.
 import type { Finding } from '../diagnostics/finding.js';
 import type { Change } from './change.js';
-import type { Evidence } from './facts.js';
+import type { Evidence, Probes } from './facts.js';
 import type { ProductKey } from './run.js';
 
 /** Where in Git a revision stands. */
@@ -37,6 +37,8 @@ export interface Promotion extends ProductKey, Origin {
   readonly restores: number | null;
   /** The blocks that stood then. They outlive the revision under which they were found. */
   readonly blocks: readonly Evidence[];
+  /** What was last found of the degrading and freshness rules that it left unchanged. It holds until they are judged anew. */
+  readonly carried?: readonly (Evidence | Probes)[];
 }
 
 /** A promotion as commands print it. */

@@ -73,6 +73,7 @@ export type WarningCode =
   | 'supporting-data'
   | 'engine'
   | 'alert'
+  | 'other-data'
   | 'contract';
 
 /** Something that the reader should know and that breaks no rule. */

@@ -1,6 +1,7 @@
 // The access decision: whether a caller may read a dataset, and what it then sees.
 import type { Caller } from '../model/access.js';
 import type { Lists, Offer, View } from '../model/offer.js';
+import { READING } from '../model/permissions.js';
 import type { ProductStatus } from '../model/status.js';
 import { listed } from '../model/wording.js';
 import { type Denial, deny } from './denial.js';
@@ -97,6 +98,13 @@ export function denialsOf(offer: Offer, caller: Caller, narrowing: Narrowing, { 
 
 export function decide(offer: Offer, caller: Caller, narrowing: Narrowing, occasion: Occasion): Decision {
   return denialsOf(offer, caller, narrowing, occasion)[0] ?? { is: 'allow', view: viewFor(offer, caller) };
+}
+
+/** Of the datasets that the caller could find, describe or query, were their product healthy. */
+export function viewsOpenTo(caller: Caller, offers: readonly Offer[], narrowing: Narrowing): View[] {
+  const isOpen = (offer: Offer): boolean =>
+    READING.some((action) => denialsOf(offer, caller, narrowing, { action, status: undefined }).length === 0);
+  return offers.filter(isOpen).map((offer) => viewFor(offer, caller));
 }
 
 /** Whether a caller may learn that the dataset's product exists, though its model or use case may keep it from reading. */

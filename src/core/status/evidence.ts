@@ -22,31 +22,28 @@ function outcomeOf(rules: readonly RuleResult[]): Evidence['outcome'] {
   return blocking.every(({ status }) => status === 'passed') ? 'sound' : 'doubtful';
 }
 
+export type Whereabouts = Pick<Evidence, 'region' | 'place' | 'isServed'>;
+
 /** By the dataset's name. */
-export type Regions = ReadonlyMap<string, Evidence['region']>;
+type Seen = ReadonlyMap<string, Whereabouts>;
 
 /** The check must have been of the contract's own data, whole. */
-export function factsOfCheck(result: CheckResult, revision: string, regions: Regions): Evidence[] {
+export function factsOfCheck(result: CheckResult, revision: string, seen: Seen): Evidence[] {
   return result.datasets.map(({ name, rows, columns }) => {
     const rules = rulesOf(result.rules, name);
     const head = { is: 'evidence', revision, dataset: name, at: result.startedAt, run: null } as const;
-    return { ...head, outcome: outcomeOf(rules), rules, rows, columns, failure: null, region: regions.get(name) };
+    return { ...head, outcome: outcomeOf(rules), rules, rows, columns, failure: null, ...seen.get(name) };
   });
 }
 
-/** Of a check that could not start. Data that is gone or unreadable is broken, and any other failure leaves doubt. */
-export function factOfFailure({ code, message }: FluidError, dataset: string, revision: string, at: Date): Evidence {
-  const outcome = code === 'file-not-found' || code === 'unreadable-file' ? 'broken' : 'doubtful';
+/** Data that is gone or unreadable is broken, and any other failure leaves doubt. */
+export const meansGone = ({ code }: FluidError): boolean => code === 'file-not-found' || code === 'unreadable-file';
+
+/** Of a check that could not start. */
+export function factOfFailure(why: string, isGone: boolean, dataset: string, revision: string, at: string): Evidence {
   const unseen = { run: null, rules: [], rows: null, columns: null };
-  return {
-    is: 'evidence',
-    revision,
-    dataset,
-    outcome,
-    at: at.toISOString(),
-    ...unseen,
-    failure: withoutSecrets(message),
-  };
+  const outcome = isGone ? 'broken' : 'doubtful';
+  return { is: 'evidence', revision, dataset, outcome, at, ...unseen, failure: withoutSecrets(why) };
 }
 
 /** A replay of the DLQ reads only rows that were rejected before, so it is no sample of the source. */
@@ -61,7 +58,7 @@ function intakesOf({ state, kind, streams, build_id: build, run_id: run }: Run, 
 }
 
 /** `commits` are the last of each dataset that the build writes. */
-export function factsOfRun(run: Run, commits: readonly Commit[], revision: string, regions: Regions): Fact[] {
+export function factsOfRun(run: Run, commits: readonly Commit[], revision: string, seen: Seen): Fact[] {
   const { state, error_code, records_total, records_read, records_rejected } = run;
   const ending: Fact = {
     is: 'ending',
@@ -84,9 +81,11 @@ export function factsOfRun(run: Run, commits: readonly Commit[], revision: strin
     );
     const landed = run.streams.filter(({ expose }) => expose === dataset).reduce((sum, each) => sum + each.records, 0);
     const found =
-      kind === 'replace' ? { outcome: outcomeOf(rules), rows: landed } : ({ outcome: 'added', rows: null } as const);
-    const seen = { columns: columns.map(({ name }) => name), region: regions.get(dataset) };
-    return [...load, { is: 'evidence', revision, dataset, at, run: writer, rules, failure: null, ...seen, ...found }];
+      kind === 'replace'
+        ? { outcome: outcomeOf(rules), rows: landed, isServed: true }
+        : ({ outcome: 'added', rows: null } as const);
+    const shape = { columns: columns.map(({ name }) => name), ...seen.get(dataset) };
+    return [...load, { is: 'evidence', revision, dataset, at, run: writer, rules, failure: null, ...shape, ...found }];
   };
   return [ending, ...intakesOf(run, ending.at), ...commits.flatMap(ofCommit)];
 }
@@ -98,6 +97,12 @@ export function evidenceOf(facts: readonly Fact[], name: string): Evidence[] {
     .toSorted((a, b) => b.at.localeCompare(a.at) || Number(b.outcome === 'broken') - Number(a.outcome === 'broken'));
 }
 
+/** Whether it saw other data than the block did. A new revision may well have moved the data. */
+export function isElsewhere({ place, isServed, revision, dataset }: Evidence, block: Evidence): boolean {
+  const isComparable = !isServed && revision === block.revision && dataset === block.dataset;
+  return isComparable && place !== undefined && block.place !== undefined && place !== block.place;
+}
+
 /** A block stands until all of its dataset passes or, if the revision has no such dataset, until every dataset has. */
 export function standingBlocks(
   facts: readonly Fact[],
@@ -105,13 +110,14 @@ export function standingBlocks(
   datasets: readonly Pick<Dataset, 'name'>[],
 ): Evidence[] {
   const names = datasets.map(({ name }) => name);
-  const hasPassed = (name: string, since: string): boolean =>
-    evidenceOf(facts, name).some(({ outcome, at }) => outcome === 'sound' && at > since);
+  const hasPassed = (name: string, block: Evidence): boolean =>
+    evidenceOf(facts, name).some((each) => each.outcome === 'sound' && each.at > block.at && !isElsewhere(each, block));
   const all = [...facts, ...inherited];
   return [...new Set([...names, ...inherited.map(({ dataset }) => dataset)])].flatMap((name) => {
-    const block = evidenceOf(all, name).find(({ outcome }) => outcome === 'broken');
     const judges = names.includes(name) ? [name] : names;
-    return block && !judges.every((each) => hasPassed(each, block.at)) ? [block] : [];
+    const stands = (block: Evidence): boolean =>
+      block.outcome === 'broken' && !judges.every((each) => hasPassed(each, block));
+    return evidenceOf(all, name).find(stands) ?? [];
   });
 }
 
@@ -121,15 +127,19 @@ export interface Judged {
 }
 
 /** The last word on each rule of a dataset. New rows that keep a rule say nothing of the old ones that broke it. */
-export function lastResults(facts: readonly Fact[], dataset: Dataset): Judged[] {
+export function lastResults(facts: readonly Fact[], dataset: Dataset, carried: readonly Fact[]): Judged[] {
   const all = evidenceOf(facts, dataset.name).filter(({ failure }) => failure === null);
   const whole = all.find(({ outcome }) => outcome !== 'added');
   const added = all[0] === whole ? undefined : all[0];
   const judged = new Map<string, Judged>();
-  for (const evidence of [whole ?? [], added ?? []].flat()) {
+  const since = evidenceOf([...carried, ...(added ? [added] : [])], dataset.name).filter(
+    (each) => each === added || each.at > (whole?.at ?? ''),
+  );
+  for (const evidence of [whole ?? [], since.toReversed()].flat()) {
     for (const result of evidence.rules) {
       const isOfAllRows = dataset.rules.some(({ id, demand }) => id === result.id && OF_ALL_ROWS.includes(demand.is));
-      if (isOfAllRows || judged.get(result.id)?.result.status !== 'failed') judged.set(result.id, { result, evidence });
+      const isLastWord = evidence.outcome !== 'added' || isOfAllRows;
+      if (isLastWord || judged.get(result.id)?.result.status !== 'failed') judged.set(result.id, { result, evidence });
     }
   }
   return [...judged.values()];

@@ -57,7 +57,9 @@ export function graphAround(
       isCut ||= isBeyond;
       if (isBeyond || !admit(link.ref, link)) continue;
       const [from, to] = way === 'upstreams' ? [link.ref, ref] : [ref, link.ref];
-      edges.set(JSON.stringify([from, to]), { from, to, assets: link.assets ?? [] });
+      // An agent's view names only its own product's assets, so the two ends may differ.
+      const key = JSON.stringify([from, to]);
+      if (!edges.get(key)?.assets.length) edges.set(key, { from, to, assets: link.assets ?? [] });
       plan({ ref: link.ref, way, depth: depth + 1 });
     }
   }

@@ -1,6 +1,6 @@
 // What is known of a promoted product, whatever the time and its upstreams.
 import type { Contract, Dataset } from '../model/contract.js';
-import type { Ending, Evidence, Fact } from '../model/facts.js';
+import type { Ending, Evidence, Fact, Probes } from '../model/facts.js';
 import type { Incident } from '../model/incident.js';
 import type { Offer } from '../model/offer.js';
 import type { Promotion } from '../model/promotion.js';
@@ -8,7 +8,7 @@ import { MISSING_TABLE } from '../model/results.js';
 import type { Cause, Status } from '../model/status.js';
 import type { Stewardship } from '../model/stewardship.js';
 import type { Region } from '../policy/regions.js';
-import { evidenceOf, type Judged, lastResults, standingBlocks } from './evidence.js';
+import { evidenceOf, isElsewhere, type Judged, lastResults, standingBlocks } from './evidence.js';
 import { type AgeLimit, ageLimits } from './freshness.js';
 import { type Level, levelsOf } from './levels.js';
 import { lifecycleOf, retiredOf } from './lifecycle.js';
@@ -32,6 +32,7 @@ export interface DatasetStanding {
   readonly judged: readonly Judged[];
   readonly limits: readonly AgeLimit[];
   readonly levels: readonly Level[];
+  readonly probes: Probes | undefined;
   /** Undefined where it is not known. */
   readonly region: Region | undefined;
 }
@@ -77,15 +78,6 @@ export const isGone = ({ outcome, failure, rules }: Evidence): boolean =>
   outcome === 'broken' && (failure !== null || rules.some(({ kind }) => kind === MISSING_TABLE));
 
 function ofDataset({ dataset: { name: dataset }, evidence: [last], judged }: DatasetStanding): Cause[] {
-  if (last === undefined)
-    return [
-      {
-        status: 'unknown',
-        code: 'not-checked',
-        message: `${dataset} has no recorded check of this revision.`,
-        dataset,
-      },
-    ];
   const ofRules = judged.flatMap(({ result: { id: rule, severity, status }, evidence }): Cause[] => {
     const head = { status: 'degraded', dataset, rule, ...byRun(evidence) } as const;
     if (severity === 'degrading' && status === 'failed')
@@ -94,6 +86,10 @@ function ofDataset({ dataset: { name: dataset }, evidence: [last], judged }: Dat
     const how = status === 'errored' ? 'errored' : 'did not run';
     return [{ ...head, code: 'rule-not-run', message: `The blocking rule ${rule} ${how} on ${dataset}.` }];
   });
+  if (last === undefined) {
+    const message = `${dataset} has no recorded check of this revision.`;
+    return [...ofRules, { status: 'unknown', code: 'not-checked', message, dataset }];
+  }
   const message = `The last check of ${dataset} could not reach its data.`;
   const isUnreached = last.failure !== null && last.outcome === 'doubtful';
   return isUnreached ? [{ status: 'degraded', code: 'rule-not-run', message, dataset }, ...ofRules] : ofRules;
@@ -117,26 +113,39 @@ function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
   return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
 }
 
-export function standingOf(promoted: Promoted, facts: readonly Fact[], incidents: readonly Incident[]): Standing {
+function blocksOf({ promotion, contract }: Promoted, facts: readonly Fact[]): Evidence[] {
+  const live = contract.datasets.filter((dataset) => retiredOf(contract, [dataset]).length === 0);
+  const retired = contract.datasets.filter((dataset) => !live.includes(dataset)).map(({ name }) => name);
+  return standingBlocks(facts, promotion.blocks, live).filter(({ dataset }) => !retired.includes(dataset));
+}
+
+export function standingOf(promoted: Promoted, stored: readonly Fact[], incidents: readonly Incident[]): Standing {
   const { promotion, contract } = promoted;
+  const { carried = [] } = promotion;
+  const blocks = blocksOf(promoted, stored);
+  // A pass that could not lift a block must not hide the rules that failed, or put off the next check.
+  const facts = stored.filter(
+    (fact) =>
+      fact.is !== 'evidence' ||
+      fact.outcome !== 'sound' ||
+      !blocks.some((block) => fact.at > block.at && isElsewhere(fact, block)),
+  );
   const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
   // No later load would ever take the place of one by a build that is gone.
   const current = facts.filter((fact) => fact.is !== 'intake' || isBuilt(fact.build));
   const datasets = contract.datasets.map((dataset): DatasetStanding => {
-    const judged = lastResults(facts, dataset);
+    const judged = lastResults(facts, dataset, carried);
     const isRetired = retiredOf(contract, [dataset]).length > 0;
     const limits = isRetired ? [] : ageLimits(contract, dataset, facts, judged);
     const evidence = evidenceOf(facts, dataset.name);
     const region = regionOf(serverIn(contract, dataset, promotion.environment), evidence);
-    return { dataset, isRetired, evidence, judged, limits, levels: levelsOf(contract, dataset, current), region };
+    const [probes] = [...facts, ...carried]
+      .filter((fact): fact is Probes => fact.is === 'probes' && fact.dataset === dataset.name)
+      .toSorted((a, b) => b.at.localeCompare(a.at));
+    const levels = levelsOf(contract, dataset, probes ? [probes, ...current] : current);
+    return { dataset, isRetired, evidence, judged, limits, levels, probes, region };
   });
   const live = datasets.filter(({ isRetired }) => !isRetired);
-  const retired = datasets.filter(({ isRetired }) => isRetired).map(({ dataset }) => dataset.name);
-  const blocks = standingBlocks(
-    facts,
-    promotion.blocks,
-    live.map(({ dataset }) => dataset),
-  ).filter(({ dataset }) => !retired.includes(dataset));
   const endings = facts
     .filter((fact): fact is Ending => fact.is === 'ending' && isBuilt(fact.build))
     .toSorted((a, b) => b.at.localeCompare(a.at));

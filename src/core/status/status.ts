@@ -23,7 +23,7 @@ export interface Upstream {
   readonly isMet: boolean;
 }
 
-const SPOILS: readonly Status[] = ['retired', 'blocked', 'degraded'];
+export const SPOILS: readonly Status[] = ['retired', 'blocked', 'degraded'];
 
 function meets({ contract }: Standing, { dataset: wanted, versionConstraint }: Input): boolean {
   const dataset = contract.datasets.find(({ id, name }) => [id, name].includes(wanted?.value ?? name));
@@ -92,6 +92,14 @@ function ownCauses(standing: Standing, sovereigns: readonly Standing[], products
   );
 }
 
+/** `causes` has the gravest first. */
+export function reasonOf(causes: readonly Cause[]): string {
+  const [first] = causes;
+  if (first === undefined) return 'No blocking or degrading rule fails, and nothing is known to be stale.';
+  const more = causes.filter(({ status }) => status === first.status).length - 1;
+  return `${first.message}${more > 0 ? ` It has ${counted(more, 'more cause')}.` : ''}`;
+}
+
 export function statusOf(
   standing: Standing,
   products: Products,
@@ -111,14 +119,10 @@ export function statusOf(
   const own = ownCauses(standing, sovereigns, products, now);
   const spoiling = own.filter(({ status }) => SPOILS.includes(status));
   const causes = [...spoiling, ...inherited, ...own.slice(spoiling.length)];
-  const [first] = causes;
-  const more = causes.filter(({ status }) => status === first?.status).length - 1;
   const { replacement } = standing.stewardship;
   return {
-    current: first?.status ?? 'healthy',
-    reason: first
-      ? `${first.message}${more > 0 ? ` It has ${counted(more, 'more cause')}.` : ''}`
-      : 'No blocking or degrading rule fails, and nothing is known to be stale.',
+    current: causes[0]?.status ?? 'healthy',
+    reason: reasonOf(causes),
     causes,
     ...(replacement !== undefined && { replacement }),
   };

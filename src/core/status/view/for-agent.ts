@@ -3,6 +3,7 @@ import type { Caller } from '../../model/access.js';
 import type { View } from '../../model/offer.js';
 import type { RuntimeView, ViewColumn } from '../../model/runtime-view.js';
 import { isNamedIn } from '../../policy/sight.js';
+import { mayNameRule, statusForAgent } from '../told.js';
 
 export interface Reach {
   readonly caller: Caller;
@@ -23,6 +24,7 @@ export function viewForAgent(whole: RuntimeView, { caller, views, isAnswerable }
   const { view_schema_version, served_at, product, status, lineage, compatibility, links } = whole;
   const { authored_contract, schema, freshness, tests, observability } = whole;
   const [governance, permissions] = [whole.governance.effective, whole.agent_permissions.effective];
+  const { upstreams, downstreams } = lineage.effective;
   const shown = ({ name, asset = '', ...rest }: ViewColumn): ViewColumn[] => {
     const sight = sightOf(asset, name);
     if (sight === 'denied') return [];
@@ -36,8 +38,7 @@ export function viewForAgent(whole: RuntimeView, { caller, views, isAnswerable }
       ...authored_contract,
       provenance: { ...authored_contract.provenance, validation: { status: 'passed' } },
     },
-    // A cause names datasets and rules.
-    status: views.length > 0 ? status : { current: status.current, reason: `The product is ${status.current}.` },
+    status: statusForAgent(status, views, () => upstreams),
     assets: whole.assets
       .filter(({ id }) => viewOf(id))
       .map(({ id, kind, status: own }) => ({ id, kind, ref: id, status: own })),
@@ -52,7 +53,8 @@ export function viewForAgent(whole: RuntimeView, { caller, views, isAnswerable }
     tests: {
       summary: tests.summary,
       current: tests.current
-        .filter(({ asset, columns = [] }) => viewOf(asset) && columns.every((name) => sightOf(asset, name) === 'clear'))
+        .filter(({ asset, columns = [] }) => columns.every((name) => sightOf(asset, name) === 'clear'))
+        .filter(({ id, asset }) => mayNameRule(id, asset, views))
         .map(({ id, asset = null, severity, status: own, last_run_at }) => ({
           id,
           asset,
@@ -61,7 +63,12 @@ export function viewForAgent(whole: RuntimeView, { caller, views, isAnswerable }
           last_run_at,
         })),
     },
-    lineage,
+    lineage: {
+      effective: {
+        upstreams: upstreams.map((link) => ({ ...link, assets: [] })),
+        downstreams: downstreams.map((link) => ({ ...link, assets: link.assets?.filter(viewOf) ?? [] })),
+      },
+    },
     governance: {
       effective: {
         classifications: governance.classifications,

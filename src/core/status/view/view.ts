@@ -33,10 +33,10 @@ const AVAILABILITY: Readonly<Record<Status, ViewLink['status']>> = {
 /** What stands between a repository and a commit in the address of a file, by a word of the host's name. */
 const FILE_PAGES = Object.entries({ github: 'blob', gitlab: '-/blob', bitbucket: 'src', codeberg: 'src/commit' });
 
-/** An id stands for its highest major version, and `id@1` for an earlier one. */
+/** An id stands for its highest major version, and `id@1` for an earlier one. A URL's path cannot hold an id of only dots. */
 export function nameOf(standing: Standing, products: Products): string {
   const { product, major } = standing.promotion;
-  return products.withId(product)[0] === standing ? product : `${product}@${major}`;
+  return products.withId(product)[0] === standing && /[^.]/.test(product) ? product : `${product}@${major}`;
 }
 
 function pageOf({ repository, path, commit }: Origin): string | null {
