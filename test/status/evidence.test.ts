@@ -1,5 +1,6 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { rollback } from '../../src/index.js';
 import { git } from '../support/git.js';
@@ -112,7 +113,7 @@ test('of several datasets only the one at fault is gone, and the others are chec
   expect((await here.view('m')).observability.incidents).toMatchObject([
     { changes: [{ reason: 'The data of two is gone or unreadable.' }] },
   ]);
-  here.write('two.csv', 'PAR1\0\0\0\0\0\0\0\0\0\0\0\0PAR1');
+  writeFileSync(join(here.cwd, 'two.csv'), gzipSync(GOOD).subarray(0, 15));
   await expect(here.check('m')).rejects.toMatchObject({ code: 'unreadable-file' });
   expect(await assets()).toBe('unknown missing available');
 });

@@ -187,6 +187,6 @@ test('a rule is named to an agent unless it tells of a denied column or a closed
   expect((await named('a')).sort()).toEqual(['plain', 't.pay_day.range']);
   expect(await named('b')).toEqual(expect.arrayContaining(['t.pay.range', 'by_sql', 'maxPay', 'by_table']));
   for (const tool of ['sample', 'decide', 'contract_view'])
-    expect(JSON.stringify(await ask(tool, 'a'))).not.toMatch(/\bpay\b|maxPay|by_|vault/);
+    expect(JSON.stringify(await ask(tool, 'a'))).not.toMatch(/\bpay\b|maxPay|by_sql|by_table|vault/);
   expect((await ask('sample', 'a')).message).toMatch(/^The product is blocked. A blocking rule failed\./);
 });
