@@ -141,8 +141,8 @@ test('a wrong request is a problem that says what is wrong', async () => {
 });
 
 test('OpenAPI allows the names that the server takes, and an id of dots has links that work', async () => {
-  const { ask } = await served({ a: landed('a') }, { 'dots.odcs.yaml': JSON.stringify(DOTS) });
-  const { paths } = await ask('openapi.json');
+  const { ask, url } = await served({ a: landed('a') }, { 'dots.odcs.yaml': JSON.stringify(DOTS) });
+  const { paths } = await (await fetch(`${url}/api/v0/openapi.json`)).json();
   const { schema } = paths['/api/v0/products/{id}/decide'].post.requestBody.content['application/json'];
   const allows = new Ajv().compile(schema);
   for (const use_case of [' ', '\t\n', '', 'a\0', ' a b ', 'a'.repeat(256), ` ${'a'.repeat(256)}`]) {

@@ -1,5 +1,4 @@
 // A status as a caller who is no operator is told it. Every route and tool that gives such a caller a reason takes it from here.
-import { sqlOf } from '../checks/own-sql.js';
 import { allColumns, type Column } from '../model/contract.js';
 import type { View } from '../model/offer.js';
 import type { ViewLink } from '../model/runtime-view.js';
@@ -34,14 +33,14 @@ export function mayNameRule(id: string, asset: string | null | undefined, views:
   const rule = [...dataset.rules, ...contract.rules].find((each) => each.id === id);
   if (rule?.columns.some((column) => allColumns(denied).includes(column))) return false;
   const referred = rule?.demand.is === 'relationship' ? rule.demand.to.map(({ text }) => text) : [];
-  const texts = [id, (rule && sqlOf(rule)) ?? '', ...referred];
+  const texts = [id, rule && 'sql' in rule.demand ? rule.demand.sql : '', ...referred];
   const known = [dataset, ...dataset.columns.filter((column) => !denied.includes(column))].map(({ name }) => name);
   return [...closed, ...denied]
     .flatMap(({ name, physicalName }) => [name, physicalName])
     .every((name) => !texts.some((text) => mentions(text, name, known)));
 }
 
-/** The words for a cause whose own name a rule, a dataset or a product that the caller may not know of. */
+/** For a cause whose own words name a rule, a dataset or a product that the caller may not know of. */
 function vaguely({ code, status, rule }: Cause, dataset: string | undefined): string {
   const it = dataset ?? 'a dataset';
   switch (code) {
