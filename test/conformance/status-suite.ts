@@ -24,7 +24,11 @@ export function statusSuite(newAddress) {
     expect(new Set(products[0].served.facts)).toEqual(new Set([evidence('r1', '2026-06-02'), load]));
     expect(await store.changesSince('default', tick)).toEqual({ tick, products: [] });
 
+    const { promotion: own, facts } = await store.served(KEY);
+    expect([own, new Set(facts)]).toEqual([promotion(1), new Set(products[0].served.facts)]);
+
     await store.promote([promotion(2, { major: 2, replaces: 1 })]);
+    expect(await store.served(KEY)).toBeUndefined();
     const later = (await store.changesSince('default', tick)).products.toSorted((a, b) => a.key.major - b.key.major);
     expect(later.map(({ served }) => served)).toEqual([
       undefined,

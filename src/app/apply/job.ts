@@ -26,6 +26,8 @@ export interface RunOptions extends StateOptions {
   readonly allowNotRun?: boolean | undefined;
   /** Lands rows though an anomaly of the severity `error` is found, which makes the run part of the history. */
   readonly acceptAnomalies?: boolean | undefined;
+  /** Vouches that it loads the served data, though the promoted contract lies in another folder. */
+  readonly asServed?: boolean | undefined;
   /** Files to read in place of the contract's source. */
   readonly source?: string | undefined;
   /** A file for the rows that land. Where the contract names no place for its table, it is that table. */
