@@ -26,7 +26,14 @@ export interface RunTableOptions extends ApplyOptions, ResolveOptions {}
 export interface RunSelectionOptions
   extends Pick<
       ApplyOptions,
-      'env' | 'stateRoot' | 'fullRefresh' | 'allowDataLoss' | 'allowNotRun' | 'acceptAnomalies' | 'memoryLimit'
+      | 'env'
+      | 'stateRoot'
+      | 'fullRefresh'
+      | 'allowDataLoss'
+      | 'allowNotRun'
+      | 'acceptAnomalies'
+      | 'asServed'
+      | 'memoryLimit'
     >,
     SelectOptions,
     ScheduleOptions {}
@@ -45,7 +52,8 @@ export async function runContract(
   options: RunTableOptions,
   services: Services,
 ): Promise<ApplyResult | CheckResult> {
-  const { source, outputGood, outputBad, env, stateRoot, allowNotRun, memoryLimit, signal, onProgress } = options;
+  const { source, outputGood, outputBad, env, stateRoot, allowNotRun, asServed, memoryLimit, signal, onProgress } =
+    options;
   if ((await services.files.kindOf(path)) === 'folder')
     throw new FluidError(
       'usage',
@@ -54,7 +62,11 @@ export async function runContract(
   const contract = await loadContract(path, env, services);
   if (contract.product.builds.length > 0 || (source ?? outputGood ?? outputBad) !== undefined)
     return apply(path, options, services);
-  return check(contract, { env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true }, services);
+  return check(
+    contract,
+    { env, stateRoot, allowNotRun, asServed, memoryLimit, signal, onProgress, record: true },
+    services,
+  );
 }
 
 export async function runTable(
