@@ -84,6 +84,8 @@ describe('resolve', () => {
     expect(await outcome(resolveTable('id.orders', { cwd, root: 'fin' }))).toBe('fin/erp/silver_erp_orders_v2.yml');
     expect(await outcome(resolveTable('id.stock', { cwd, root: 'fin' }))).toBe('unknown-name');
     expect(await outcome(resolveTable('clicks', { cwd }))).toBe('invalid-config');
+    const emptied = workspace({ '_registry.yaml': '', 'silver_erp_orders_v1.yml': orders(1) });
+    expect(await outcome(resolveTable(ORDERS, { cwd: emptied }))).toBe('invalid-config');
     await expect(resolveTable('parts', { cwd })).rejects.toThrow(/parts_v1\.yml.*\n.*parts_v2\.yml/);
   });
 });

@@ -24,7 +24,7 @@ const lastSlash = (file: string): number => Math.max(file.lastIndexOf('/'), file
 export const baseOf = (file: string): string => file.slice(lastSlash(file) + 1);
 /** With its closing slash. */
 export const folderOf = (file: string): string => file.slice(0, lastSlash(file) + 1);
-export const foldersOf = (file: string): string[] => file.split(/[\\/]/).slice(0, -1);
+const foldersOf = (file: string): string[] => file.split(/[\\/]/).slice(0, -1);
 
 export function parseFileName(file: string): FileName {
   const own = baseOf(file).toLowerCase();
@@ -62,7 +62,7 @@ export function compareVersions(a: string | undefined, b: string | undefined): n
 }
 
 /** Whether a version is the one asked for, or lies within it: `2`, `v2` and `v2.0` ask for v2, and `v2` for 2.1.0 too. */
-export function isWithinVersion(version: string | undefined, asked: string): boolean {
+function isWithinVersion(version: string | undefined, asked: string): boolean {
   const [has, wanted] = [numbersOf(version), numbersOf(asked)];
   if (has === undefined || wanted === undefined) return version?.toLowerCase() === asked.toLowerCase();
   return wanted.every((number, index) => number === (has[index] ?? 0));

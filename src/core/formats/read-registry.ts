@@ -95,7 +95,7 @@ const INDIRECT = /\{\w+\}|[&*\\]/;
  */
 export function abridgeRegistry(text: string, mentions: (text: string) => boolean): string {
   const matters = (part: string): boolean => mentions(part) || INDIRECT.test(part);
-  if (!matters(text)) return NO_ENTRIES;
+  if (!matters(text) && /^(entries|contracts):/m.test(text)) return NO_ENTRIES;
   const indent = /^(?:entries|contracts):[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*( *)- /m.exec(text);
   if (indent === null) return text;
   const start = indent.index + indent[0].length - `${indent[1]}- `.length;
