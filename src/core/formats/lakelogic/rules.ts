@@ -9,7 +9,7 @@ import type { Inheriting } from './document.js';
 import { referenceOf } from './places.js';
 import { bracketed, literalText, quoted, quotedText } from './sql-text.js';
 
-export const fieldOf = (settings: Entry): Entry => (settings.isMapping ? settings.first('field', 'column') : settings);
+const fieldOf = (settings: Entry): Entry => (settings.isMapping ? settings.first('field', 'column') : settings);
 
 /** What a short rule asks of a declared column, and the same as SQL for one that only the source has. */
 type Short = (settings: Entry, field: string) => { readonly demand?: Demand; readonly sql: string } | string;
