@@ -109,3 +109,11 @@ test('what is not done, and leaves the rows right, is reported by name', async (
   const { exitCode, unenforced } = await here.apply();
   expect([exitCode, unenforced.map(({ key }) => key)]).toEqual([0, ['lineage.enabled', 'schedule']]);
 });
+
+test('an overwrite whose rows are all rejected among its steps is refused', async () => {
+  const here = lakehouse(lakelogic({ id: 'int' }, { transformations: [{ filter: 'true' }] }), { 'in.csv': 'id\nx\n' });
+  expect(await here.apply()).toMatchObject({
+    exitCode: 1,
+    error: expect.stringContaining('Every row breaks t.id.type'),
+  });
+});

@@ -14,7 +14,7 @@ import type { ReadSettings } from '../../core/model/server.js';
 import type { Storage } from '../../core/model/storage.js';
 import { storageFor } from '../../core/model/storage-for.js';
 import { holdingBoth, holdsAll } from '../../core/model/widening.js';
-import type { Controls } from '../../core/runs/staging.js';
+import type { Check, Controls } from '../../core/runs/staging.js';
 import type { Counts } from '../../core/runs/tally.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import type { Source } from '../../core/sql/source.js';
@@ -47,6 +47,7 @@ export interface Part {
 export interface Screened {
   readonly staged: Staged;
   readonly counts: Counts;
+  readonly blamed: readonly Check[];
 }
 
 export interface Opening {

@@ -55,18 +55,18 @@ export function guardOthersRows({ attempt, replaces, holding, destination }: Lan
     );
 }
 
-export function guardAgainstLoss({ attempt, replaces, holding, destination }: Landing, { verdict }: Drafted): void {
+export function guardAgainstLoss(
+  { attempt, replaces, holding, destination }: Landing,
+  { verdict, batch }: Drafted,
+): void {
   if (!replaces || attempt.options.allowDataLoss) return;
   const lands = sum(verdict.counts.map((counts) => counts.lands));
-  const rejected = sum(verdict.counts.map((counts) => counts.rejected));
+  const screened = batch.parts.flatMap(({ journey }) => journey?.screened ?? []);
+  const rejected = sum([...verdict.counts, ...screened.map(({ counts }) => counts)].map((counts) => counts.rejected));
+  const broken = new Set([...screened, verdict].flatMap(({ blamed }) => blamed.map(({ rule }) => rule.id)));
   const advice = 'If that is meant, add --allow-data-loss.';
   if (lands === 0 && rejected > 0)
-    refuseLoad(
-      `Every row breaks ${listed(
-        verdict.blamed.map(({ rule }) => rule.id),
-        5,
-      )}, so ${destination.label} would be empty. ${advice}`,
-    );
+    refuseLoad(`Every row breaks ${listed([...broken], 5)}, so ${destination.label} would be empty. ${advice}`);
   if (lands === 0 && holding.hasRows)
     refuseLoad(`The source has no rows, so ${destination.label} would be emptied. ${advice}`);
 }

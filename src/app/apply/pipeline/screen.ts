@@ -49,7 +49,7 @@ export async function screenPart(
     attempt.journal.noteRules(whole, { adds: false });
     holdToPolicy(attempt, batch, verdict, 0);
     requireKept(attempt, [...verdict.unrouted, ...whole]);
-    return { batch, staged, counts: verdict.counts[0] ?? NO_COUNTS };
+    return { batch, staged, counts: verdict.counts[0] ?? NO_COUNTS, blamed: verdict.blamed };
   });
 }
 
