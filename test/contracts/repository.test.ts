@@ -36,6 +36,7 @@ describe('resolve', () => {
       entity: 'orders',
     });
     expect(await at('silver.orders', { contractVersion: '2' })).toMatch(/_v2\.yml$/);
+    expect(await at('silver_sap_erp_orders_v2')).toMatch(/_v2\.yml$/);
     expect(await at('gold_fin_sales')).toBe('fin/gold_fin_sales_active.json');
     for (const name of ['refunds', 'fin.returns']) expect(await at(name)).toBe('fin/refunds/contract.fluid.yaml');
     expect(await at('bronze_erp_leads')).toBe('ambiguous-input');

@@ -51,6 +51,13 @@ export async function resolveTable(name: string, options: ResolveOptions, servic
   const { files } = services;
   const { root = '.', contractVersion } = options;
   let places = await placesCalled(name, options, files);
+  const [, table, version] = (places.length === 0 && !contractVersion && /^(.+)_(v\d[\d.]*)$/i.exec(name)) || [];
+  if (
+    table &&
+    version &&
+    ofVersion(await placesCalled(table, options, files), version, (each) => each.version).length > 0
+  )
+    return resolveTable(table, { ...options, contractVersion: version }, services);
   const isSettled =
     places.length > 0 &&
     (contractVersion === undefined || ofVersion(places, contractVersion, ({ version }) => version).length > 0);
