@@ -33,6 +33,10 @@ import type { StateOptions } from './app/state.js';
 import { type RollbackOptions, revisions as revisionsOf, rollback as rollBack } from './app/status/history.js';
 import { type PromoteOptions, promote as promoteContracts } from './app/status/promote.js';
 import { view as viewOf } from './app/status/view.js';
+import {
+  applyContractTemplate as applyTemplate,
+  type TemplateOptions,
+} from './app/template/apply-contract-template.js';
 import { type ValidateOptions, validate as validateContracts } from './app/validate/validate.js';
 import type { Converted } from './core/formats/conversion.js';
 import type { AuditRecord } from './core/model/access.js';
@@ -48,6 +52,7 @@ import type { CheckResult } from './core/model/results.js';
 import type { LogEntry, StreamCursor } from './core/model/run.js';
 import type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 import type { RuntimeView } from './core/model/runtime-view.js';
+import type { TemplateResult } from './core/model/template.js';
 import type { ValidationResult } from './core/model/validation.js';
 import { rejectsFormat } from './report/rejects.js';
 import { createServices } from './wiring.js';
@@ -74,6 +79,7 @@ export type { SweepOptions } from './app/runs/sweep.js';
 export type { StateOptions } from './app/state.js';
 export type { RollbackOptions } from './app/status/history.js';
 export type { PromoteOptions } from './app/status/promote.js';
+export type { TemplateOptions } from './app/template/apply-contract-template.js';
 export type { ValidateOptions } from './app/validate/validate.js';
 export { type ErrorCode, FluidError, InvalidContractError } from './core/diagnostics/errors.js';
 export type { Finding } from './core/diagnostics/finding.js';
@@ -93,6 +99,7 @@ export type { LogEntry, Run, StreamCursor, StreamRun } from './core/model/run.js
 export type { RunsDiff, RunsStatus, Stats, SweepResult } from './core/model/run-reports.js';
 export type { RuntimeView } from './core/model/runtime-view.js';
 export type { ProductStatus, Status } from './core/model/status.js';
+export type { ListMode, TemplatedContract, TemplateResult } from './core/model/template.js';
 export type { ValidationResult } from './core/model/validation.js';
 
 /** What the functions otherwise take from the process. */
@@ -253,6 +260,14 @@ export function validate(
   options: Context & ValidateOptions = {},
 ): Promise<ValidationResult> {
   return validateContracts([paths].flat(), options, servicesFor(options));
+}
+
+/**
+ * Merges a template into the contracts of a registry, or into those given, and keeps their comments and layout. If any
+ * would be invalid, none is written, and the result has `exitCode: 1`.
+ */
+export function applyContractTemplate(options: Context & TemplateOptions): Promise<TemplateResult> {
+  return applyTemplate(options, servicesFor(options));
 }
 
 /** Compares a contract, or a folder of them, with a `baseline` or with its state at the Git revision `against`. */

@@ -27,6 +27,13 @@ export interface FoundFiles {
   readonly recorded?: readonly string[] | undefined;
 }
 
+export interface TextChange {
+  readonly path: string;
+  /** As `readExactly` gave it. */
+  readonly before: string;
+  readonly after: string;
+}
+
 /** The file system. Relative paths start at the working folder. */
 export interface Files {
   /** The absolute path of `relative` as seen from the folder that holds `file`. */
@@ -35,6 +42,8 @@ export interface Files {
   label(path: string): string;
   isSame(path: string, other: string): Promise<boolean>;
   readText(path: string): Promise<string>;
+  /** The same, with its BOM if it has one. */
+  readExactly(path: string): Promise<string>;
   /** A text that changes whenever the file does. Undefined where there is no file, or it changed too lately to tell. */
   versionOf(path: string): string | undefined;
   /** The absolute path, with links followed. */
@@ -54,4 +63,6 @@ export interface Files {
   ): Promise<FoundFiles>;
   /** Replaces a file only once all of its new text is written. */
   write(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void>;
+  /** Replaces all of these files or none. It rejects with `write-conflict` if one no longer has its earlier text. */
+  replaceAll(changes: readonly TextChange[]): Promise<void>;
 }

@@ -11,6 +11,7 @@ import { declareLandingCommands } from './landing-commands.js';
 import { declareRunCommands } from './run-commands.js';
 import { declareServeCommands } from './serve-commands.js';
 import { declareStatusCommands } from './status-commands.js';
+import { declareTemplateCommands } from './template-commands.js';
 
 /** Runs one command line and gives its exit code. A command's own code loads only when it is called. */
 export async function runCli(args: readonly string[], host: Host): Promise<number> {
@@ -49,6 +50,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareConversionCommands(declarer, program);
   declareStatusCommands(declarer);
+  declareTemplateCommands(declarer, program);
   declareServeCommands(declarer);
   declareGatewayCommands(declarer, program);
 

@@ -23,16 +23,20 @@ function conclusion({ valid, contracts, errors, warnings, skipped }: ValidationR
   return `${verdict}: ${counts}.${skipped.length > 0 ? ` Passed over ${counted(skipped.length, 'other file')}.` : ''}`;
 }
 
+export function renderFinding(finding: FramedFinding, colour: boolean): string {
+  const { bold, dim, red, yellow } = picocolors.createColors(colour);
+  const paint = { error: red, warning: yellow, info: dim };
+  return [
+    `${bold(printable(formatPosition(finding)))} ${paint[finding.severity](finding.severity)} ${finding.code}`,
+    printable(finding.message),
+    ...finding.frame.split('\n').map(dim),
+  ].join('\n  ');
+}
+
 export function renderFindings(result: ValidationResult, { colour, detail }: TextStyle): string {
   if (detail === 'quiet' && result.valid) return '';
-  const { bold, dim, green, red, yellow } = picocolors.createColors(colour);
-  const paint = { error: red, warning: yellow, info: dim };
-  const block = (finding: FramedFinding): string =>
-    [
-      `${bold(printable(formatPosition(finding)))} ${paint[finding.severity](finding.severity)} ${finding.code}`,
-      printable(finding.message),
-      ...finding.frame.split('\n').map(dim),
-    ].join('\n  ');
+  const { green, red } = picocolors.createColors(colour);
+  const block = (finding: FramedFinding): string => renderFinding(finding, colour);
   const failing = result.errors.length > 0 ? 'error' : 'warning';
   const shown = result.findings.filter(({ severity }) => detail !== 'quiet' || severity === failing);
   const files = [

@@ -1,4 +1,4 @@
-import { createWriteStream, readFileSync, statSync } from 'node:fs';
+import { createWriteStream, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -7,6 +7,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { findData, statIfThere } from './find-data.js';
 import { documentsIn, kindOf } from './find-documents.js';
+import { replaceAll } from './replace-all.js';
 
 export function createLocalFiles(cwd: string): Files {
   function label(path: string): string {
@@ -18,7 +19,7 @@ export function createLocalFiles(cwd: string): Files {
     explainingFile(action, label(path), work);
 
   // A contract is small, and for a tree of them the thread pool costs more than the reading.
-  async function readText(path: string): Promise<string> {
+  async function readText(path: string, keepsBom = false): Promise<string> {
     if (statSync(resolve(cwd, path)).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
       throw new FluidError(
         'limit-exceeded',
@@ -26,12 +27,14 @@ export function createLocalFiles(cwd: string): Files {
       );
     }
     try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(resolve(cwd, path)));
+      return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepsBom }).decode(readFileSync(resolve(cwd, path)));
     } catch (error) {
       if (systemCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new FluidError('wrong-encoding', `${label(path)} is not UTF-8 text. Save the contract as UTF-8.`);
     }
   }
+
+  const realPath = async (path: string): Promise<string> => realpathSync.native(resolve(cwd, path));
 
   return {
     label,
@@ -43,14 +46,20 @@ export function createLocalFiles(cwd: string): Files {
       return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
     readText: (path) => explaining('read', path, readText(path)),
+    readExactly: (path) => explaining('read', path, readText(path, true)),
     versionOf: (path) => versionOf(resolve(cwd, path)),
-    realPath: (path) => explaining('read', path, realpath(resolve(cwd, path))),
+    realPath: (path) => explaining('read', path, realPath(path)),
     kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),
     documentsIn: async (folder) => (await explaining('read', folder, documentsIn(resolve(cwd, folder)))).map(label),
     wayFrom: (file, path) => relative(resolve(cwd, dirname(file)), resolve(cwd, path)).replaceAll(sep, '/'),
     find: (path, { besideFile, format }) =>
       explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
     write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),
+    replaceAll: (changes) =>
+      replaceAll(
+        changes.map((change) => ({ ...change, path: resolve(cwd, change.path) })),
+        label,
+      ),
   };
 }
 

@@ -24,6 +24,12 @@ function shapeOf({ name, version }: Format): Shape {
   return shape;
 }
 
+/** The keys that a document may have at its top, in the newest version of a format. */
+export function topKeysOf(name: Format['name']): string[] {
+  const shape = shapeOf({ name, version: FORMATS[name].versions.at(-1) ?? '' });
+  return shape.is === 'mapping' ? [...shape.keys.keys()] : [];
+}
+
 const identity = ({ at, code, message }: Remark): string => `${at} ${code} ${code === 'missing-key' ? message : ''}`;
 
 /** What is wrong with the shape of a document. A fault that a later version does not find says so. */

@@ -47,9 +47,14 @@ export interface ParsedText {
   readonly duplicateKeys: readonly Finding[];
 }
 
+/** Without a BOM, and with one kind of line end. */
+export function plainText(written: string): string {
+  return written.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+}
+
 /** Parses YAML 1.2, and so JSON. Throws an `InvalidContractError` where there is no document to be had. */
 export function parseText(written: string, file: string): ParsedText {
-  const plain = written.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const plain = plainText(written);
   let parsed: Events | undefined;
   try {
     parsed = readEvents(plain);
