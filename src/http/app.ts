@@ -90,13 +90,13 @@ export async function createApp({ live, gate, mcp, monitoring, server }: Parts):
   }
 
   const answering =
-    ({ handle, isForOperators }: Route): Answer =>
+    ({ handle, isForOperators, showsRows }: Route): Answer =>
     async (asked, asker) => {
       if (isForOperators && !asker.isOperator) return notForAgents();
       const input = await inputOf(asked);
       if (input instanceof Response) return input;
       const call = { look: await lookAt(live, asker), named: asked.req.param(), url: asked.req.url, server };
-      return json(asked.req.raw, await handle(input, call));
+      return json(asked.req.raw, await handle(input, call), showsRows ? { 'cache-control': 'no-store' } : {});
     };
 
   // A balancer's probe has no token, and calls the server by its address.
