@@ -17,6 +17,7 @@ function streamLine({
   records_read,
   records_rejected,
   records_deleted,
+  records_flagged = 0,
   skipped,
   cursor_before,
   cursor_after,
@@ -25,6 +26,7 @@ function streamLine({
   const counts = [
     `${records_read} read`,
     `${records} landed${records_deleted > 0 ? ` (${counted(records_deleted, 'delete')})` : ''}`,
+    ...(records_flagged > 0 ? [`${records_flagged} flagged as deleted`] : []),
     `${records_rejected} rejected`,
     ...skips.flatMap(([count, words]) => (count > 0 ? [`${count} ${words}`] : [])),
   ];

@@ -19,7 +19,7 @@ function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'check
   } = landing;
   const { from, to } = landing.windowOf(name) ?? {};
   const window = cursor && { field: cursor.landed.name, kind: cursor.kind, from, to };
-  if (replaces || intent.kind === 'backfill') return { window, checkpoint: undefined };
+  if (replaces || cursor?.readsAll || intent.kind === 'backfill') return { window, checkpoint: undefined };
   const replayed = intent.kind === 'replay' ? intent.of.streams.find((each) => each.name === name) : undefined;
   return {
     window,

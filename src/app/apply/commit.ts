@@ -2,7 +2,6 @@
 
 import type { DlqFile } from '../../core/model/commit.js';
 import type { Rule } from '../../core/model/rule.js';
-import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
 import { entriesQuery } from '../../core/runs/dlq-entries.js';
 import { FATES, STAGED } from '../../core/runs/staging.js';
@@ -23,6 +22,7 @@ import type { Landing } from './landing.js';
 import { evolve } from './places.js';
 import { alertOnWriteFailure, publish } from './publish.js';
 import { withStreamColumn } from './shared-append.js';
+import { withSoftDelete } from './soft-delete.js';
 import { holdToBudget, holdToHistory } from './watch.js';
 
 /** A replay leaves the rows that are still at fault where they are, and lists those that are not. */
@@ -71,7 +71,9 @@ export async function commitParts(
   const { attempt, dataset, holding, replaces } = landing;
   const { journal, bench, intent, services } = attempt;
   guardOthersRows(landing);
-  const parts = delivered.map((part) => withStreamColumn(landing, withFitNames(landing, part)));
+  const parts = delivered.map((part) =>
+    withSoftDelete(landing, withStreamColumn(landing, withFitNames(landing, part))),
+  );
   const changes = parts.map((part) => evolve(attempt, dataset, part, landing.placeOf(part.stream)));
   const rewriting = rewritingOf(landing);
   const batch = await batchOf(landing, parts);
@@ -116,8 +118,7 @@ export async function commitParts(
         : (holding.commit?.loadedAt ?? null);
     // The DLQ of data that has since been deleted is no part of what starts now.
     const kind = holding.commit === undefined && !holding.hasRows ? 'replace' : change.kind;
-    const hasRows =
-      sum(verdict.counts.map(({ lands, deleted }) => lands - deleted)) > 0 || (!replaces && holding.hasRows);
+    const hasRows = draft.count > 0 || (!replaces && holding.hasRows);
     await publish(
       landing,
       draft,

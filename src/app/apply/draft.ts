@@ -5,6 +5,7 @@ import { sqlOf } from '../../core/checks/own-sql.js';
 import { FluidError, QueryError } from '../../core/diagnostics/errors.js';
 import { sum } from '../../core/model/sum.js';
 import { counted } from '../../core/model/wording.js';
+import { markColumns } from '../../core/runs/flagging.js';
 import { idempotencyOf } from '../../core/runs/idempotency.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import { shapeOf } from '../../core/runs/shape.js';
@@ -16,6 +17,7 @@ import { measureSizes } from '../check/check-on-engine.js';
 import { requireKept } from './audit.js';
 import { deliveredStorages, type Part } from './delivery.js';
 import { readDlqFiles } from './dlq-files.js';
+import { flaggingOf } from './flag-rows.js';
 import { heldColumns } from './held-columns.js';
 import { tokenizedColumns } from './hooks.js';
 import { acquiringOf, refuseLoad } from './job.js';
@@ -24,6 +26,7 @@ import type { Landing } from './landing.js';
 import { comparableSlots, seenFields } from './places.js';
 import { filledBy, guardUnnamedRows, namesAllRows } from './shared-append.js';
 import { rangeOf, type Sieve, sift } from './sift.js';
+import { carriesRows, softDeleteOf } from './soft-delete.js';
 import { type Batch, type Staged, sortRules, stageAsStream, stageInTable, withoutThrowingRules } from './stage.js';
 
 export interface Drafted {
@@ -39,6 +42,9 @@ export async function batchOf(landing: Landing, parts: readonly Part[]): Promise
   const { recipe, cookbook } = attempt;
   const acquiring = acquiringOf(recipe);
   const delivered = deliveredStorages(parts);
+  const softDelete = softDeleteOf(recipe, dataset);
+  for (const { name, storage } of softDelete ? markColumns(softDelete) : [])
+    if (!delivered.has(name)) delivered.set(name, storage);
   const shape = shapeOf({
     dataset,
     personal: cookbook.personal,
@@ -67,19 +73,23 @@ function isNew(landing: Landing, { areNew = false, stream }: Part): boolean {
   return areNew && (kind === 'dlq_replay' || (kind === 'load' && !landing.placeOf(stream)?.isOutrun));
 }
 
-function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
+function sieveOf(landing: Landing, batch: Batch): Sieve {
+  const { shape, parts, rules } = batch;
   const { attempt, holding, replaces, dataset } = landing;
   const acquiring = acquiringOf(attempt.recipe);
   const isRoutine = attempt.intent.kind === 'load' || attempt.intent.kind === 'full_refresh';
-  const hasDeletes = parts.some(({ controls }) => controls.isDelete);
-  const merges = landing.merges || (acquiring?.mode === 'streaming' && shape.key.length > 0);
+  const isMendedRefresh = attempt.intent.kind === 'dlq_replay' && acquiring?.mode === 'full_refresh';
+  const flagging = flaggingOf(landing, batch);
+  const hasDeletes = !flagging && parts.some(({ controls }) => controls.isDelete);
+  // Under a soft delete, a refresh has kept the earlier row of a key that it rejected.
+  const mergesByKey = acquiring?.mode === 'streaming' || (isMendedRefresh && flagging !== undefined);
+  const merges = landing.merges || (mergesByKey && shape.key.length > 0);
   if ((merges && shape.key.length === 0) || (hasDeletes && !merges))
     refuseLoad(
       `To merge or delete rows of ${dataset.name}, its build needs the mode incremental_merge or cdc, and it needs a primary key.`,
     );
   const windows = parts.map(({ isWhole, stream }) => (isWhole ? landing.windowOf(stream) : undefined));
   const [part] = parts;
-  const isMendedRefresh = attempt.intent.kind === 'dlq_replay' && acquiring?.mode === 'full_refresh';
   // Where rows have a key, a second such row can only be the same one, delivered again.
   const isUnseen =
     part !== undefined && (isNew(landing, part) || landing.holdsNothingOf(part.stream)) && rules.keys.length === 0;
@@ -95,6 +105,8 @@ function sieveOf(landing: Landing, { shape, parts, rules }: Batch): Sieve {
       : undefined,
     hasUnnamed: part !== undefined && !namesAllRows(landing, part.stream),
     idempotency: acquiring && !merges ? idempotencyOf(acquiring, shape) : undefined,
+    flagging,
+    carried: carriesRows(landing) ? landing.sink : undefined,
   };
 }
 
@@ -161,7 +173,7 @@ async function draftInOnePass(landing: Landing, batch: Batch, id: string): Promi
   const [only, ...others] = parts;
   const comparesRows =
     sieve.merges || rules.keys.length > 0 || sieve.idempotency !== undefined || shape.cursor !== undefined;
-  if (sink.readsOnce && replaces && only && others.length === 0 && !comparesRows) {
+  if (sink.readsOnce && replaces && only && others.length === 0 && !comparesRows && !sieve.flagging) {
     const stream = stageAsStream(attempt, batch, only);
     const draft = await sink.stage({ ...change, rows: stream.rows, count: undefined });
     try {
@@ -192,12 +204,14 @@ async function draftInOnePass(landing: Landing, batch: Batch, id: string): Promi
   }
   const [, value] = shape.cursor ? await rangeOf(attempt.bench, staged.table, shape.cursor, LANDS) : [];
   const rows: Sql = asLanded(shape.slots, staged.table);
-  const draft = await sink.stage({
-    ...change,
+  const own = {
     rows,
     count: sum(verdict.counts.map(({ lands, deleted }) => lands - deleted)),
     removes: sifted.removes,
     high: shape.cursor && value !== undefined ? { column: shape.cursor.landed.name, value } : undefined,
-  });
-  return { batch, staged, verdict, change, draft };
+  };
+  const { written = own, flagged = [] } = (await sieve.flagging?.complete(staged.table, own)) ?? {};
+  const counts = verdict.counts.map((each, index) => ({ ...each, flagged: flagged[index] }));
+  const draft = await sink.stage({ ...change, ...written });
+  return { batch, staged, verdict: { ...verdict, counts }, change, draft };
 }

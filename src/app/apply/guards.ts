@@ -5,17 +5,19 @@ import type { Drafted } from './draft.js';
 import { tokenizedColumns } from './hooks.js';
 import { refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
+import { carriesRows } from './soft-delete.js';
 
 type Rewriting = Pick<Commit, 'tokenized' | 'hookVersions'>;
 
 /** Rows that are rewritten in another way than the held ones would not match them, or would leave those in clear. */
-export function rewritingOf({ attempt, dataset, hooks, holding, replaces, destination }: Landing): Rewriting {
+export function rewritingOf(landing: Landing): Rewriting {
+  const { attempt, dataset, hooks, holding, replaces, destination } = landing;
   const tokenized = tokenizedColumns(attempt, attempt.recipe, dataset);
   const hookVersions = Object.fromEntries(
     hooks.flatMap(({ name, effect }) => (effect.version === undefined ? [] : [[name, effect.version]])),
   );
   const { commit } = holding;
-  if (commit && holding.hasRows && !replaces) {
+  if (commit && holding.hasRows && (!replaces || carriesRows(landing))) {
     const again = 'Put it back, or load it all again with --full-refresh.';
     const turned = commit.columns.find(
       ({ name }) =>

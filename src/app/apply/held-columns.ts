@@ -5,10 +5,12 @@ import { storageFor } from '../../core/runs/landed-types.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import { name, sql } from '../../core/sql/sql.js';
 import type { Landing } from './landing.js';
+import { carriesRows } from './soft-delete.js';
 
 /** Where others wrote them, all that their files have. */
-async function recordedColumns({ holding, replaces, sink, dataset }: Landing): Promise<readonly LandedColumn[]> {
-  if (replaces || !holding.hasRows) return [];
+async function recordedColumns(landing: Landing): Promise<readonly LandedColumn[]> {
+  const { holding, replaces, sink, dataset } = landing;
+  if ((replaces && !carriesRows(landing)) || !holding.hasRows) return [];
   if (holding.commit) return holding.commit.columns;
   const source = holding.columns ? undefined : await sink.held({ is: 'all' });
   return (source?.columns ?? [])

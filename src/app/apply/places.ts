@@ -16,6 +16,8 @@ import { type Attempt, acquiringOf, refuseLoad } from './job.js';
 export interface CursorColumn {
   readonly landed: LandedColumn;
   readonly kind: CursorKind;
+  /** Whether each run reads from the start, to see which keys are gone. */
+  readonly readsAll?: boolean | undefined;
 }
 
 /** The column that an incremental build follows, as far as that is known before any row is read. */
@@ -25,7 +27,7 @@ export function cursorColumn({ recipe }: Pick<Attempt, 'recipe'>, dataset: Datas
   const column = findByName(dataset.columns, cursorField);
   const landed = column && column.type.kind !== 'any' ? landedColumn(column, undefined, undefined) : undefined;
   const kind = landed && cursorKind(landed.storage);
-  if (landed && kind) return { landed, kind };
+  if (landed && kind) return { landed, kind, readsAll: acquiringOf(recipe)?.softDelete?.(dataset)?.findsMissing };
   // Taken as text, 10 would come before 9, and rows would be lost.
   throw new FluidError(
     'invalid-contract',
@@ -59,7 +61,7 @@ export function windowOf(
       `allowedLateness needs a cursor_field that is a time, and ${column.landed.name} is none.`,
     );
   const from = (value: string | null | undefined): string | undefined =>
-    typeof value === 'string' ? windowStart(value, column.landed.storage, lateness) : undefined;
+    typeof value === 'string' && !column.readsAll ? windowStart(value, column.landed.storage, lateness) : undefined;
   switch (intent.kind) {
     case 'backfill': {
       const [start, to] = [

@@ -12,6 +12,7 @@ import { tokenizedColumns } from './hooks.js';
 import { type Cleared, type Intent, type Job, modeOf, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
 import { requireStreamsApart } from './shared-append.js';
+import { requireMissingKnowable } from './soft-delete.js';
 
 /** A plugin's runner comes before a built-in one. */
 export async function runnerOf(
@@ -131,7 +132,9 @@ export async function preflight<Own extends Job>(job: Own, recipe: Recipe, inten
         'invalid-contract',
         `${recipe.id} and ${rival.id} both write ${label}, and one would replace the other's rows. Give each its own outputs.`,
       );
-    requireStreamsApart(recipe, dataset, intent, [...streams, ...rivals.map(({ id }) => `the build ${id}`)]);
+    const feeds = [...streams, ...rivals.map(({ id }) => `the build ${id}`)];
+    requireStreamsApart(recipe, dataset, intent, feeds);
+    requireMissingKnowable(recipe, dataset, feeds);
   }
   return { ...job, recipe, destinations };
 }

@@ -2,6 +2,7 @@
 import type { Change, Sink, Wanted } from '../../api/sink.js';
 import type { Workbench } from '../../api/workbench.js';
 import { formatInstant, readCursor, windowStart } from '../../core/model/cursor.js';
+import { isMark } from '../../core/runs/flagging.js';
 import type { Idempotency } from '../../core/runs/idempotency.js';
 import { typedRows } from '../../core/runs/landed-values.js';
 import type { Shape, Slot } from '../../core/runs/shape.js';
@@ -24,6 +25,7 @@ import {
 } from '../../core/runs/sifting.js';
 import { nameList } from '../../core/sql/duckdb/types.js';
 import { type Sql, sql } from '../../core/sql/sql.js';
+import type { Flagging } from './flag-rows.js';
 import type { Batch, Staged } from './stage.js';
 
 export interface Sieve {
@@ -40,6 +42,9 @@ export interface Sieve {
   /** Whether held rows that name no stream may be this one's. */
   readonly hasUnnamed: boolean;
   readonly idempotency: Idempotency | undefined;
+  readonly flagging: Flagging | undefined;
+  /** In a replace that keeps the held rows of other keys, where those are. */
+  readonly carried: Sink | undefined;
 }
 
 export interface Sifted {
@@ -65,7 +70,9 @@ export async function rangeOf(
 }
 
 export async function sift({ shape, parts }: Batch, { table, checks }: Staged, sieve: Sieve): Promise<Sifted> {
-  const { bench, sink, idempotency } = sieve;
+  const { bench, idempotency, flagging } = sieve;
+  const sink = sieve.sink ?? sieve.carried;
+  const replacesByKey = sieve.merges || sieve.carried !== undefined;
   const { cursor, key, stream } = shape;
   const run = async (...statements: readonly Sql[]): Promise<number> => {
     let changed = 0;
@@ -92,9 +99,11 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
     return rows && keys && (await bench.store(heldWith(rows, by, keys.relation))).relation;
   }
 
+  await flagging?.admit(table, sieve.merges);
   for (const [index, window] of sieve.windows.entries())
     if (cursor && window && (window.from ?? window.to) !== undefined)
       await run(outsideWindow(table, index, cursor, window));
+  await flagging?.convert(table, sieve);
 
   if (sieve.merges) {
     await run(
@@ -105,7 +114,7 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
       ),
     );
     const earlier = await heldAlike(key, shape.slots);
-    await run(...skipUnchanged(table, shape, earlier, sieve.losesTies));
+    await run(...skipUnchanged(table, shape, earlier, sieve.losesTies && !flagging));
     const clashes = await rejectClashes();
     const removed =
       earlier && (await bench.store(sql`SELECT * FROM (${keysOf(table, key)}) INTERSECT ${asKeys(earlier, key)}`));
@@ -113,10 +122,11 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
   }
 
   let doubtful = 0;
-  if (sieve.recognisedBy && sink) await skipKnown(sieve.recognisedBy.filter((slot) => slot !== shape.stream));
+  const isOwn = (slot: Slot): boolean => slot !== stream && !(flagging && isMark(flagging.marks, slot));
+  if (sieve.recognisedBy && sieve.sink) await skipKnown(sieve.recognisedBy.filter(isOwn));
   if (idempotency) {
     const { key: by, compared } = idempotency;
-    const earlier = await heldAlike(by, compared);
+    const earlier = sieve.sink && (await heldAlike(by, compared));
     await run(...skipRedelivered(table, by, compared, earlier));
     if (earlier && stream && sieve.hasUnnamed && compared.includes(stream)) {
       const values = compared.filter((slot) => slot !== stream);
@@ -146,14 +156,14 @@ export async function sift({ shape, parts }: Batch, { table, checks }: Staged, s
     for (const [index, { isKey, rule }] of checks.entries()) {
       if (!isKey || (sieve.merges && rule.demand.is === 'primaryKey')) continue;
       const slots = shape.slots.filter(({ column }) => rule.columns.includes(column));
-      const earlier = await heldAlike(slots, sieve.merges ? key : []);
+      const earlier = await heldAlike(slots, replacesByKey ? key : []);
       const check = { index, of: checks.length };
       if (earlier)
-        tests.push(rejectRepeats(table, slots, sieve.merges ? heldThatStay(table, key, earlier) : earlier, check));
+        tests.push(rejectRepeats(table, slots, replacesByKey ? heldThatStay(table, key, earlier) : earlier, check));
       tests.push(rejectRepeats(table, slots, undefined, check));
     }
     let clashes = 0;
-    for (let found = 1; found > 0; found = sieve.merges ? found : 0) {
+    for (let found = 1; found > 0; found = replacesByKey ? found : 0) {
       found = await run(...tests);
       clashes += found;
     }

@@ -4,6 +4,7 @@ import type { Column, Dataset } from './contract.js';
 import type { Duration } from './duration.js';
 import type { Rule } from './rule.js';
 import type { Server } from './server.js';
+import type { SoftDelete } from './soft-delete.js';
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
@@ -87,6 +88,8 @@ export interface Acquiring {
   readonly hooks: readonly string[];
   /** The gates on values, as rules of one of the build's outputs. */
   gates(dataset: Dataset, outputs: readonly Dataset[]): readonly Rule[];
+  /** How one of its outputs keeps the rows that are deleted at the source. Without it, they are removed. */
+  softDelete?(dataset: Dataset): SoftDelete | undefined;
   readonly onError: 'route_to_dlq' | 'abort_run' | 'best_effort';
   readonly dlq: DlqPolicy;
   /** The anomaly signals, and the gates on the count of rows. */

@@ -45,6 +45,8 @@ export interface StreamRun {
   readonly records_rejected: number;
   readonly records_skipped: number;
   readonly records_deleted: number;
+  /** Under a soft delete: the rows that the run flagged, those missing from the source included. */
+  readonly records_flagged?: number;
   readonly skipped: Skipped;
   /** Of the source, where the runner says; else of what was written. */
   readonly bytes: number;

@@ -17,7 +17,7 @@ export const LANDS = sql`${STAGED.fate} = ${FATES.lands}`;
 export const IS_REJECTED = sql`${STAGED.fate} = ${FATES.rejected}`;
 const IS_UPSERT = and(LANDS, not(STAGED.isDelete));
 
-const landedName = ({ landed }: Slot): Sql => name(landed.name);
+export const landedName = ({ landed }: Slot): Sql => name(landed.name);
 
 /**
  * A document as the path and value of each of its parts. A table may give it back with its keys in another order at any
@@ -101,7 +101,7 @@ export function skipRejectedBefore(table: Sql, part: number, fingerprints: Sql):
   return beyondCount(table, and(IS_REJECTED, sql`${STAGED.part} = ${part}`), FINGERPRINT, fingerprints);
 }
 
-const isWhole = (slots: readonly Slot[]): Sql => and(...slots.map((slot) => isNotNull(stagedValue(slot))));
+export const isWhole = (slots: readonly Slot[]): Sql => and(...slots.map((slot) => isNotNull(stagedValue(slot))));
 
 /** The rows after the first of each key, which are sought only among those whose hash repeats. */
 function repeats(table: Sql, slots: readonly Slot[], where: Sql, order: readonly Sql[] = [sql`rowid`]): Sql {
@@ -139,37 +139,33 @@ export function skipRedelivered(
   );
 }
 
-export function keepNewest(table: Sql, { key, cursor }: Shape, hasSequence: boolean): Sql {
+export function newestFirst({ cursor }: Shape, hasSequence: boolean): Sql[] {
   const newest = [...(hasSequence ? [STAGED.sequence] : []), ...(cursor ? [STAGED.cursor] : []), sql`rowid`];
-  return settle(
-    table,
-    'superseded',
-    repeats(
-      table,
-      key,
-      LANDS,
-      newest.map((each) => sql`${each} DESC NULLS LAST`),
-    ),
-  );
+  return newest.map((each) => sql`${each} DESC NULLS LAST`);
+}
+
+export function keepNewest(table: Sql, shape: Shape, hasSequence: boolean): Sql {
+  return settle(table, 'superseded', repeats(table, shape.key, LANDS, newestFirst(shape, hasSequence)));
+}
+
+/** A row loses to a held one of its key that has a higher cursor. */
+export function supersedeOlder(table: Sql, { key, cursor }: Shape, held: Sql | undefined, losesTies: boolean): Sql[] {
+  if (cursor === undefined || held === undefined) return [];
+  const older = sql`SELECT own.rowid FROM ${table} AS own JOIN ${held} AS held ON ${and(...key.map((slot) => sql`own.${stagedValue(slot)} = held.${landedName(slot)}`))}
+    WHERE ${LANDS} AND own.${stagedValue(cursor)} ${losesTies ? sql`<=` : sql`<`} held.${landedName(cursor)}`;
+  return [settle(table, 'superseded', older)];
 }
 
 /** What changes nothing is skipped: a row as it is held, an older one, and a delete of what is not there. */
-export function skipUnchanged(
-  table: Sql,
-  { key, slots, cursor }: Shape,
-  held: Sql | undefined,
-  losesTies: boolean,
-): Sql[] {
+export function skipUnchanged(table: Sql, shape: Shape, held: Sql | undefined, losesTies: boolean): Sql[] {
+  const { key, slots } = shape;
   const deletes = and(LANDS, STAGED.isDelete);
   const all = sql`SELECT rowid FROM ${table} WHERE ${deletes}`;
   if (held === undefined) return [settle(table, 'already_landed', all)];
-  const older = (by: Cursor): Sql =>
-    sql`SELECT own.rowid FROM ${table} AS own JOIN ${held} AS held ON ${and(...key.map((slot) => sql`own.${stagedValue(slot)} = held.${landedName(slot)}`))}
-      WHERE ${LANDS} AND own.${stagedValue(by)} ${losesTies ? sql`<=` : sql`<`} held.${landedName(by)}`;
   return [
     settle(table, 'already_landed', sql`${all} EXCEPT ${amongHeld(table, key, deletes, held)}`),
     settle(table, 'already_landed', amongHeld(table, slots, IS_UPSERT, held)),
-    ...(cursor ? [settle(table, 'superseded', older(cursor))] : []),
+    ...supersedeOlder(table, shape, held, losesTies),
   ];
 }
 

@@ -55,6 +55,8 @@ export const stagedValue = ({ index }: Slot): Sql => name(`_fluid_value${index}`
 /** What a delivery says of its rows besides their values. */
 export interface Controls {
   readonly isDelete?: Sql | undefined;
+  /** Whether a delete is held to all the rules, since it may land as a flagged row. */
+  readonly areDeletesJudged?: boolean | undefined;
   readonly sequence?: Sql | undefined;
   readonly replayed?: Sql | undefined;
   /** A list of the columns whose values the hooks have already rewritten. */
@@ -114,7 +116,7 @@ function isExempt(request: StagingRequest, { rule, columns }: Check): Sql {
     rule.columns.every((column) => shape.key.some((slot) => slot.column === column));
   const isOnValue = !['required', 'primaryKey', 'type'].includes(rule.demand.is);
   return or(
-    isOnKey ? FALSE : (controls.isDelete ?? FALSE),
+    isOnKey || controls.areDeletesJudged ? FALSE : (controls.isDelete ?? FALSE),
     ...(isOnValue ? columns.map((own) => isSealed(request, own)) : []),
   );
 }

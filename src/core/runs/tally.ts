@@ -8,6 +8,8 @@ export interface Counts extends Skipped {
   readonly lands: number;
   readonly rejected: number;
   readonly deleted: number;
+  /** Under a soft delete. */
+  readonly flagged?: number | undefined;
 }
 
 export const NO_COUNTS: Counts = {
@@ -55,6 +57,7 @@ export function withCounts(stream: StreamRun, counts: Counts): StreamRun {
     records_rejected: stream.records_rejected + counts.rejected,
     records_skipped: stream.records_skipped + skipped,
     records_deleted: stream.records_deleted + counts.deleted,
+    ...(counts.flagged !== undefined && { records_flagged: (stream.records_flagged ?? 0) + counts.flagged }),
     skipped: {
       behind_cursor: stream.skipped.behind_cursor + counts.behind_cursor,
       already_landed: stream.skipped.already_landed + counts.already_landed,

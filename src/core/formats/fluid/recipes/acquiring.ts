@@ -3,6 +3,7 @@ import type { ReadSettings, Server } from '../../../model/server.js';
 import type { Entry } from '../../entry.js';
 import { readAddress, readSettings, settingReader } from '../../read-settings.js';
 import { readGates } from './gates.js';
+import { softDeleteOf } from './soft-delete.js';
 import { oneOf, readBytes, readDuration, readJson, readNumber, readPartition, unenforced } from './values.js';
 
 /** The reader's options, each under our name and under DuckDB's. */
@@ -76,6 +77,7 @@ export function readAcquiring(build: Entry, id: string, engine: string): Acquiri
         gates.filter((gate) => !isCount(gate)),
         { dataset, outputs, cursorField },
       ),
+    softDelete: softDeleteOf,
     onError: oneOf(quality.get('onError'), ['abort_run', 'best_effort']) ?? 'route_to_dlq',
     dlq: readDlq(delivery.get('dlq')),
     watches: [...gates.filter(isCount), ...quality.get('anomalies').items()].map(readWatch),
