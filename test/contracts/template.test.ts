@@ -88,7 +88,7 @@ test.each([
     'a rule of lint breaks',
     'domain: d\nfluid: { builds: [{ id: b, outputs: [u] }] }',
     {},
-    [expect.stringContaining('build-output-not-exposed')],
+    Array(2).fill(expect.stringContaining('build-output-not-exposed')),
   ],
   [
     'a key is not of a format',

@@ -77,7 +77,7 @@ export function written(document, random, tag) {
     }
     const anchor = sometimes(0.15) ? `k${count++}` : undefined;
     const head = anchor ? ` &${anchor}` : '';
-    let text;
+    let text = '';
     if (!isNested(value) || membersOf(value).length === 0 || sometimes(0.25))
       text = `${head} ${flow(value, indent)}${beside()}`;
     else if (isItem && !anchor && sometimes(0.8)) text = ` ${block(value, `${indent}  `, true).trimStart()}`;

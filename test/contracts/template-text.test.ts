@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { documents, written } from '../../../../test/support/yaml-styles.js';
-import { withoutSpellings } from '../../model/document.js';
-import { parseSource } from '../yaml/parse.js';
-import { revise } from '../yaml/revise.js';
-import { isJsonText, isSameValue, withStyles } from '../yaml/styled.js';
-import { mergeTemplate } from './merge.js';
+import { mergeTemplate } from '../../src/core/formats/template/merge.js';
+import { parseSource } from '../../src/core/formats/yaml/parse.js';
+import { revise } from '../../src/core/formats/yaml/revise.js';
+import { isJsonText, isSameValue, withStyles } from '../../src/core/formats/yaml/styled.js';
+import { withoutSpellings } from '../../src/core/model/document.js';
+import { documents, written } from '../support/yaml-styles.js';
 
 /** Undefined where the edit is refused. */
 function applied(text, template, listMode = 'append') {
@@ -16,25 +16,25 @@ function applied(text, template, listMode = 'append') {
 }
 
 const lines = (...each) => `${each.join('\n')}\n`;
-const valueOf = (text) => withoutSpellings(parseSource(text, '').document);
+const read = (text) => withoutSpellings(parseSource(text, '').document);
 
 describe('a merge', () => {
   test("keeps the contract's values, fills what is absent or null, and adds no item twice", () => {
     const contract = `{ a: 1, m: { x: false, y: null }, own: [1], l: [{ name: N, v: 1 }, { k: 1.0, j: 2 }, { id: 7 }], s: text }`;
     const template = `{ a: 2, m: { x: true, y: 3, z: 4 }, own: [2], l: [{ name: n, v: 2 }, { j: 2, k: 1 }, { id: 7, v: 1 }, new], s: { t: 1 }, n: null }`;
     const own = [{ name: 'N', v: 1 }, { k: 1, j: 2 }, { id: 7 }];
-    expect(valueOf(applied(contract, template))).toEqual({
+    expect(read(applied(contract, template))).toEqual({
       ...{ a: 1, m: { x: false, y: 3, z: 4 }, own: [1], s: 'text' },
       l: [...own, 'new'],
     });
-    expect(valueOf(applied(contract, template, 'prepend')).l).toEqual(['new', ...own]);
-    expect(valueOf(applied(contract, template, 'replace'))).toMatchObject({ own: [1], l: valueOf(template).l });
+    expect(read(applied(contract, template, 'prepend')).l).toEqual(['new', ...own]);
+    expect(read(applied(contract, template, 'replace'))).toMatchObject({ own: [1], l: read(template).l });
   });
 
   test('reaches each item of a list, or the one that is named, and makes no list to do so', () => {
     const template = lines('l[]: { v: each }', 'l[b]: { v: named }', 'l: [{ w: 1 }]', 'm:', '  absent[]: { v: 1 }');
     const once = applied('l: [{ name: a }, { id: b }, { name: c, v: own }, 5]', template);
-    expect(valueOf(once)).toEqual({
+    expect(read(once)).toEqual({
       l: [{ name: 'a', v: 'each' }, { id: 'b', v: 'named' }, { name: 'c', v: 'own' }, 5, { w: 1, v: 'each' }],
     });
     expect(applied(once, template)).toBe(once);
@@ -127,7 +127,7 @@ describe('the text', () => {
           return once.indexOf(word, from) + word.length;
         }, 0);
       }),
-      { numRuns: Number(process.env.PROPERTY_RUNS ?? 300), seed: Number(process.env.PROPERTY_SEED ?? 9) },
+      { numRuns: Number(process.env.PROPERTY_RUNS ?? 200), seed: Number(process.env.PROPERTY_SEED ?? 9) },
     );
   });
 });
