@@ -29,7 +29,7 @@ export interface FoundFiles {
 
 export interface TextChange {
   readonly path: string;
-  /** As `readExactly` gave it. */
+  /** With its byte order mark. */
   readonly before: string;
   readonly after: string;
 }
@@ -41,9 +41,8 @@ export interface Files {
   /** A path as reports name it. */
   label(path: string): string;
   isSame(path: string, other: string): Promise<boolean>;
-  readText(path: string): Promise<string>;
-  /** The same, with its BOM if it has one. */
-  readExactly(path: string): Promise<string>;
+  /** Without its byte order mark, unless that is asked for. */
+  readText(path: string, options?: { readonly keepsBom: boolean }): Promise<string>;
   /** A text that changes whenever the file does. Undefined where there is no file, or it changed too lately to tell. */
   versionOf(path: string): string | undefined;
   /** The absolute path, with links followed. */

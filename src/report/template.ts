@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
 import type { TemplateResult } from '../core/model/template.js';
 import { counted } from '../core/model/wording.js';
-import { renderFinding } from './findings.js';
+import { findingBlocks } from './findings.js';
 import { printable } from './summary.js';
 
 function conclusion({ contracts, findings, dryRun }: TemplateResult): string {
@@ -27,7 +27,7 @@ export function renderTemplating(
   const lines = [
     ...told,
     ...warnings.map((warning) => `${yellow('warning')} ${printable(warning)}`),
-    ...findings.map((finding) => `${renderFinding(finding, colour)}\n`),
+    ...findingBlocks(findings, colour).map((block) => `${block}\n`),
     (findings.length > 0 ? red : green)(conclusion(result)),
   ];
   return `${isTerminal ? diffs.split('\n').map(painted).join('\n') : diffs}${lines.join('\n')}\n`;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mergeTemplate } from '../../src/core/formats/template/merge.js';
-import { parseSource } from '../../src/core/formats/yaml/parse.js';
+import { parseSource, parseText } from '../../src/core/formats/yaml/parse.js';
 import { revise } from '../../src/core/formats/yaml/revise.js';
 import { isJsonText, isSameValue, withStyles } from '../../src/core/formats/yaml/styled.js';
 import { withoutSpellings } from '../../src/core/model/document.js';
@@ -9,10 +9,11 @@ import { documents, written } from '../support/yaml-styles.js';
 
 /** Undefined where the edit is refused. */
 function applied(text, template, listMode = 'append') {
-  const source = parseSource(text, 'c.yaml');
+  const parsed = parseText(text, 'c.yaml');
+  const { source } = parsed;
   const theirs = withStyles(parseSource(template, 't.yaml').document, template).value;
   const merged = mergeTemplate(source.document, theirs, { mergesList: (path) => path !== 'own', listMode });
-  return isSameValue(merged, source.document) ? text : revise(source, merged)?.text;
+  return isSameValue(merged, source.document) ? text : revise(parsed, merged)?.text;
 }
 
 const lines = (...each) => `${each.join('\n')}\n`;

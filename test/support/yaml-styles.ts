@@ -12,7 +12,7 @@ const TEXTS = [
   'a, b',
   'k: v',
   '# x',
-  'é ${V}',
+  'é {{V}}',
   '- d',
   'one\ntwo\n',
   'l\n\n # m',

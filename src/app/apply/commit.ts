@@ -83,7 +83,7 @@ export async function commitParts(
   let drafted: Drafted | undefined;
   try {
     drafted = await draftOf(landing, batch, id);
-    const { draft, change, verdict } = drafted;
+    const { draft, change } = drafted;
     for (const { message } of parts.flatMap(({ source }) => source.warnings())) journal.warn(message);
     guardAgainstLoss(landing, drafted);
     guardEachFeed(landing, yieldsOf(drafted));

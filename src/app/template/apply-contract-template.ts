@@ -1,11 +1,10 @@
 // Applies a template to many contracts, all or none.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { suggest } from '../../core/diagnostics/closest.js';
-import { FluidError, InvalidContractError, interrupted } from '../../core/diagnostics/errors.js';
-import { type Applied, type Applying, applyTemplate } from '../../core/formats/template/apply-template.js';
+import { FluidError, interrupted } from '../../core/diagnostics/errors.js';
+import { type Applied, applyTemplate } from '../../core/formats/template/apply-template.js';
 import { withoutBrackets } from '../../core/formats/template/merge.js';
 import { listsIn, misfitsOf, readTemplate, type Template } from '../../core/formats/template/template.js';
-import { parseSource } from '../../core/formats/yaml/parse.js';
 import { groupBy } from '../../core/model/group-by.js';
 import { LIST_MODES, type ListMode, type TemplateResult } from '../../core/model/template.js';
 import type { FramedFinding } from '../../core/model/validation.js';
@@ -13,7 +12,7 @@ import { listed } from '../../core/model/wording.js';
 import type { Services } from '../services.js';
 import { withFrames } from '../validate/frames.js';
 import { validate } from '../validate/validate.js';
-import { findTargets, type Target, type TargetOptions } from './targets.js';
+import { findTargets, type TargetOptions } from './targets.js';
 
 /** Each but `contracts` has a flag of the same name on `fluid template apply`. */
 export interface TemplateOptions extends TargetOptions {
@@ -31,16 +30,6 @@ type Outcome = Applied & { readonly file: string; readonly before: string };
 
 const FILES_BETWEEN_PAUSES = 256;
 
-function outcomeOf({ file, text }: Target, applying: Applying): Outcome {
-  try {
-    return { ...applyTemplate(parseSource(text, file), applying), file, before: text };
-  } catch (error) {
-    if (!(error instanceof InvalidContractError)) throw error;
-    // Validation says what is wrong with it.
-    return { text, format: undefined, notes: [], file, before: text };
-  }
-}
-
 async function errorsOf(
   outcomes: readonly Outcome[],
   template: Template,
@@ -57,7 +46,13 @@ async function errorsOf(
   const texts = new Map(outcomes.map(({ file, text }) => [file, text]));
   const readText = async (path: string): Promise<string> =>
     texts.get(path) ?? texts.get(files.label(path)) ?? files.readText(path);
-  const { findings } = await validate([...texts.keys()], { signal }, { ...services, files: { ...files, readText } });
+  const sources = new Map(outcomes.map(({ file, source }) => [file, source]));
+  const { findings } = await validate(
+    [...texts.keys()],
+    { signal },
+    { ...services, files: { ...files, readText } },
+    sources,
+  );
   return [
     ...outcomes.flatMap(({ refusal, before }) => (refusal ? withFrames([refusal], before) : [])),
     ...findings.filter(({ severity }) => severity === 'error'),
@@ -72,16 +67,23 @@ export async function applyContractTemplate(options: TemplateOptions, services: 
     throw new FluidError('usage', `There is no list mode "${listMode}". ${suggest(listMode, LIST_MODES)}`);
   const listMergeKeys = options.listMergeKeys?.flatMap((keys) => keys.split(',').flatMap((key) => key.trim() || []));
   const template = readTemplate(await files.readText(baseTemplate), files.label(baseTemplate));
-  const reading = { ...services, files: { ...files, readText: files.readExactly } };
+  const reading = {
+    ...services,
+    files: { ...files, readText: (path: string) => files.readText(path, { keepsBom: true }) },
+  };
 
   const reaches = new Map<string, boolean>();
   const onReach = (path: string, isReached: boolean): unknown => reaches.set(path, reaches.get(path) || isReached);
   const outcomes: Outcome[] = [];
-  for (const target of await findTargets(options, reading)) {
+  for (const { file, text } of await findTargets(options, reading)) {
     // Nothing here waits, so a signal would otherwise not be heard.
     if (outcomes.length % FILES_BETWEEN_PAUSES === 0) await new Promise(setImmediate);
     if (signal?.aborted) throw interrupted();
-    outcomes.push(outcomeOf(target, { template, listMergeKeys, listMode, softDelete, onReach }));
+    outcomes.push({
+      file,
+      before: text,
+      ...applyTemplate(text, file, { template, listMergeKeys, listMode, softDelete, onReach }),
+    });
   }
 
   const findings = await errorsOf(outcomes, template, options, services);

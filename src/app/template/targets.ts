@@ -23,7 +23,7 @@ export interface TargetOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface Target {
+interface Target {
   readonly file: string;
   readonly text: string;
 }

@@ -36,7 +36,7 @@ export function examine(text: string, file: string, options: ExamineOptions = {}
   return { ...examined, findings: [...parsed.duplicateKeys, ...examined.findings] };
 }
 
-function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {
+export function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {
   const hasEnv = env !== undefined && valueAt(source.document, ['environments', env]) !== undefined;
   const { contract, remarks } = readDocument(source, { env: hasEnv ? env : undefined });
   const isJson = /^\s*\{\s*"/.test(source.text);

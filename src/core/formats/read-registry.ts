@@ -1,7 +1,7 @@
 // Reads `_registry.yaml`, and LakeLogic's `_system.yaml`, whose list of contracts is a registry too.
 import { closest } from '../diagnostics/closest.js';
 import { InvalidContractError } from '../diagnostics/errors.js';
-import type { Remark } from '../diagnostics/finding.js';
+import type { Finding, Remark } from '../diagnostics/finding.js';
 import { type ContractSource, placeRemark, type Stated } from '../model/document.js';
 import type { Registry, RegistryEntry } from '../model/registry.js';
 import { Entry } from './entry.js';
@@ -22,6 +22,10 @@ export interface RegistryReading {
   fill(path: string): string;
 }
 
+export function unparsedRegistry(file: string, findings: readonly Finding[]): Registry {
+  return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings };
+}
+
 /** What is wrong with the text is among the result's findings. */
 export function parseRegistry(text: string, file: string, reading: RegistryReading): Registry {
   let source: ContractSource;
@@ -29,7 +33,7 @@ export function parseRegistry(text: string, file: string, reading: RegistryReadi
     source = parseSource(text, file);
   } catch (error) {
     if (!(error instanceof InvalidContractError)) throw error;
-    return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings: error.findings };
+    return unparsedRegistry(file, error.findings);
   }
   const remarks = new Map<string, Remark>();
   const root = new Entry(source.document, [], { remarks });
@@ -75,4 +79,23 @@ function readEntries(item: Entry, { locate, fill }: RegistryReading): RegistryEn
   if (path !== undefined || shared.entity !== undefined) return [entryOf(item.get('layer').text(), path)];
   if (item.isMapping || !item.exists) item.report('missing-key', 'This entry has neither contract_path nor entity.');
   return [];
+}
+
+/** A placeholder, an anchor, an alias or an escape may stand for any word. */
+const INDIRECT = /\{\w+\}|[&*\\]/;
+
+/**
+ * The text without the entries that cannot hold a word, since parsing a thousand takes longer than `resolve` may.
+ * Lines keep their numbers. Only the items of a block list at the top level are taken out.
+ */
+export function abridgeRegistry(text: string, mentions: (text: string) => boolean): string {
+  const matters = (part: string): boolean => mentions(part) || INDIRECT.test(part);
+  if (!matters(text)) return 'entries: []';
+  const indent = /^(?:entries|contracts):[ \t]*(?:#.*)?\r?\n(?:[ \t]*(?:#.*)?\r?\n)*( *)- /m.exec(text);
+  if (indent === null) return text;
+  const start = indent.index + indent[0].length - `${indent[1]}- `.length;
+  const end = start + (/^(?!- )[^\s#]/m.exec(text.slice(start))?.index ?? text.length);
+  const items = text.slice(start, end).split(new RegExp(`^(?=${indent[1]}- )`, 'm'));
+  const kept = items.map((item) => (matters(item) ? item : item.replace(/.+/g, '')));
+  return text.slice(0, start) + kept.join('') + text.slice(end);
 }

@@ -1,17 +1,25 @@
 import type { Catalog, Listing } from '../catalog/catalog.js';
+import type { Repository } from '../catalog/repository.js';
 import type { Remark } from '../diagnostics/finding.js';
 import type { Config } from '../model/config.js';
 import type { Contract } from '../model/contract.js';
-import type { Hit, LintRule, Surroundings, TreeRule } from './rule.js';
+import type { ContractSource } from '../model/document.js';
+import type { Hit, LintRule, RepositoryRule, Surroundings, TreeRule } from './rule.js';
 import { allowedAndDenied } from './rules/allowed-and-denied.js';
 import { ambiguousSemanticName } from './rules/ambiguous-semantic-name.js';
+import { brokenReference, externalUpstream, unknownUpstream } from './rules/broken-reference.js';
 import { buildOutputNotExposed } from './rules/build-output-not-exposed.js';
 import { cycle } from './rules/cycle.js';
+import { dependencyCycle } from './rules/dependency-cycle.js';
 import { duplicateContract } from './rules/duplicate-contract.js';
 import { duplicateId } from './rules/duplicate-id.js';
+import { duplicateTable } from './rules/duplicate-table.js';
 import { emptyRange } from './rules/empty-range.js';
+import { entryMismatch } from './rules/entry-mismatch.js';
 import { invalidExtension, uncheckedExtension } from './rules/extensions.js';
 import { featureGate } from './rules/feature-gate.js';
+import { fileName } from './rules/file-name.js';
+import { folderLayer } from './rules/folder-layer.js';
 import { grantMatchesNothing } from './rules/grant-matches-nothing.js';
 import { ignoredMetricKey } from './rules/ignored-metric-key.js';
 import { incompleteGate } from './rules/incomplete-gate.js';
@@ -24,6 +32,8 @@ import { invalidSchedule } from './rules/invalid-schedule.js';
 import { invalidVersionConstraint } from './rules/invalid-version-constraint.js';
 import { lakeFormationConflict } from './rules/lake-formation-conflict.js';
 import { layerMismatch } from './rules/layer-mismatch.js';
+import { metadataStandard } from './rules/metadata-standard.js';
+import { missingContract } from './rules/missing-contract.js';
 import { missingCursor } from './rules/missing-cursor.js';
 import { missingMergeKey } from './rules/missing-merge-key.js';
 import { openapiReference } from './rules/openapi-reference.js';
@@ -33,6 +43,7 @@ import { runtimeOnlyField } from './rules/runtime-only-field.js';
 import { signatureMismatch } from './rules/signature-mismatch.js';
 import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
+import { uncleanedLookup } from './rules/uncleaned-lookup.js';
 import { unenforceablePolicy } from './rules/unenforceable-policy.js';
 import { unknownColumn } from './rules/unknown-column.js';
 import { unknownExpose } from './rules/unknown-expose.js';
@@ -41,6 +52,7 @@ import { unknownRelationshipTarget } from './rules/unknown-relationship-target.j
 import { unknownSemanticName } from './rules/unknown-semantic-name.js';
 import { unknownStep } from './rules/unknown-step.js';
 import { unmetInput } from './rules/unmet-input.js';
+import { unregisteredContract } from './rules/unregistered-contract.js';
 import { unsupportedCapability } from './rules/unsupported-capability.js';
 import { unusableMeasure } from './rules/unusable-measure.js';
 
@@ -88,9 +100,24 @@ const CONTRACT_RULES: readonly LintRule[] = [
 
 const TREE_RULES: readonly TreeRule[] = [unmetInput, productCycle, duplicateContract];
 
-export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES];
+/** They hold for a contract under a registry, and for any other once the configuration names them. */
+export const LAYOUT_RULES: readonly RepositoryRule[] = [fileName, folderLayer, metadataStandard, uncleanedLookup];
 
-function remarksOf({ id, severity }: LintRule | TreeRule, hit: Hit, config: Config): Remark[] {
+/** They need the whole repository, so only `registry check` runs them. */
+export const REGISTRY_RULES: readonly RepositoryRule[] = [
+  missingContract,
+  entryMismatch,
+  duplicateTable,
+  unregisteredContract,
+  brokenReference,
+  unknownUpstream,
+  externalUpstream,
+  dependencyCycle,
+];
+
+export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES, ...LAYOUT_RULES, ...REGISTRY_RULES];
+
+function remarksOf({ id, severity }: LintRule | TreeRule | RepositoryRule, hit: Hit, config: Config): Remark[] {
   const configured = config.lint.get(id);
   if (configured === 'off') return [];
   return [
@@ -119,6 +146,18 @@ export function lintTree(
   return TREE_RULES.flatMap((rule) =>
     [...rule.check(catalog)].flatMap(({ listing, ...hit }) =>
       remarksOf(rule, hit, configOf(listing)).map((remark) => ({ listing, remark })),
+    ),
+  );
+}
+
+export function lintRepository(
+  repository: Repository,
+  rules: readonly RepositoryRule[],
+  configOf: (file: string) => Config,
+): { source: ContractSource; remark: Remark }[] {
+  return rules.flatMap((rule) =>
+    [...rule.check(repository)].flatMap(({ source, ...hit }) =>
+      source ? remarksOf(rule, hit, configOf(source.file)).map((remark) => ({ source, remark })) : [],
     ),
   );
 }

@@ -47,13 +47,18 @@ export interface ParsedText {
   readonly duplicateKeys: readonly Finding[];
 }
 
+/** For those who edit the text. */
+export interface ParsedEvents extends ParsedText {
+  readonly events: Events;
+}
+
 /** Without a BOM, and with one kind of line end. */
 export function plainText(written: string): string {
   return written.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
 }
 
 /** Parses YAML 1.2, and so JSON. Throws an `InvalidContractError` where there is no document to be had. */
-export function parseText(written: string, file: string): ParsedText {
+export function parseText(written: string, file: string): ParsedEvents {
   const plain = plainText(written);
   let parsed: Events | undefined;
   try {
@@ -75,7 +80,8 @@ function fault(code: ShapeCode, span: Span, message: string, path = ''): Finding
   return { code, severity: 'error', message, ...span, path };
 }
 
-function build({ text, events, shiftOf }: Events, written: string, file: string): ParsedText {
+function build(parsed: Events, written: string, file: string): ParsedEvents {
+  const { text, events, shiftOf } = parsed;
   const spanOf = spanFinder({ text, shiftOf }, file);
   const refuse = (code: ShapeCode, extent: Extent, message: string): never => {
     throw new InvalidContractError([fault(code, spanOf(extent), message)]);
@@ -112,6 +118,7 @@ function build({ text, events, shiftOf }: Events, written: string, file: string)
   }
   return {
     source: { file, text: written, document, ...locator(text, spanOf, outline) },
+    events: parsed,
     duplicateKeys: (outline?.duplicateKeys ?? []).map(({ at, extent }) =>
       fault('duplicate-key', spanOf(extent), `The key "${at.at(-1)}" is written twice. Keep one.`, formatPointer(at)),
     ),

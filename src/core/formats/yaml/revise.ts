@@ -1,8 +1,8 @@
 // Edits a document's text, and leaves every character that it need not touch.
 import { InvalidContractError } from '../../diagnostics/errors.js';
 import type { ContractSource } from '../../model/document.js';
-import { type Events, readEvents } from './events.js';
-import { parseSource, plainText } from './parse.js';
+import type { Events } from './events.js';
+import { type ParsedEvents, parseSource, plainText } from './parse.js';
 import type { Manner } from './print-styled.js';
 import { type Splice, splicesFor } from './splices.js';
 import { isJsonText, isSameValue } from './styled.js';
@@ -61,8 +61,8 @@ function reread(text: string, file: string): ContractSource | undefined {
  * The source with the document `wanted`, which is its own with `Styled` members put in or in the place of others. The
  * new text is read again to prove that. Undefined where no text was found that reads so.
  */
-export function revise({ text: written, file, document }: ContractSource, wanted: unknown): ContractSource | undefined {
-  const parsed = readEvents(plainText(written));
+export function revise({ source, events: parsed }: ParsedEvents, wanted: unknown): ContractSource | undefined {
+  const { text: written, file, document } = source;
   const root = syntaxTree(parsed.text, parsed.events);
   const manner = mannerOf(parsed.text, root);
   // A block takes in a line of spaces that follows it, and a quoted text does not.

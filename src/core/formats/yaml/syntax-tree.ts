@@ -70,7 +70,7 @@ export function syntaxTree(text: string, events: readonly Event[]): SyntaxNode {
   }
 
   function readScalar({ style, valueStart, valueEnd, indent, chomping, tagStart }: ScalarEvent): SyntaxNode {
-    const scalar = { kind: 'scalar', members: NO_MEMBERS, hasTag: tagStart >= 0 } as const;
+    const hasTag = tagStart >= 0;
     if (style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK) {
       const start = pastGap(text, cursor);
       BLOCK_HEADER.lastIndex = start;
@@ -80,11 +80,11 @@ export function syntaxTree(text: string, events: readonly Event[]): SyntaxNode {
       const kept = chomping === CHOMPING_MODE.KEEP ? lines.length : lines.findLastIndex((line) => !isBlank(line)) + 1;
       const end =
         valueEnd === valueStart || kept === 0 ? headerEnd : valueStart + lines.slice(0, kept).join('\n').length;
-      return { ...scalar, start, end, block: { headerEnd, indent } };
+      return { kind: 'scalar', start, end, members: NO_MEMBERS, hasTag, block: { headerEnd, indent } };
     }
-    if (valueStart < 0) return { ...scalar, start: cursor, end: cursor };
+    if (valueStart < 0) return { kind: 'scalar', start: cursor, end: cursor, members: NO_MEMBERS, hasTag };
     const quote = Number(style !== SCALAR_STYLE.PLAIN);
-    return { ...scalar, start: valueStart - quote, end: valueEnd + quote };
+    return { kind: 'scalar', start: valueStart - quote, end: valueEnd + quote, members: NO_MEMBERS, hasTag };
   }
 
   function readMember(isPair: boolean, isFlow: boolean): SyntaxMember {
