@@ -1,6 +1,7 @@
-// A repository of many contracts: `resolve` and `registry check`.
+// A repository of many contracts: `resolve`, `registry check` and `template apply`.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { CACHE } from './setup.mjs';
 
 const LAYERS = [
@@ -8,6 +9,8 @@ const LAYERS = [
   ['Silver', 'ADP'],
   ['Gold', 'CDP'],
 ];
+
+const TEMPLATE = fileURLToPath(new URL('template.yaml', import.meta.url));
 
 const tableOf = (index) => `${LAYERS[index % 3][0].toLowerCase()}_erp_orders${Math.floor(index / 3)}`;
 
@@ -51,6 +54,12 @@ export function timeRepository({ runs, isLarge, node, program, measure, report }
     return {
       resolve: { cwd, command: [...program, 'resolve', table], prints: `${table}_v1.yml` },
       check: { cwd, command: [...program, 'registry', 'check'], prints: '0 errors, 0 warnings' },
+      template: {
+        cwd,
+        command: [...program, 'template', 'apply', '--base-template', TEMPLATE, '.'],
+        prints: `Updated ${count} of`,
+        before: () => repositoryTree(count, options),
+      },
     };
   };
   const [some, single] = [jobsFor(1000), jobsFor(1000, { perDomain: 1000 })];
@@ -62,4 +71,7 @@ export function timeRepository({ runs, isLarge, node, program, measure, report }
   const checked = measure({ node, some: some.check, many: many.check }, runs);
   report('`registry check` of 1,000 contracts', checked.some, '`node -e 0`', checked.node, 40);
   if (isLarge) report('`registry check` of 10,000 contracts', checked.many, '1,000', checked.some, 10);
+  const templated = measure({ node, some: some.template, many: many.template }, runs);
+  report('A template over 1,000 contracts', templated.some, '`node -e 0`', templated.node, 40);
+  if (isLarge) report('A template over 10,000 contracts', templated.many, '1,000', templated.some, 10);
 }

@@ -13,7 +13,7 @@ export function declareTemplateCommands({ command, run, host }: Declarer, progra
   )
     .argument('[contracts...]', 'contracts, or folders to search for them, in place of a registry')
     .requiredOption('--base-template <file>', 'the keys that every contract is to have')
-    .option('--registry <file>', 'apply it to the enabled entries of this registry')
+    .option('--registry <file>', 'apply it to the enabled entries of this registry (repeatable)', collect)
     .option('--stage <layer>', 'only to the contracts of this layer, such as silver')
     .option(
       '--list-merge-keys <paths>',

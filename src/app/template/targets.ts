@@ -14,8 +14,8 @@ import type { Services } from '../services.js';
 export interface TargetOptions {
   /** The template, a YAML or JSON file. */
   readonly baseTemplate: string;
-  /** A registry file, whose enabled entries name the contracts. */
-  readonly registry?: string | undefined;
+  /** A registry file or several, whose enabled entries name the contracts. */
+  readonly registry?: string | readonly string[] | undefined;
   /** Contracts, or folders to search for them, beside or in place of a registry. */
   readonly contracts?: readonly string[] | undefined;
   /** The one layer to apply it to, such as `silver`. */
@@ -29,17 +29,18 @@ interface Target {
 }
 
 function layerOf({ file, text }: Target): string | undefined {
-  const contract = readLeniently(text, file);
-  const stated = contract && layering(contract.product).layer?.toLowerCase();
-  return stated ?? parseFileName(file).layer ?? layerFolderOf(file);
+  const byPlace = parseFileName(file).layer ?? layerFolderOf(file);
+  const contract = byPlace === undefined ? readLeniently(text, file) : undefined;
+  return byPlace ?? (contract && layering(contract.product).layer?.toLowerCase());
 }
 
 /** Each file is given once, by whatever paths or links it is named. */
 export async function findTargets(options: TargetOptions, services: Services): Promise<Target[]> {
   const { files } = services;
-  const { registry, contracts = [], signal } = options;
+  const { contracts = [], signal } = options;
+  const registries = [options.registry ?? []].flat();
   const stage = options.stage?.toLowerCase();
-  if (registry === undefined && contracts.length === 0)
+  if (registries.length === 0 && contracts.length === 0)
     throw new FluidError('usage', 'Name the contracts: with --registry, or as files or folders.');
 
   const layers = new Set<string>();
@@ -47,15 +48,17 @@ export async function findTargets(options: TargetOptions, services: Services): P
     if (layer !== undefined) layers.add(layer);
     return layer === stage;
   };
-  const { entries = [], source } = registry === undefined ? {} : await readRegistry(registry, services);
   const registered = new Map<string, string | undefined>();
-  for (const { enabled, layer, file, at } of entries) {
-    if (!enabled || (stage !== undefined && layer !== undefined && !isOfStage(layer))) continue;
-    if (file === undefined) {
-      const place = source ? formatPosition(source.locate(at)) : registry;
-      throw new FluidError('file-not-found', `${place} No one file is this entry's. Give it a contract_path.`);
+  for (const registry of registries) {
+    const { entries, source } = await readRegistry(registry, services);
+    for (const { enabled, layer, file, at } of entries) {
+      if (!enabled || (stage !== undefined && layer !== undefined && !isOfStage(layer))) continue;
+      if (file === undefined) {
+        const place = source ? formatPosition(source.locate(at)) : registry;
+        throw new FluidError('file-not-found', `${place} No one file is this entry's. Give it a contract_path.`);
+      }
+      registered.set(file, layer);
     }
-    registered.set(file, layer);
   }
 
   const seen = new Set([await files.realPath(options.baseTemplate)]);
@@ -71,7 +74,7 @@ export async function findTargets(options: TargetOptions, services: Services): P
     if (stage === undefined || isOfStage(registered.get(found.file) ?? layerOf(found))) targets.push(found);
   }
   if (targets.length > 0) return targets;
-  const places = listed([...(registry === undefined ? [] : [registry]), ...contracts].map(files.label));
+  const places = listed([...registries, ...contracts].map(files.label));
   throw stage === undefined
     ? new FluidError('file-not-found', `There is no contract to apply the template to in ${places}.`)
     : new FluidError(

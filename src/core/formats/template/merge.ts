@@ -131,7 +131,7 @@ export function mergeTemplate(document: Mapping, template: Mapping, rules: Merge
       const after = merge(ours, items, prefix + key);
       return after === before ? [] : [[key, after] as const];
     });
-    return changes.length === 0 ? own : { ...own, ...Object.fromEntries(changes) };
+    return changes.length === 0 ? own : Object.fromEntries([...Object.entries(own), ...changes]);
   }
 
   return mergeMapping(document, template, '');
