@@ -5,15 +5,16 @@ import { readDocument } from '../core/formats/read-contract.js';
 import { isRegistryFile } from '../core/formats/read-registry.js';
 import { parseText } from '../core/formats/yaml/parse.js';
 import type { Contract } from '../core/model/contract.js';
+import type { ContractSource } from '../core/model/document.js';
 import { findContracts } from './find-contracts.js';
 import { createProjects, type Projects } from './project.js';
 import { documentsUnder, readLayout } from './registry/layout.js';
 import type { Services } from './services.js';
 
 /** As much of a contract as can be read, however invalid it is. */
-export function readLeniently(text: string, file: string): Contract | undefined {
+export function readLeniently(text: string, file: string, settings?: ContractSource['settings']): Contract | undefined {
   try {
-    return readDocument(parseText(text, file).source).contract;
+    return readDocument({ ...parseText(text, file).source, settings }).contract;
   } catch (error) {
     if (error instanceof InvalidContractError) return undefined;
     throw error;
@@ -37,7 +38,7 @@ export async function indexTree(
     for await (const found of findContracts(paths, projects, services, signal)) {
       if ('isSkipped' in found || isRegistryFile(found.file)) continue;
       seen.add(found.file);
-      const contract = 'text' in found ? readLeniently(found.text, found.file) : undefined;
+      const contract = 'text' in found ? readLeniently(found.text, found.file, found.settings) : undefined;
       if (contract) listings.push(listingOf(contract, (path) => files.label(files.beside(found.file, path))));
       else unread.push(found.file);
     }

@@ -55,7 +55,7 @@ test.each([
 test('a delete in a change feed keeps the last values of its row, however the feed is cut into runs', async () => {
   const schema = [KEY, { ...NOTE, required: true }, AT, { name: 'op', type: 'string' }];
   const here = source(acquisition({ schema, mode: 'incremental_merge' }), { header: 'id,note,at,op' });
-  expect((await here.template()).contracts[0].notes).toEqual([expect.stringContaining('its op is')]);
+  expect((await here.template()).contracts[0].notes).toEqual([expect.stringContaining('its op says')]);
   const first = ['1,a,1,I', '2,b,1,I', '2,,2,D', '3,c,2,delete', '4,,2,D', '5,e,2,I'];
   expect(await here.run(1, first)).toEqual([2, '1 a', '2 b 1', '3 c 1', '5 e']);
   expect(await here.run(2, first)).toEqual([0, '1 a', '2 b 1', '3 c 1', '5 e']);
@@ -134,4 +134,64 @@ test('each stream of a shared expose flags only its own rows, and tags that cann
     here.write('c.yaml', contract);
     expect(await here.apply()).toMatchObject({ exitCode: 2, error: expect.stringContaining(named) });
   }
+});
+
+const lakeLogic = (materialization, more = {}) => ({
+  version: '1.0.0',
+  info: { title: 'T', table_name: 't' },
+  model: {
+    fields: [
+      { name: 'id', type: 'long' },
+      { name: 'note', type: 'string' },
+      { name: 'at', type: 'timestamp' },
+    ],
+  },
+  primary_key: ['id'],
+  source: { type: 'landing', path: 'in.csv' },
+  transformations: [{ lower: { fields: ['note'] }, phase: 'pre' }],
+  quality: { row_rules: [{ name: 'short', sql: 'length(note) = 1' }] },
+  schema_policy: { evolution: 'strict' },
+  materialization: { format: 'parquet', target_path: 'out.parquet', ...materialization },
+  ...more,
+});
+
+test.each(['merge', 'overwrite'])(
+  'after the template, a LakeLogic %s flags what is gone, and not what is quarantined',
+  async (strategy) => {
+    const here = source(lakeLogic({ strategy }));
+    expect([(await here.template()).written, (await here.template()).written]).toEqual([1, 0]);
+    expect(await here.run(1, ['1,A,1', '2,b,1', '3,c,1'])).toEqual([0, '1 a', '2 b', '3 c']);
+    for (const [day, flagged] of [
+      [2, 1],
+      [3, 0],
+    ])
+      expect(await here.run(day, ['2,bad,2', '3,c,1'])).toEqual([flagged, '1 a 2', '2 b', '3 c']);
+    expect((await check('c.yaml', here.context)).exitCode).toBe(0);
+  },
+);
+
+test("a LakeLogic feed's deletes set columns that the model leaves out, and none lands with values that break a rule", async () => {
+  const marks = {
+    soft_delete_column: 'state',
+    soft_delete_value: "it's gone",
+    soft_delete_time_column: 'gone_at',
+    soft_delete_reason_column: 'why',
+  };
+  const feed = { type: 'landing', path: 'in.csv', cdc_op_field: 'kind', cdc_delete_values: ['X'] };
+  const here = site(lakeLogic({ strategy: 'merge', ...marks }, { source: feed }));
+  for (const rows of ['1,a,,I\n2,b,,I\n', '1,,,X\n3,c,,X\n4,bad,,X\n']) {
+    here.write('in.csv', `id,note,at,kind\n${rows}`);
+    expect(await here.apply({ now: new Date('2026-02-01T00:00:00Z') })).toMatchObject({
+      error: null,
+      records_rejected: 0,
+    });
+  }
+  const gone = ["it's gone", '2026-02-01 00:00:00', 'deleted_at_source'];
+  expect(await here.rows('out.parquet', '* EXCLUDE ("at")')).toEqual([
+    ['1', 'a', ...gone],
+    ['2', 'b', null, null, null],
+    ['3', 'c', ...gone],
+  ]);
+  here.write('c.yaml', lakeLogic({ strategy: 'scd2', ...marks }));
+  expect(await here.apply()).toMatchObject({ exitCode: 2, error: expect.stringContaining('soft_delete_column') });
 });

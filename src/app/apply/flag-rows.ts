@@ -7,23 +7,16 @@ import {
   flagAsDelivered,
   flagWithLastValues,
   IS_MISSING,
+  keysRead,
   type Marks,
   marksOf,
   rowsLeftBehind,
   stampRows,
 } from '../../core/runs/flagging.js';
 import { typedRows } from '../../core/runs/landed-values.js';
-import {
-  asLanded,
-  heldWith,
-  IS_REJECTED,
-  isWhole,
-  keysOf,
-  landedName,
-  supersedeOlder,
-} from '../../core/runs/sifting.js';
+import { asLanded, heldWith, isWhole, keysOf, landedName, supersedeOlder } from '../../core/runs/sifting.js';
 import { nameList } from '../../core/sql/duckdb/types.js';
-import { and, not, type Sql, sql, text } from '../../core/sql/sql.js';
+import { and, not, type Sql, sql, TRUE, text } from '../../core/sql/sql.js';
 import { refuseLoad } from './job.js';
 import type { Landing } from './landing.js';
 import { carriesRows, softDeleteOf } from './soft-delete.js';
@@ -71,7 +64,7 @@ export function flaggingOf(landing: Landing, { shape, parts }: Batch): Flagging 
 
   /** Which of the held rows this delivery would have had, if it is all of its source. */
   function scope(): Sql | undefined {
-    if (carries) return and();
+    if (carries) return TRUE;
     const [part] = parts;
     if (!softDelete?.findsMissing || replaces || !holding.hasRows || intent.kind !== 'load' || !part) return undefined;
     if (!part.isWhole || part.areNew) {
@@ -80,21 +73,23 @@ export function flaggingOf(landing: Landing, { shape, parts }: Batch): Flagging 
     }
     const own = landing.placeKey(part.stream);
     const isAlone = Object.keys(holding.commit?.streams ?? {}).every((each) => each === own);
-    return stream && !isAlone ? sql`${landedName(stream)} = ${text(own)}` : and();
+    return stream && !isAlone ? sql`${landedName(stream)} = ${text(own)}` : TRUE;
   }
 
   async function withMissing(table: Sql, written: Written): Promise<{ written: Written; missing: number }> {
     const within = scope();
     const source = within && (await sink.held({ is: 'all' }));
     if (within === undefined || source === undefined) return { written, missing: 0 };
-    const all = rowsLeftBehind(table, shape, marks, typedRows(source, columns, shape.dataset));
+    const screened = parts.flatMap(({ journey }) => journey?.screened ?? []).map(({ staged }) => staged.table);
+    const read = keysRead(table, key, screened);
+    const all = rowsLeftBehind(table, shape, marks, typedRows(source, columns, shape.dataset), read);
     const left = await bench.store(sql`SELECT * FROM ${all} WHERE ${carries ? within : and(within, IS_MISSING)}`);
     const missing = await count(left.relation, IS_MISSING);
-    if (missing > 0 && !attempt.options.allowDataLoss && (await count(table, isWhole(key))) === 0)
+    if (missing > 0 && !attempt.options.allowDataLoss && (await count(read, isWhole(key))) === 0)
       refuseLoad(
         `The source has no row with a key, so every row of ${destination.label} would be flagged as deleted. If that is meant, add --allow-data-loss.`,
       );
-    const keyless = missing > 0 ? await count(table, and(IS_REJECTED, not(isWhole(key)))) : 0;
+    const keyless = missing > 0 ? await count(read, not(isWhole(key))) : 0;
     if (keyless > 0)
       journal.warn(
         `The key of ${counted(keyless, 'rejected row')} cannot be read, so a row that is flagged as missing may not be.`,

@@ -75,14 +75,14 @@ export async function applyContractTemplate(options: TemplateOptions, services: 
   const reaches = new Map<string, boolean>();
   const onReach = (path: string, isReached: boolean): unknown => reaches.set(path, reaches.get(path) || isReached);
   const outcomes: Outcome[] = [];
-  for (const { file, text } of await findTargets(options, reading)) {
+  for (const target of await findTargets(options, reading)) {
     // Nothing here waits, so a signal would otherwise not be heard.
     if (outcomes.length % FILES_BETWEEN_PAUSES === 0) await new Promise(setImmediate);
     if (signal?.aborted) throw interrupted();
     outcomes.push({
-      file,
-      before: text,
-      ...applyTemplate(text, file, { template, listMergeKeys, listMode, softDelete, onReach }),
+      file: target.file,
+      before: target.text,
+      ...applyTemplate(target, { template, listMergeKeys, listMode, softDelete, onReach }),
     });
   }
 

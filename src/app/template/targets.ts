@@ -3,6 +3,7 @@ import { layerFolderOf, parseFileName } from '../../core/catalog/naming.js';
 import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
+import type { ContractSource } from '../../core/model/document.js';
 import { layering } from '../../core/model/product.js';
 import { listed } from '../../core/model/wording.js';
 import { findContracts } from '../find-contracts.js';
@@ -26,11 +27,12 @@ export interface TargetOptions {
 interface Target {
   readonly file: string;
   readonly text: string;
+  readonly settings: ContractSource['settings'];
 }
 
-function layerOf({ file, text }: Target): string | undefined {
+function layerOf({ file, text, settings }: Target): string | undefined {
   const byPlace = parseFileName(file).layer ?? layerFolderOf(file);
-  const contract = byPlace === undefined ? readLeniently(text, file) : undefined;
+  const contract = byPlace === undefined ? readLeniently(text, file, settings) : undefined;
   return byPlace ?? (contract && layering(contract.product).layer?.toLowerCase());
 }
 

@@ -77,8 +77,8 @@ export async function validate(
     if (options.plugins && !plugins.has(project)) plugins.set(project, await loadPlugins(project, services));
     const source = parsed?.get(file);
     const { contract, findings, isExplained } = source
-      ? examineSource(source, options)
-      : examine(found.text, file, options);
+      ? examineSource({ ...source, settings: found.settings }, options)
+      : examine(found.text, file, options, found.settings);
     const entry = {
       summary: summarise(file, contract),
       text: found.text,
@@ -103,7 +103,10 @@ export async function validate(
   }
 
   if (judged.length === 0)
-    throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${listed(paths.map(files.label))}.`);
+    throw new FluidError(
+      'file-not-found',
+      `There is no FLUID, ODCS or LakeLogic contract in ${listed(paths.map(files.label))}.`,
+    );
   if (listings.size > 0) requireEnvironment(options.env, [...environments]);
   const catalog = createCatalog([...listings.keys()]);
   for (const { listing, remark } of lintTree(catalog, (each) => listings.get(each)?.config ?? NO_CONFIG))

@@ -1,8 +1,22 @@
 // The statements that keep a deleted row and flag it. A delete becomes an upsert, and is then sifted as any other.
 import type { LandedColumn } from '../model/commit.js';
 import type { SoftDelete } from '../model/soft-delete.js';
-import { castTo } from '../sql/duckdb/types.js';
-import { and, choose, isNotNull, isTrue, join, NULL, name, not, type Sql, sql, text } from '../sql/sql.js';
+import { castTo, duckdbType } from '../sql/duckdb/types.js';
+import {
+  and,
+  choose,
+  isNotNull,
+  isTrue,
+  join,
+  NULL,
+  name,
+  not,
+  type Sql,
+  sql,
+  TRUE,
+  text,
+  verbatim,
+} from '../sql/sql.js';
 import type { Shape, Slot } from './shape.js';
 import { IS_REJECTED, isWhole, LANDS, landedName, newestFirst } from './sifting.js';
 import { FATES, STAGED, stagedValue } from './staging.js';
@@ -132,17 +146,30 @@ export function countFlagged(table: Sql, { key }: Shape, marks: Marks, held: Sql
     WHERE ${and(LANDS, isFlagged(own(marks.flag), marks), ...(wasFlagged ? [not(wasFlagged)] : []))} GROUP BY ALL`;
 }
 
+/** The key of each row that was read. `screened` are the tables of a pipeline's earlier steps. */
+export function keysRead(table: Sql, key: readonly Slot[], screened: readonly Sql[]): Sql {
+  // Those tables have other columns, so the key is taken from what the DLQ keeps.
+  const fromEntry = ({ landed }: Slot): Sql => {
+    const pointer = `/record/${landed.name.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+    return sql`TRY_CAST(${STAGED.entry} ->> ${text(pointer)} AS ${verbatim(duckdbType(landed.storage))})`;
+  };
+  const others = screened.map(
+    (each) => sql`SELECT ${join(key.map(fromEntry))} FROM ${each} WHERE ${isNotNull(STAGED.entry)}`,
+  );
+  return sql`(${join([sql`SELECT ${join(key.map(stagedValue))} FROM ${table}`, ...others], ' UNION ALL ')})`;
+}
+
 /** In the result of `rowsLeftBehind`, whether a row has just been flagged. */
 export const IS_MISSING = name('_fluid_is_missing');
 
 /**
- * The held rows that no row of the batch replaces. A live one is flagged if the batch, which is all of its source, does
- * not have its key even in a row that was rejected.
+ * The held rows that no row of the batch replaces. A live one is flagged if its key is not among those that were
+ * `read`, which are all of its source's.
  */
-export function rowsLeftBehind(table: Sql, { key, slots }: Shape, marks: Marks, held: Sql): Sql {
-  const isAmong = (where: Sql): Sql =>
-    sql`EXISTS (SELECT 1 FROM ${table} AS own WHERE ${and(where, sameKey(key, ofHeld))})`;
-  const isMissing = and(not(isFlagged(ofHeld(marks.flag), marks)), not(isAmong(and())));
+export function rowsLeftBehind(table: Sql, { key, slots }: Shape, marks: Marks, held: Sql, read: Sql): Sql {
+  const isAmong = (rows: Sql, where: Sql = TRUE): Sql =>
+    sql`EXISTS (SELECT 1 FROM ${rows} AS own WHERE ${and(where, sameKey(key, ofHeld))})`;
+  const isMissing = and(not(isFlagged(ofHeld(marks.flag), marks)), not(isAmong(read)));
   const stamps = new Map([
     [marks.flag, marks.deleted],
     [marks.time, marks.now],
@@ -154,5 +181,5 @@ export function rowsLeftBehind(table: Sql, { key, slots }: Shape, marks: Marks, 
   });
   const hasKey = key.map((slot) => isNotNull(ofHeld(slot)));
   return sql`(SELECT ${join(columns)}, ${IS_MISSING}
-    FROM (SELECT *, ${isMissing} AS ${IS_MISSING} FROM ${held} AS held WHERE ${and(...hasKey, not(isAmong(LANDS)))}))`;
+    FROM (SELECT *, ${isMissing} AS ${IS_MISSING} FROM ${held} AS held WHERE ${and(...hasKey, not(isAmong(table, LANDS)))}))`;
 }

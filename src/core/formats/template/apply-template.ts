@@ -44,7 +44,10 @@ function parse(text: string, file: string): ParsedEvents | undefined {
 }
 
 /** A text that is no contract comes back as it is, for validation to say what is wrong with it. */
-export function applyTemplate(text: string, file: string, options: Applying): Applied {
+export function applyTemplate(
+  { text, file, settings }: Pick<ContractSource, 'text' | 'file' | 'settings'>,
+  options: Applying,
+): Applied {
   const parsed = parse(text, file);
   if (parsed === undefined) return { text, source: undefined, format: undefined, notes: [] };
   const { source } = parsed;
@@ -64,7 +67,7 @@ export function applyTemplate(text: string, file: string, options: Applying): Ap
     (own, layer) => mergeTemplate(own, layer, rules),
     document,
   );
-  const { contract } = options.softDelete ? readDocument({ ...source, document: withoutStyles(merged) }) : {};
+  const { contract } = options.softDelete ? readDocument({ ...source, settings, document: withoutStyles(merged) }) : {};
   for (const additions of contract ? softDeleteAdditions(contract) : []) {
     merged = mergeTemplate(merged, additions.template, APPENDING);
     for (const note of additions.notes) notes.add(note);

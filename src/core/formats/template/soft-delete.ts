@@ -1,7 +1,11 @@
 // What a contract needs so that its deleted rows are flagged, as a template of its own.
 import { type Column, type Contract, type Dataset, primaryKeyOf } from '../../model/contract.js';
-import { type Mapping, valueAt } from '../../model/document.js';
-import { DELETE_OPERATIONS, SOFT_DELETE_TAGS as TAGS, taggedWith } from '../../model/soft-delete.js';
+import { type Mapping, Spelled, valueAt } from '../../model/document.js';
+import { SOFT_DELETE_TAGS as TAGS, taggedWith } from '../../model/soft-delete.js';
+import { Entry } from '../entry.js';
+import { inheriting } from '../lakelogic/document.js';
+import { strategyOf } from '../lakelogic/fields.js';
+import { FINDS_MISSING, softDeleteOf } from '../lakelogic/soft-delete.js';
 import { Styled } from '../yaml/styled.js';
 
 export interface Additions {
@@ -16,6 +20,8 @@ const TIME = { name: 'deleted_at', type: 'timestamp', description: 'When the row
 const OPERATION = /^_*(cdc_)?(op|operation|change_type)$/i;
 
 const inBrackets = (items: readonly unknown[]): Styled => new Styled(items, { padding: '' });
+const NOTHING: Additions = { template: {}, notes: [] };
+const declares = ({ columns }: Dataset, column: string): boolean => columns.some(({ name }) => name === column);
 const leftAlone = (note: string): Additions => ({ template: {}, notes: [note] });
 
 /** A column of the usual name serves if it is of the right type. */
@@ -30,7 +36,9 @@ function operationOf({ columns }: Dataset): Column | undefined {
 }
 
 const byOperation = ({ name }: Dataset, operation: string): string =>
-  `A row of ${name} is flagged when its ${operation} is ${DELETE_OPERATIONS.join(' or ')}.`;
+  `A row of ${name} is flagged when its ${operation} says that it is deleted.`;
+
+const byAbsence = ({ name }: Dataset): string => `A row of ${name} is flagged when its key is no longer in the source.`;
 
 const onlyBySource = ({ name }: Dataset, reason: string, flag: string): string =>
   `${name} ${reason}, so a row that leaves its source is not flagged. One that comes with ${flag} set is.`;
@@ -40,7 +48,7 @@ function forExpose(contract: Contract, dataset: Dataset): Additions {
   const builds = contract.product.builds.filter(
     ({ outputs }) => outputs.length === 0 || outputs.some(({ value }) => value === id),
   );
-  if (taggedWith(dataset, TAGS.flag).length > 0) return { template: {}, notes: [] };
+  if (taggedWith(dataset, TAGS.flag).length > 0) return NOTHING;
   if (columns.length === 0) return leftAlone(`${name} declares no columns, so it gets no soft delete.`);
   if (builds.some(({ acquisition }) => acquisition === undefined))
     return leftAlone(`${name} is made by a build that fills every column itself, so it gets no soft delete.`);
@@ -58,14 +66,15 @@ function forExpose(contract: Contract, dataset: Dataset): Additions {
     if (operation) return [false, byOperation(dataset, operation.name)];
     if (primaryKeyOf(dataset).length === 0) return [false, onlyBySource(dataset, 'has no primary key', flag)];
     if (mode === 'incremental_append') return [false, onlyBySource(dataset, 'is appended to', flag)];
-    if (mode === 'full_refresh') return [false, `A row of ${name} is flagged when its key is no longer in the source.`];
+    if (mode === 'full_refresh') return [false, byAbsence(dataset)];
     if ((build.engine?.value ?? 'duckdb') !== 'duckdb' || !mode.startsWith('incremental_'))
       return [false, `A row of ${name} is flagged when the runner sends a delete for it.`];
+    if (declares(dataset, flag)) return [false, onlyBySource(dataset, 'has a flag of its own', flag)];
     if (isShared && taggedWith(dataset, 'source-stream').length === 0)
       return [false, onlyBySource(dataset, 'is fed by several streams and has no source-stream column', flag)];
     return [
       true,
-      `A row of ${name} is flagged when its key is no longer in the source, which each run now reads whole. If the source keeps only recent rows, take out the tag ${TAGS.missing}.`,
+      `${byAbsence(dataset)} Each run now reads all of that. If it keeps only recent rows, take out the tag ${TAGS.missing}.`,
     ];
   })();
   const tagged = (...tags: readonly string[]): Mapping => ({ tags: inBrackets(tags) });
@@ -83,7 +92,7 @@ function forExpose(contract: Contract, dataset: Dataset): Additions {
 
 function forObject({ format }: Contract, dataset: Dataset): Additions {
   const { name, columns } = dataset;
-  if (taggedWith(dataset, TAGS.flag).length > 0) return { template: {}, notes: [] };
+  if (taggedWith(dataset, TAGS.flag).length > 0) return NOTHING;
   if (columns.length === 0) return leftAlone(`${name} declares no columns, so it gets no soft delete.`);
   const [flag, time] = [nameFor(dataset, FLAG), nameFor(dataset, TIME)];
   // ODCS 3.0 has one type for days and times.
@@ -103,8 +112,37 @@ function forObject({ format }: Contract, dataset: Dataset): Additions {
   };
 }
 
+function forTable({ source }: Contract, dataset: Dataset): Additions {
+  const contract = inheriting(new Entry(source.document, []), source, undefined);
+  const { name, columns } = dataset;
+  const [origin, strategy, present] = [contract.root.get('source'), strategyOf(contract), softDeleteOf(contract)];
+  if (present?.time) return NOTHING;
+  if (strategy === 'scd2') return leftAlone(`${name} keeps versions, so it gets no soft delete.`);
+  const [flag, time] = [present?.flag ?? nameFor(dataset, FLAG), nameFor(dataset, TIME)];
+  const stated = origin.get('cdc_op_field').text();
+  const operation = stated ?? (origin.exists && !present ? operationOf(dataset)?.name : undefined);
+  const loadMode = origin.get('load_mode').text()?.toLowerCase() ?? 'full';
+  const [seeksMissing, note] = ((): [boolean, string] => {
+    if (operation !== undefined) return [false, byOperation(dataset, operation)];
+    if (strategy === 'append') return [false, onlyBySource(dataset, 'is appended to', flag)];
+    if (!contract.root.get('primary_key').exists) return [false, onlyBySource(dataset, 'has no primary key', flag)];
+    if (strategy === 'overwrite') return [false, byAbsence(dataset)];
+    if (loadMode !== 'full') return [false, onlyBySource(dataset, `has the load_mode ${loadMode}`, flag)];
+    if (declares(dataset, flag)) return [false, onlyBySource(dataset, 'has a flag of its own', flag)];
+    return [true, `${byAbsence(dataset)} If a load has only some of the rows, take out metadata.${FINDS_MISSING}.`];
+  })();
+  const fields = [...(present ? [] : [{ ...FLAG, name: flag }]), { ...TIME, name: time }];
+  const template = {
+    model: columns.length > 0 ? { fields } : undefined,
+    source: operation === undefined ? undefined : { cdc_op_field: operation },
+    materialization: { soft_delete_column: present ? undefined : flag, soft_delete_time_column: time },
+    metadata: seeksMissing ? { [FINDS_MISSING]: new Spelled(true, 'true') } : undefined,
+  };
+  return { template, notes: [note] };
+}
+
 /** One for each dataset. All their lists are to be appended. */
 export function softDeleteAdditions(contract: Contract): Additions[] {
-  const forDataset = { fluid: forExpose, odcs: forObject }[contract.format.name];
+  const forDataset = { fluid: forExpose, odcs: forObject, lakelogic: forTable }[contract.format.name];
   return contract.datasets.map((dataset) => forDataset(contract, dataset));
 }
