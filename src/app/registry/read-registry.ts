@@ -2,8 +2,10 @@ import type { Files } from '../../api/files.js';
 import { filesCalled } from '../../core/catalog/naming.js';
 import { asFinding, FluidError, unreadableFile } from '../../core/diagnostics/errors.js';
 import { formatPosition } from '../../core/diagnostics/position.js';
+import { placeholdersIn, readSettings } from '../../core/formats/lakelogic/settings.js';
 import { parseRegistry, unparsedRegistry } from '../../core/formats/read-registry.js';
 import type { Registry, RegistryEntry } from '../../core/model/registry.js';
+import { settingsAbove } from '../load-settings.js';
 import type { Services } from '../services.js';
 
 /** The entries of a registry file, disabled ones too, with their contracts' files. Throws if it has an error. */
@@ -15,12 +17,11 @@ export async function readRegistry(path: string, { files }: Pick<Services, 'file
 
 /** As much of a registry as can be read. */
 export async function examineRegistry(text: string, file: string, files: Files): Promise<Registry> {
+  const above = placeholdersIn(text).length > 0 ? await settingsAbove(file, files) : [];
+  const sources = [{ file, way: '.', text }, ...above.filter((each) => each.file !== file)];
   const registry = parseRegistry(text, file, {
     locate: (path) => files.label(files.beside(file, path)),
-    fill: (path) =>
-      path
-        .replace(/\{(bronze|silver|gold)_layer\}/g, '$1')
-        .replace(/\{(system|domain)\}/g, (whole, key) => new RegExp(`^${key}: *(\\w+)`, 'm').exec(text)?.[1] ?? whole),
+    fill: (path) => (path.includes('{') ? readSettings(sources, undefined).fill(path) : path),
   });
   if (registry.entries.every(({ path }) => path !== undefined)) return registry;
   const beneath = await files.documentsIn(files.beside(file, '.'));

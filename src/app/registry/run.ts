@@ -1,6 +1,7 @@
 // `fluid run`: one contract, by its path or its table's name, or a selection in the order of its graph.
-import { inRunningOrder } from '../../core/catalog/lineage.js';
-import type { Table } from '../../core/catalog/repository.js';
+import { inRunningOrder, suppliersOf } from '../../core/catalog/lineage.js';
+import { baseOf } from '../../core/catalog/naming.js';
+import type { Repository, Table } from '../../core/catalog/repository.js';
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { type Contract, environmentsOf } from '../../core/model/contract.js';
 import type { ApplyResult } from '../../core/model/plan.js';
@@ -9,6 +10,7 @@ import type { SelectionResult } from '../../core/model/tables.js';
 import { type ApplyOptions, apply } from '../apply/apply.js';
 import { check } from '../check/check.js';
 import { type CheckOptions, checkMemoryLimit } from '../check/request.js';
+import { knownKindOf } from '../connect/server-kind.js';
 import { keepingIndexes } from '../index-tree.js';
 import { loadContract } from '../load-contract.js';
 import { requireEnvironment } from '../load-sound-contract.js';
@@ -18,11 +20,7 @@ import { type ScheduleOptions, schedule } from './schedule.js';
 import { type SelectOptions, select } from './select.js';
 
 /** Each option has a flag of the same name on `fluid run`. */
-export interface RunTableOptions extends ApplyOptions, ResolveOptions {
-  readonly source?: string | undefined;
-  readonly outputGood?: string | undefined;
-  readonly outputBad?: string | undefined;
-}
+export interface RunTableOptions extends ApplyOptions, ResolveOptions {}
 
 /** Each option has a flag of the same name on `fluid run`. */
 export interface RunSelectionOptions
@@ -41,9 +39,6 @@ export interface CheckSelectionOptions
   readonly only?: string | undefined;
 }
 
-const hasBuilds = ({ format, product }: Contract): boolean =>
-  format.name !== 'odcs' && (format.name !== 'fluid' || product.builds.length > 0);
-
 /** Applies a contract. One that has nothing to build is checked, and the result recorded. */
 export async function runContract(
   path: string,
@@ -57,13 +52,9 @@ export async function runContract(
       `${services.files.label(path)} is a folder. Run what is in it with --root and --all.`,
     );
   const contract = await loadContract(path, env, services);
-  if (hasBuilds(contract) || (outputGood ?? outputBad) !== undefined) return apply(path, options, services);
-  const data = source === undefined ? undefined : [source];
-  return check(
-    contract,
-    { data, env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true },
-    services,
-  );
+  if (contract.product.builds.length > 0 || (source ?? outputGood ?? outputBad) !== undefined)
+    return apply(path, options, services);
+  return check(contract, { env, stateRoot, allowNotRun, memoryLimit, signal, onProgress, record: true }, services);
 }
 
 export async function runTable(
@@ -99,14 +90,26 @@ function statedEnvironments(contract: Contract): string[] {
   return only && !other && only.environment === undefined ? [] : environmentsOf(contract);
 }
 
+/** Two versions of a product may share a lock, and DuckDB's lock on a file does not part the runs of one process. */
+function claimsOf(repository: Repository, table: Table): string[] {
+  const databases = [table, ...suppliersOf(repository, table)]
+    .flatMap(({ listing }) => listing?.servers ?? [])
+    .filter((server) => knownKindOf(server) === 'duckdb');
+  return [`product ${table.listing?.id ?? table.file}`, ...databases.map(({ path = '' }) => `file ${baseOf(path)}`)];
+}
+
 /** Runs the selected contracts, each after those that it reads. What fails is a result, and skips what lies downstream. */
 export async function runSelection(options: RunSelectionOptions, given: Services): Promise<SelectionResult> {
   checkMemoryLimit(options.memoryLimit);
   const services = keepingIndexes(given, options.root);
   const { repository, selected } = await select(options, services);
   const envOf = await environmentsFor(selected, options.env, services);
-  return schedule(inRunningOrder(repository, selected), selected, options, (table) =>
-    runContract(table.file, { ...options, env: envOf(table) }, services),
+  return schedule(
+    inRunningOrder(repository, selected),
+    selected,
+    options,
+    (table) => runContract(table.file, { ...options, env: envOf(table) }, services),
+    (table) => claimsOf(repository, table),
   );
 }
 

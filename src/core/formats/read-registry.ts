@@ -26,15 +26,18 @@ export function unparsedRegistry(file: string, findings: readonly Finding[]): Re
   return { file, source: undefined, domain: undefined, entries: [], externalSources: [], findings };
 }
 
-/** What is wrong with the text is among the result's findings. */
+/** What is wrong with the text, or with the settings that fill its paths, is among the result's findings. */
 export function parseRegistry(text: string, file: string, reading: RegistryReading): Registry {
-  let source: ContractSource;
   try {
-    source = parseSource(text, file);
+    return registryIn(parseSource(text, file), reading);
   } catch (error) {
     if (!(error instanceof InvalidContractError)) throw error;
     return unparsedRegistry(file, error.findings);
   }
+}
+
+function registryIn(source: ContractSource, reading: RegistryReading): Registry {
+  const { file } = source;
   const remarks = new Map<string, Remark>();
   const root = new Entry(source.document, [], { remarks });
   if (!/_system\.ya?ml$/.test(file) && !ENTRY_LISTS.some((key) => root.keys().includes(key)))

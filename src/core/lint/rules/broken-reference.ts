@@ -1,6 +1,6 @@
 import { isLive } from '../../catalog/lineage.js';
 import { titleOf } from '../../catalog/places.js';
-import { meetsInput, type Need, type Repository, sourceOf } from '../../catalog/repository.js';
+import { followsContract, meetsInput, type Need, type Repository, sourceOf } from '../../catalog/repository.js';
 import { closest } from '../../diagnostics/closest.js';
 import { groupBy } from '../../model/group-by.js';
 import { findColumn } from '../../model/reference.js';
@@ -15,7 +15,8 @@ function unmetNeeds(repository: Repository): Need[] {
   return [...groupBy(unmet, ({ consumer, name }) => `${consumer.file} ${name.value}`).values()].map(([first]) => first);
 }
 
-function faultOf({ name, input, dataset, kind, columns, suppliers }: Need): string | undefined {
+function faultOf(need: Need): string | undefined {
+  const { name, input, dataset, kind, columns, suppliers } = need;
   const titles = listed(suppliers.map(titleOf));
   const listings = suppliers.flatMap(({ listing }) => listing ?? []);
   const constraint = input?.versionConstraint?.value;
@@ -35,8 +36,8 @@ function faultOf({ name, input, dataset, kind, columns, suppliers }: Need): stri
   }
   if (new Set(suppliers.map(({ family }) => family)).size > 1 && kind === 'depends_on')
     return `${name.value} could mean any of ${listed(suppliers.map(({ file }) => file))}.`;
-  if (suppliers.length > 1 && input?.followsContract)
-    return `${name.value} could mean any of ${listed(suppliers.map(({ file }) => file))}. Pick one with a version constraint.`;
+  if (suppliers.length > 1 && followsContract(need))
+    return `${name.value} could mean any of ${listed(suppliers.map(({ file }) => file))}. Pick one with a version constraint, or as TABLE_vN.`;
   return undefined;
 }
 
