@@ -1,6 +1,5 @@
 // The flags of `template apply`.
 import type { Command } from 'commander';
-import { LIST_MODES } from '../core/model/template.js';
 import { choiceOption, collect, type Declarer } from './declare.js';
 
 export function declareTemplateCommands({ command, run, host }: Declarer, program: Command): void {
@@ -20,7 +19,13 @@ export function declareTemplateCommands({ command, run, host }: Declarer, progra
       'the lists to merge, such as quality.row_rules,exposes[].tags (default: those of rules and steps)',
       collect,
     )
-    .addOption(choiceOption('--list-mode <mode>', "where the template's items go (default: append)", LIST_MODES))
+    .addOption(
+      choiceOption('--list-mode <mode>', "where the template's items go (default: append)", [
+        'append',
+        'prepend',
+        'replace',
+      ]),
+    )
     .option('--soft-delete', 'have deleted rows flagged with a time, and not removed')
     .option('--dry-run', 'show the diff, and write nothing')
     .action(run(async (paths, flags) => (await import('./template.js')).runTemplateApply(paths, flags, host)));

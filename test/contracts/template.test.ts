@@ -6,6 +6,7 @@ import { printYaml } from '../../src/core/formats/yaml/print.js';
 import { applyContractTemplate } from '../../src/index.js';
 import { createServices } from '../../src/wiring.js';
 import { brief, product } from '../support/contracts.js';
+import { lakelogic } from '../support/lakelogic.js';
 import { column, odcs, workspace } from '../support/workspace.js';
 
 const REGISTRY = `entries:
@@ -147,4 +148,25 @@ test('soft delete gives ODCS its columns, takes no column of another type, and s
     { name: 'deleted_at', logicalType: 'date', tags: ['soft-delete-time'] },
   ]);
   expect((await run({ softDelete: true })).written).toBe(0);
+});
+
+test("LakeLogic's rules and steps are merged unasked, and its soft delete goes by the strategy that it inherits", async () => {
+  const own = { name: 'positive', sql: 'id > 0' };
+  const { materialization: _, ...contract } = lakelogic(
+    { id: 'long' },
+    { primary_key: ['id'], quality: { row_rules: [own] } },
+  );
+  const { all, run } = repository(
+    `quality:\n  row_rules:\n    - { name: positive, sql: 'id > 1' }\n    - not_null: id`,
+    {
+      'f/_system.yaml': 'materialization: { strategy: merge }',
+      'f/l.json': contract,
+    },
+  );
+  expect(await run({ registry: undefined, contracts: ['f/l.json'], softDelete: true })).toMatchObject({ written: 1 });
+  expect(JSON.parse(all()['l.json'])).toMatchObject({
+    quality: { row_rules: [own, { not_null: 'id' }] },
+    materialization: { soft_delete_column: 'is_deleted', soft_delete_time_column: 'deleted_at' },
+    metadata: { soft_delete_missing: true },
+  });
 });

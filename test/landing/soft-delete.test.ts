@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyContractTemplate, check, dlqReplay } from '../../src/index.js';
+import { lakelogic } from '../support/lakelogic.js';
 import { AT, acquisition, KEY, localAt, NOTE, site } from '../support/landing.js';
 
 const FLAG = { name: 'is_deleted', type: 'boolean', tags: ['soft-delete-flag'] };
@@ -136,24 +137,18 @@ test('each stream of a shared expose flags only its own rows, and tags that cann
   }
 });
 
-const lakeLogic = (materialization, more = {}) => ({
-  version: '1.0.0',
-  info: { title: 'T', table_name: 't' },
-  model: {
-    fields: [
-      { name: 'id', type: 'long' },
-      { name: 'note', type: 'string' },
-      { name: 'at', type: 'timestamp' },
-    ],
-  },
-  primary_key: ['id'],
-  source: { type: 'landing', path: 'in.csv' },
-  transformations: [{ lower: { fields: ['note'] }, phase: 'pre' }],
-  quality: { row_rules: [{ name: 'short', sql: 'length(note) = 1' }] },
-  schema_policy: { evolution: 'strict' },
-  materialization: { format: 'parquet', target_path: 'out.parquet', ...materialization },
-  ...more,
-});
+const lakeLogic = (materialization, origin = {}) =>
+  lakelogic(
+    { id: 'long', note: 'string', at: 'timestamp' },
+    {
+      primary_key: ['id'],
+      source: origin,
+      transformations: [{ lower: { fields: ['note'] }, phase: 'pre' }],
+      quality: { row_rules: [{ name: 'short', sql: 'length(note) = 1' }] },
+      schema_policy: { evolution: 'strict' },
+      materialization: { target_path: 'out.parquet', ...materialization },
+    },
+  );
 
 test.each(['merge', 'overwrite'])(
   'after the template, a LakeLogic %s flags what is gone, and not what is quarantined',
@@ -177,8 +172,8 @@ test("a LakeLogic feed's deletes set columns that the model leaves out, and none
     soft_delete_time_column: 'gone_at',
     soft_delete_reason_column: 'why',
   };
-  const feed = { type: 'landing', path: 'in.csv', cdc_op_field: 'kind', cdc_delete_values: ['X'] };
-  const here = site(lakeLogic({ strategy: 'merge', ...marks }, { source: feed }));
+  const feed = { cdc_op_field: 'kind', cdc_delete_values: ['X'] };
+  const here = site(lakeLogic({ strategy: 'merge', ...marks }, feed));
   for (const rows of ['1,a,,I\n2,b,,I\n', '1,,,X\n3,c,,X\n4,bad,,X\n']) {
     here.write('in.csv', `id,note,at,kind\n${rows}`);
     expect(await here.apply({ now: new Date('2026-02-01T00:00:00Z') })).toMatchObject({

@@ -30,7 +30,7 @@ export class Styled {
 
 export const unmarked = (value: unknown): unknown => (value instanceof Styled ? value.value : value);
 
-export function mapMembers(mapping: Mapping, change: (value: unknown, key: string) => unknown): Mapping {
+function mapMembers(mapping: Mapping, change: (value: unknown, key: string) => unknown): Mapping {
   return Object.fromEntries(Object.entries(mapping).map(([key, value]) => [key, change(value, key)]));
 }
 
