@@ -40,6 +40,7 @@ export function declareRepositoryCommands({ command, run, host }: Declarer, prog
     .option('--env <name>', 'apply an environment')
     .option(...STATE_ROOT)
     .option('--full-refresh', 'load an incremental build from its start, in place of what it has landed')
+    .option('--as-served', 'vouch that this loads the data that the promoted product serves')
     .option('--accept-anomalies', 'land rows even though they are an anomaly of the severity error');
   withGuards(running).action(run(async (path, flags) => (await import('./run.js')).runRun(path, flags, host)));
 
