@@ -18,7 +18,7 @@ const tableOf = (index) => `${LAYERS[index % 3][0].toLowerCase()}_erp_orders${Ma
  * A new folder of `count` contracts, domain first, with `perDomain` of them in each domain's `_registry.yaml`.
  * Each silver table consumes its bronze one, and each gold table its silver one and the first silver one of all.
  */
-export function repositoryTree(count, { perDomain = 51, name = `repository-${count}-${perDomain}` } = {}) {
+function repositoryTree(count, { perDomain = 51, name = `repository-${count}-${perDomain}` } = {}) {
   const folder = join(CACHE, name);
   rmSync(folder, { recursive: true, force: true });
   const text = readFileSync(new URL('validate.fluid.yaml', import.meta.url), 'utf8');
