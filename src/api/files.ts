@@ -27,6 +27,13 @@ export interface FoundFiles {
   readonly recorded?: readonly string[] | undefined;
 }
 
+export interface TextChange {
+  readonly path: string;
+  /** With its byte order mark. */
+  readonly before: string;
+  readonly after: string;
+}
+
 /** The file system. Relative paths start at the working folder. */
 export interface Files {
   /** The absolute path of `relative` as seen from the folder that holds `file`. */
@@ -55,4 +62,6 @@ export interface Files {
   ): Promise<FoundFiles>;
   /** Replaces a file only once all of its new text is written. */
   write(path: string, chunks: AsyncIterable<string> | Iterable<string>): Promise<void>;
+  /** Replaces all of these files or none. It rejects with `write-conflict` if one no longer has its earlier text. */
+  replaceAll(changes: readonly TextChange[]): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { createWriteStream, readFileSync, statSync } from 'node:fs';
+import { createWriteStream, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -7,6 +7,7 @@ import { FluidError } from '../../core/diagnostics/errors.js';
 import { explainingFile, systemCode } from '../../core/diagnostics/system-errors.js';
 import { findData, statIfThere } from './find-data.js';
 import { documentsIn, kindOf } from './find-documents.js';
+import { replaceAll } from './replace-all.js';
 
 export function createLocalFiles(cwd: string): Files {
   const within = resolve(cwd) + sep;
@@ -36,6 +37,8 @@ export function createLocalFiles(cwd: string): Files {
     }
   }
 
+  const realPath = async (path: string): Promise<string> => realpathSync.native(resolve(cwd, path));
+
   return {
     label,
     beside: (file, other) => resolve(cwd, dirname(file), other),
@@ -47,13 +50,18 @@ export function createLocalFiles(cwd: string): Files {
     },
     readText: (path, options) => explaining('read', path, readText(path, options?.keepsBom)),
     versionOf: (path) => versionOf(resolve(cwd, path)),
-    realPath: (path) => explaining('read', path, realpath(resolve(cwd, path))),
+    realPath: (path) => explaining('read', path, realPath(path)),
     kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),
     documentsIn: async (folder) => (await explaining('read', folder, documentsIn(resolve(cwd, folder)))).map(label),
     wayFrom: (file, path) => relative(resolve(cwd, dirname(file)), resolve(cwd, path)).replaceAll(sep, '/'),
     find: (path, { besideFile, format }) =>
       explaining('read', path, findData(path, resolve(cwd, dirname(besideFile ?? '.')), format, label)),
     write: (path, chunks) => explaining('write', path, replaceFile(resolve(cwd, path), chunks)),
+    replaceAll: (changes) =>
+      replaceAll(
+        changes.map((change) => ({ ...change, path: resolve(cwd, change.path) })),
+        label,
+      ),
   };
 }
 

@@ -25,6 +25,7 @@ import { writeOutputs } from './outputs.js';
 import { evolve } from './places.js';
 import { alertOnWriteFailure, publish } from './publish.js';
 import { withStreamColumn } from './shared-append.js';
+import { withSoftDelete } from './soft-delete.js';
 import { holdToBudget, holdToHistory } from './watch.js';
 
 /** The DLQ's entries for one part: those that were set aside on its way, and its own. */
@@ -82,7 +83,9 @@ export async function commitParts(
   const { attempt, dataset, holding, replaces } = landing;
   const { journal, bench, intent, services } = attempt;
   guardOthersRows(landing);
-  const parts = delivered.map((part) => withStreamColumn(landing, withFitNames(landing, part)));
+  const parts = delivered.map((part) =>
+    withSoftDelete(landing, withStreamColumn(landing, withFitNames(landing, part))),
+  );
   const changes = parts.map((part) => evolve(attempt, dataset, part, landing.placeOf(part.stream)));
   const rewriting = rewritingOf(landing);
   const batch = await batchOf(landing, parts);
@@ -92,7 +95,7 @@ export async function commitParts(
   let drafted: Drafted | undefined;
   try {
     drafted = await draftOf(landing, batch, id);
-    const { draft, change, verdict } = drafted;
+    const { draft, change } = drafted;
     for (const { message } of parts.flatMap(({ source }) => source.warnings())) journal.warn(message);
     guardAgainstLoss(landing, drafted);
     guardEachFeed(landing, yieldsOf(drafted));
@@ -127,8 +130,7 @@ export async function commitParts(
         : (holding.commit?.loadedAt ?? null);
     // The DLQ of data that has since been deleted is no part of what starts now.
     const kind = holding.commit === undefined && !holding.hasRows ? 'replace' : change.kind;
-    const hasRows =
-      sum(verdict.counts.map(({ lands, deleted }) => lands - deleted)) > 0 || (!replaces && holding.hasRows);
+    const hasRows = draft.count > 0 || (!replaces && holding.hasRows);
     await publish(
       landing,
       draft,

@@ -1,11 +1,11 @@
 import { createCatalog, type Listing, listingOf } from '../../core/catalog/catalog.js';
 import { FluidError, unreadableFile } from '../../core/diagnostics/errors.js';
 import type { Finding } from '../../core/diagnostics/finding.js';
-import { type ExamineOptions, examine } from '../../core/formats/examine.js';
+import { type ExamineOptions, examine, examineSource } from '../../core/formats/examine.js';
 import { lintContract, lintTree } from '../../core/lint/lint.js';
 import { type Config, NO_CONFIG } from '../../core/model/config.js';
 import { type Contract, environmentsOf } from '../../core/model/contract.js';
-import { placeRemark } from '../../core/model/document.js';
+import { type ContractSource, placeRemark } from '../../core/model/document.js';
 import { layering } from '../../core/model/product.js';
 import type { ValidatedContract, ValidationResult } from '../../core/model/validation.js';
 import { listed } from '../../core/model/wording.js';
@@ -41,11 +41,15 @@ interface Judged {
   readonly config: Config;
 }
 
-/** Validates contracts, alone and together. What is wrong with them is a result; only a request that cannot be met throws. */
+/**
+ * Validates contracts, alone and together. What is wrong with them is a result; only a
+ * request that cannot be met throws. `parsed` spares parsing the files whose documents are at hand.
+ */
 export async function validate(
   paths: readonly string[],
   options: ValidateOptions,
   services: Services,
+  parsed?: ReadonlyMap<string, ContractSource | undefined>,
 ): Promise<ValidationResult> {
   const { files } = services;
   const started = services.now();
@@ -71,7 +75,10 @@ export async function validate(
 
     const project = await projects.ofFile(file);
     if (options.plugins && !plugins.has(project)) plugins.set(project, await loadPlugins(project, services));
-    const { contract, findings, isExplained } = examine(found.text, file, options, found.settings);
+    const source = parsed?.get(file);
+    const { contract, findings, isExplained } = source
+      ? examineSource({ ...source, settings: found.settings }, options)
+      : examine(found.text, file, options, found.settings);
     const entry = {
       summary: summarise(file, contract),
       text: found.text,

@@ -42,7 +42,7 @@ export function examine(
   return { ...examined, findings: [...parsed.duplicateKeys, ...examined.findings] };
 }
 
-function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {
+export function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {
   const hasEnv =
     env !== undefined &&
     (valueAt(source.document, ['environments', env]) !== undefined ||

@@ -47,6 +47,8 @@ export interface StreamRun {
   readonly records_deleted: number;
   /** The rows that transformations added, less those that they took away. Absent where there are none. */
   readonly records_reshaped?: number | undefined;
+  /** Under a soft delete: the rows that the run flagged, those missing from the source included. */
+  readonly records_flagged?: number;
   readonly skipped: Skipped;
   /** Of the source, where the runner says; else of what was written. */
   readonly bytes: number;

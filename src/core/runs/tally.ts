@@ -8,6 +8,8 @@ export interface Counts extends Skipped {
   readonly lands: number;
   readonly rejected: number;
   readonly deleted: number;
+  /** Under a soft delete. */
+  readonly flagged?: number | undefined;
 }
 
 export const NO_COUNTS: Counts = {
@@ -55,6 +57,7 @@ export function withCounts(stream: StreamRun, counts: Counts): StreamRun {
     records_rejected: stream.records_rejected + counts.rejected,
     records_skipped: stream.records_skipped + skipped,
     records_deleted: stream.records_deleted + counts.deleted,
+    ...(counts.flagged !== undefined && { records_flagged: (stream.records_flagged ?? 0) + counts.flagged }),
     skipped: {
       behind_cursor: stream.skipped.behind_cursor + counts.behind_cursor,
       already_landed: stream.skipped.already_landed + counts.already_landed,
@@ -65,7 +68,7 @@ export function withCounts(stream: StreamRun, counts: Counts): StreamRun {
 
 /** The counts of a part's last staging, with the rows that were set aside on its way there. */
 export function withJourney(stream: StreamRun, counts: Counts, read: number, screened: readonly Counts[]): StreamRun {
-  const total = (key: keyof Counts): number => sum([counts, ...screened].map((each) => each[key]));
+  const total = (key: 'rejected' | 'already_landed'): number => sum([counts, ...screened].map((each) => each[key]));
   const all = withCounts(stream, { ...counts, rejected: total('rejected'), already_landed: total('already_landed') });
   const reshaped = all.records_read - stream.records_read - read;
   return {

@@ -17,6 +17,7 @@ import { type Part, partOfSource, type Screened } from '../delivery.js';
 import { type Attempt, refuseLoad } from '../job.js';
 import { type Landing, withLandings } from '../landing.js';
 import { streamsOf } from '../preflight.js';
+import { softDeleteOf } from '../soft-delete.js';
 import { Passage } from './passage.js';
 import { heldRows, openReferences, type References, stored } from './references.js';
 import { asDeclared, screenPart } from './screen.js';
@@ -167,8 +168,9 @@ async function transformed(
 function withDeclaredColumns(landing: Landing, pipeline: Pipeline, part: Part): Part {
   const { attempt, dataset } = landing;
   const names = part.fields.map((field) => field.name);
+  const { flag, time, reason } = softDeleteOf(attempt.recipe, dataset) ?? {};
   const lacking = dataset.columns
-    .filter(({ physicalName }) => !names.includes(physicalName))
+    .filter(({ physicalName }) => ![...names, flag, time, reason].includes(physicalName))
     .map((column) => column.name);
   if (pipeline.needsAllColumns && names.length > 0 && lacking.length > 0)
     refuseLoad(`The rows of ${dataset.name} lack ${listed(lacking)}, and its schema_policy has evolution: strict.`);

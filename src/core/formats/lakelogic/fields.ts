@@ -8,6 +8,7 @@ import { impliedMembers } from '../members.js';
 import { type RuleBook, reportDuplicates } from '../rule-book.js';
 import type { Inheriting } from './document.js';
 import { boundsOf } from './rules.js';
+import { softDeleteFields, softDeleteOf } from './soft-delete.js';
 
 export function strategyOf(contract: Inheriting): string {
   return contract.inherited('materialization', 'strategy').text()?.toLowerCase() ?? 'append';
@@ -39,8 +40,11 @@ export function versioningOf(contract: Inheriting): Versioning | undefined {
   };
 }
 
-/** The fields that keep a dimension's history, as far as the model leaves them out. */
-function impliedFields({ root }: Inheriting, versioning: Versioning | undefined, stated: readonly Entry[]): Entry[] {
+/** The fields that keep a dimension's history or tell of a deleted row, as far as the model leaves them out. */
+function impliedFields(contract: Inheriting, versioning: Versioning | undefined, stated: readonly Entry[]): Entry[] {
+  const { root } = contract;
+  // A model without fields takes all of its source's, and would not if it had these.
+  const softDelete = stated.length > 0 ? softDeleteOf(contract) : undefined;
   const { from, to, isCurrent, number, surrogate }: Partial<Versioning> = versioning ?? {};
   const types = [
     [surrogate?.column, 'string'],
@@ -48,6 +52,7 @@ function impliedFields({ root }: Inheriting, versioning: Versioning | undefined,
     [to, 'timestamp'],
     [isCurrent, 'boolean'],
     [number, 'long'],
+    ...(softDelete ? softDeleteFields(softDelete) : []),
   ];
   return types
     .filter(([name]) => name !== undefined && !stated.some((field) => field.get('name').text() === name))

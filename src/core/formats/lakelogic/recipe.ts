@@ -9,6 +9,7 @@ import { type Inheriting, inheriting } from './document.js';
 import { strategyOf, versioningOf } from './fields.js';
 import { filesAt, tableLink, tableOf } from './places.js';
 import { BUILD } from './read-lakelogic.js';
+import { FINDS_MISSING, softDeleteOf } from './soft-delete.js';
 import { readTable } from './table.js';
 import { READ_OPTIONS, refusalsOf, unenforcedOf } from './unheeded.js';
 
@@ -66,7 +67,9 @@ function pipelineOf(contract: Inheriting): Pipeline {
   };
 }
 
-function conflictsOf({ root }: Inheriting, mode: Mode, { table, skips, changes, versioning }: Pipeline): string[] {
+function conflictsOf(contract: Inheriting, mode: Mode, { table, skips, changes, versioning }: Pipeline): string[] {
+  const { root } = contract;
+  const softDelete = softDeleteOf(contract);
   const loadMode = root.dig('source', 'load_mode').text()?.toLowerCase() ?? 'full';
   return [
     mode === 'incremental_append' &&
@@ -74,7 +77,10 @@ function conflictsOf({ root }: Inheriting, mode: Mode, { table, skips, changes, 
       table &&
       !skips &&
       `source.load_mode: ${loadMode} needs a watermark_field to append from a table.`,
-    changes && (mode !== 'incremental_merge' || versioning) && 'source.cdc_op_field needs the strategy merge.',
+    changes &&
+      ((mode !== 'incremental_merge' && !softDelete) || versioning) &&
+      'source.cdc_op_field needs the strategy merge.',
+    softDelete?.findsMissing && loadMode !== 'full' && `metadata.${FINDS_MISSING} needs source.load_mode: full.`,
   ].filter((conflict) => typeof conflict === 'string');
 }
 
@@ -103,9 +109,11 @@ export function readLakeLogicCookbook(
   const location = contract.filled(quarantine('target').exists ? quarantine('target') : quarantine('location'));
   const isFolder = location !== undefined && !/^table:|\{/.test(location);
   const aborts = quarantine('enabled').flag() === false || quarantine('fail_on_quarantine').flag();
+  const softDelete = softDeleteOf(contract);
   const work = {
     ...plain.work,
     mode,
+    softDelete: () => softDelete,
     onError: aborts ? 'abort_run' : 'route_to_dlq',
     dlq: {
       ...plain.work.dlq,

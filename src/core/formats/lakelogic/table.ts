@@ -13,11 +13,12 @@ import type { Inheriting } from './document.js';
 import { readFields, strategyOf, versioningOf } from './fields.js';
 import { bindingOf } from './places.js';
 import { addDatasetRule, addRowRule, addSqlRule, NO_DUPLICATES, rowCountWithin } from './rules.js';
+import { softDeleteOf } from './soft-delete.js';
 import { isPost, readTransformations } from './transformations.js';
 
 export type Phases = Pick<Pipeline, 'before' | 'after' | 'rulesBefore' | 'rulesAfter'>;
 
-/** LakeLogic holds rows to a key only where it merges by it. Elsewhere a repeated key is a fault of the dataset. */
+/** LakeLogic holds rows to a key only where it merges, or finds deleted rows, by it. Elsewhere a repeated key is a fault of the dataset. */
 function addKey(contract: Inheriting, columns: readonly Column[], book: RuleBook): void {
   const { root } = contract;
   const versioning = versioningOf(contract);
@@ -25,7 +26,7 @@ function addKey(contract: Inheriting, columns: readonly Column[], book: RuleBook
   const names = versioning ? [...versioning.key, versioning.from] : entry.texts();
   if (entry.texts().length === 0) return;
   const unknown = entry.allStated().find(({ value }) => !findByName(columns, value));
-  const isMerged = ['merge', 'scd2'].includes(strategyOf(contract));
+  const isMerged = ['merge', 'scd2', ...(softDeleteOf(contract) ? ['overwrite'] : [])].includes(strategyOf(contract));
   const blocks = isMerged || root.dig('quality', 'fail_pipeline_on_dataset_error').flag();
   const head = { kind: 'primaryKey', columns: names.flatMap((name) => findByName(columns, name) ?? []) };
   const demand: Demand = isMerged ? { is: 'primaryKey' } : NO_DUPLICATES;

@@ -4,6 +4,7 @@ import type { Entry } from '../entry.js';
 import type { Inheriting } from './document.js';
 import { strategyOf } from './fields.js';
 import { statedPlace } from './places.js';
+import { softDeleteOf } from './soft-delete.js';
 
 export const READ_OPTIONS = {
   encoding: ['encoding'],
@@ -69,7 +70,8 @@ export function refusalsOf(contract: Inheriting, format: string | undefined, rea
       ? []
       : [`materialization.strategy: ${strategy} is none of append, overwrite, merge and scd2.`]),
     ...(isKeyless ? [`materialization.strategy: ${strategy} needs a primary_key.`] : []),
-    ...named(softDelete.filter(isSet), 'is not run.'),
+    ...named(strategy === 'scd2' ? softDelete.filter(isSet) : [], 'is not run with the strategy scd2.'),
+    ...named(softDeleteOf(contract) ? [] : softDelete.filter(isSet), 'needs a soft_delete_column.'),
     ...named(unless(source.get('load_mode'), 'full', 'incremental', 'cdc'), 'is none of full, incremental and cdc.'),
     ...(readsOwnSource ? ofSource : []),
     ...named(among(root, 'logic external_logic'), 'is not run.'),
