@@ -1,5 +1,5 @@
 name: Data contracts
-description: Validates FLUID and ODCS contracts, and stops a pull request that breaks one.
+description: Validates FLUID, ODCS and LakeLogic contracts, and stops a pull request that breaks one.
 inputs:
   path:
     description: A contract, or a folder of them.

@@ -117,7 +117,7 @@ function servicesFor({ cwd = process.cwd(), variables = process.env, now, stdin 
   });
 }
 
-/** Reads a FLUID or ODCS contract. Rejects with an `InvalidContractError` that lists what is wrong with it. */
+/** Reads a FLUID, ODCS or LakeLogic contract. Rejects with an `InvalidContractError` that lists what is wrong with it. */
 export function loadContract(path: string, options: Context & Pick<CheckOptions, 'env'> = {}): Promise<Contract> {
   return load(path, options.env, servicesFor(options));
 }

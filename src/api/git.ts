@@ -12,6 +12,6 @@ export interface Git {
   head(): Promise<{ readonly commit: string | undefined; readonly repository: string | null }>;
   /** The address or name that commits would bear. */
   user(): Promise<string | undefined>;
-  /** The YAML and JSON files at or under a path of the working tree, as they were at a revision. */
-  documentsAt(revision: string, path: string): Promise<CommittedFile[]>;
+  /** The YAML and JSON files at or under a path of the working tree, as they were at a revision. With `names`, only those so called, in any folder. */
+  documentsAt(revision: string, path: string, names?: readonly string[]): Promise<CommittedFile[]>;
 }

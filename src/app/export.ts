@@ -3,8 +3,10 @@ import { FluidError } from '../core/diagnostics/errors.js';
 import { formatPointer } from '../core/diagnostics/position.js';
 import type { Converted, Loss } from '../core/formats/conversion.js';
 import { type ConvertOptions, convert, isConverted, readWritten } from '../core/formats/convert/convert.js';
+import { fromLakeLogic } from '../core/formats/convert/from-lakelogic.js';
 import { EXPORTERS } from '../core/formats/export/exporters.js';
 import { SEMANTIC_EXPORTERS, statedBySemantics } from '../core/formats/export/semantic/exporters.js';
+import { leftOutOf } from '../core/formats/lakelogic/left-out.js';
 import { unmodelledKeys } from '../core/formats/unmodelled.js';
 import { printJson, printYaml } from '../core/formats/yaml/print.js';
 import { unknownColumn } from '../core/lint/rules/unknown-column.js';
@@ -54,6 +56,8 @@ export function printDocument(document: unknown, syntax: Syntax = 'yaml'): strin
 /** A contract as text of another format, with all that the text does not say. */
 export async function exportContract(path: string, options: ExportOptions, services: Services): Promise<Converted> {
   const exporters = new Map(Object.entries({ ...EXPORTERS, ...SEMANTIC_EXPORTERS }));
+  if (/^(lake[-_ ]?logic|olc)$/i.test(options.to))
+    throw new FluidError('usage', 'LakeLogic contracts are read, and not written. Export to fluid or odcs.');
   const target = formatNamed(options.to, ['fluid', 'odcs', ...exporters.keys()]);
   const contract = await loadSoundContract(path, options.env, services);
   const exporter = exporters.get(target);
@@ -73,7 +77,7 @@ export async function exportContract(path: string, options: ExportOptions, servi
           },
         ]
       : [];
-  return { text, losses: [...losses, ...left] };
+  return { text, losses: [...losses, ...left, ...leftOutOf(contract, options.env)] };
 }
 
 /** What was restored may name a column that has since been renamed or dropped. */
@@ -89,7 +93,10 @@ function asContract(contract: Contract, target: string, options: ExportOptions):
   if (options.datasets?.length)
     throw new FluidError('usage', `--dataset does not apply to ${target}, which takes the whole contract.`);
   if (target !== contract.format.name) {
-    const { document, losses } = convert(contract, options);
+    const { document, losses } =
+      contract.format.name === 'lakelogic'
+        ? fromLakeLogic(contract, target === 'odcs' ? target : 'fluid', options)
+        : convert(contract, options);
     return {
       text: printDocument(document, options.syntax),
       losses: [...losses, ...(isConverted(contract) ? danglingNames(document) : [])],

@@ -1,6 +1,6 @@
 // The contracts among some files and folders.
 import { type FluidError, hasCode, interrupted } from '../core/diagnostics/errors.js';
-import { isNamedAsContract, looksLikeContract } from '../core/formats/recognise.js';
+import { isNamedAsContract, isNamedAsSettings, looksLikeContract } from '../core/formats/recognise.js';
 import type { ContractSource } from '../core/model/document.js';
 import { settingsFinder } from './load-settings.js';
 import { isExcluded, type Projects } from './project.js';
@@ -15,7 +15,7 @@ export type FoundContract =
 
 const FILES_BETWEEN_PAUSES = 256;
 
-/** A file that is named is a contract, whatever it holds. Each is given once, and read only when its turn comes. */
+/** A file that is named is a contract, whatever it holds, unless its name is that of settings. Each is given once, and read only when its turn comes. */
 export async function* findContracts(
   paths: readonly string[],
   projects: Projects,
@@ -48,11 +48,11 @@ export async function* findContracts(
       return error;
     });
     if (typeof text === 'string')
-      yield named || looksLikeContract(file, text)
+      yield (named && !isNamedAsSettings(file)) || looksLikeContract(file, text)
         ? { file, text, settings: await settingsOf(file, text) }
         : { file, isSkipped: true };
     else
-      yield named || isNamedAsContract(file) || /\.ya?ml$/i.test(file)
+      yield !isNamedAsSettings(file) && (named || isNamedAsContract(file) || /\.ya?ml$/i.test(file))
         ? { file, error: text }
         : { file, isSkipped: true };
   }

@@ -10,7 +10,7 @@ const ENGINE_URL = ['--engine-url <url>', "that engine's address, such as sc://h
 export function declareDataCommands({ command: declare, run, host }: Declarer): void {
   const command = (name: string, description: string, example: string): Command =>
     declare(name, description, example)
-      .argument('<contract>', 'a FLUID or ODCS contract, in YAML or JSON')
+      .argument('<contract>', 'a FLUID, ODCS or LakeLogic contract, in YAML or JSON')
       .option('--env <name>', 'apply an environment')
       .option('--server <name>', 'the ODCS server to read')
       .option('--strict', 'fail on rules of any severity, and on undeclared or absent columns')

@@ -13,7 +13,7 @@ export function declareGatewayCommands({ command: declare, run, host }: Declarer
   const command = (verb: string, description: string, example: string): Command =>
     withSources(
       declare(verb, description, `fluid mcp output-port ${verb} ${example}`, outputPort)
-        .argument('[contracts...]', 'FLUID or ODCS contracts, or folders of them')
+        .argument('[contracts...]', 'FLUID, ODCS or LakeLogic contracts, or folders of them')
         .option('--promoted', 'in place of those, every promoted product of the state')
         .option('--expose-id <id>', 'only this expose (default: each that has an mcp block)')
         .option('--env <name>', 'apply an environment')

@@ -16,7 +16,7 @@ import { declareStatusCommands } from './status-commands.js';
 export async function runCli(args: readonly string[], host: Host): Promise<number> {
   let exitCode = 0;
   const program = new Command('fluid')
-    .description('Holds data to its contract, written in FLUID or ODCS. Green means it ran.')
+    .description('Holds data to its contract, written in FLUID, ODCS or LakeLogic. Green means it ran.')
     .version(host.version)
     .exitOverride()
     .configureOutput({

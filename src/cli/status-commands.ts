@@ -18,7 +18,7 @@ export function declareStatusCommands({ command, run, host }: Declarer): void {
       .option(...STATE_ROOT);
 
   command('promote', 'Serve the committed revisions of contracts', 'fluid promote contracts/')
-    .argument('<paths...>', 'FLUID or ODCS contracts, or folders of them')
+    .argument('<paths...>', 'FLUID, ODCS or LakeLogic contracts, or folders of them')
     .option('--env <name>', 'the environment to promote them in')
     .option(...PROMOTER)
     .option('--strict', 'refuse a contract with warnings too')

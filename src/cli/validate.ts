@@ -49,7 +49,7 @@ export async function runValidate(paths: readonly string[], flags: ValidateFlags
 }
 
 export async function runSchema(
-  format: 'fluid' | 'odcs',
+  format: Parameters<typeof editorSchema>[0],
   flags: { readonly schemaVersion?: string; readonly output?: string },
   host: Host,
 ): Promise<number> {

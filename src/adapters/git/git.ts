@@ -30,7 +30,7 @@ export async function openGit(start: string, cwd: string, variables: Variables):
     return id === undefined ? undefined : { id, size: Number(size) };
   }
 
-  async function documentsAt(revision: string, path: string): Promise<CommittedFile[]> {
+  async function documentsAt(revision: string, path: string, names?: readonly string[]): Promise<CommittedFile[]> {
     const tree = await treeOf(revision);
     if (tree === undefined) return [];
     const named = resolve(cwd, path);
@@ -47,14 +47,15 @@ export async function openGit(start: string, cwd: string, variables: Variables):
         size: Number(size),
         inside: relative(prefix, name),
       }))
-      .filter(
-        ({ inside }) =>
-          inside === '' ||
-          (DOCUMENT_NAME.test(inside) &&
-            !inside
-              .split(/[\\/]/)
-              .slice(0, -1)
-              .some((name) => PASSED_OVER_FOLDER.test(name))),
+      .filter(({ inside }) =>
+        names
+          ? names.includes(basename(inside))
+          : inside === '' ||
+            (DOCUMENT_NAME.test(inside) &&
+              !inside
+                .split(/[\\/]/)
+                .slice(0, -1)
+                .some((name) => PASSED_OVER_FOLDER.test(name))),
       );
     const blobs: typeof entries = [];
     for (const entry of entries) {

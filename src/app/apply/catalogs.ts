@@ -31,7 +31,7 @@ async function publish(
   signal: AbortSignal,
 ): Promise<void> {
   // A variable may stand for a secret, so the catalog gets each as it was written.
-  const contract = readSoundContract(source.text, source.file, options.env);
+  const contract = readSoundContract(source.text, source.file, options.env, source.settings);
   if ([...inlineSecret.check(contract)].length > 0)
     throw new FluidError('invalid-contract', 'The contract holds a secret. Run fluid validate.');
   const insist = (result: RegistrationResult | undefined): void => {

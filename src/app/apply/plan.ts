@@ -10,6 +10,7 @@ import type { Json } from '../../core/model/recipe.js';
 import { isSecretKey, isSecretValue, withoutSecrets } from '../../core/model/secrets.js';
 import type { Services } from '../services.js';
 import { readState, stateAddress } from '../state.js';
+import { wholeText } from '../status/revision.js';
 import { unservedCatalogs } from './catalogs.js';
 import type { Destination } from './destination.js';
 import { type Job, openJob } from './job.js';
@@ -86,7 +87,7 @@ export async function planOf(job: Job, steps: Steps): Promise<Plan> {
     format_version: PLAN_FORMAT,
     generated_at: services.now().toISOString(),
     mode: steps.mode,
-    bundleDigest: `sha256:${services.sha256(contract.source.text)}`,
+    bundleDigest: `sha256:${services.sha256(wholeText(contract.source))}`,
     bindingMode: 'raw',
     contract_metadata: {
       id: contract.id,

@@ -17,7 +17,7 @@ export async function leaveFacts(
   if (run.error_code === 'lock-held' || run.error_code === 'lock-lost') return;
   const commits = [];
   for (const { name } of outputs) commits.push(await state.lastCommit(key, name));
-  const revision = revisionOf(contract.source.text, services);
+  const revision = revisionOf(contract.source, services);
   const places = outputs.map((dataset) => [dataset, dataset.binding] as const);
   const regions = await resolveRegions(places, contract.source.file, services);
   await state.saveFacts(

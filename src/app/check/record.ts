@@ -89,7 +89,7 @@ export async function recordFailure(
 ): Promise<void> {
   if (!(error instanceof FluidError) || error.code === 'interrupted' || !tellsOfServed(contract, options)) return;
   if (error.fault !== 'environment' && !OF_DATA.includes(error.code)) return;
-  const revision = revisionOf(contract.source.text, services);
+  const revision = revisionOf(contract.source, services);
   const facts = [
     ...selectDatasets(contract, options.datasets).map(({ name }) => factOfFailure(error, name, revision, started)),
     ...probesOf(contract, options, revision, started.toISOString(), new Map()),
@@ -124,7 +124,7 @@ async function save(
       budgets: {},
     });
   }
-  const revision = revisionOf(contract.source.text, services);
+  const revision = revisionOf(contract.source, services);
   if (tellsOfServed(contract, options)) {
     const places = selectDatasets(contract, options.datasets).map(
       (dataset) => [dataset, serverOf(contract, dataset, options)] as const,

@@ -5,6 +5,7 @@ import type { Pair } from '../../core/compat/rule.js';
 import { greatest } from '../../core/compat/versions.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { inOneFormat, isConverted } from '../../core/formats/convert/convert.js';
+import { loadingOf } from '../../core/formats/lakelogic/loading.js';
 import { readAgentPermissions } from '../../core/formats/offers/agent-permissions.js';
 import { readDocument } from '../../core/formats/read-contract.js';
 import type { Change, DiffResult } from '../../core/model/change.js';
@@ -96,14 +97,15 @@ export function compareRevisions(written: Pair<Contract>, env: string | undefine
     before: readAgentPermissions(written.before).permissions,
     after: readAgentPermissions(written.after).permissions,
   };
+  const loadings = { before: loadingOf(written.before, env), after: loadingOf(written.after, env) };
   const chosen = env === undefined ? undefined : under(env);
-  if (chosen) return { ...chosen, differences: compareContracts(chosen, permissions) };
+  if (chosen) return { ...chosen, differences: compareContracts(chosen, permissions, loadings) };
   const shared = contracts.before.product.environments.filter((name) =>
     contracts.after.product.environments.includes(name),
   );
   return {
     ...contracts,
-    differences: compareContracts(contracts, permissions, new Map(shared.map((name) => [name, under(name)]))),
+    differences: compareContracts(contracts, permissions, loadings, new Map(shared.map((name) => [name, under(name)]))),
   };
 }
 

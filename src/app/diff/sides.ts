@@ -6,11 +6,14 @@ import { readSoundContract } from '../../core/formats/examine.js';
 import { readContract } from '../../core/formats/read-contract.js';
 import { looksLikeContract } from '../../core/formats/recognise.js';
 import { type Contract, environmentsOf } from '../../core/model/contract.js';
+import type { ContractSource } from '../../core/model/document.js';
 import { findContracts } from '../find-contracts.js';
 import { readLeniently } from '../index-tree.js';
+import { settingsFinderAt } from '../load-settings.js';
 import { requireEnvironment } from '../load-sound-contract.js';
 import { isExcluded, type Projects } from '../project.js';
 import type { Services } from '../services.js';
+import { wholeText } from '../status/revision.js';
 
 export interface SideOptions {
   /** The earlier contract, or the earlier folder. */
@@ -28,13 +31,14 @@ interface Text {
   /** Its path within what is compared. */
   readonly place: string;
   readonly text: string;
+  readonly settings: ContractSource['settings'];
 }
 
 export interface Side extends Text {
   readonly contract: Contract;
 }
 
-/** In a tree, a file whose text is as it was is not read. */
+/** In a tree, a file whose text and settings are as they were is not read. */
 export async function readSides(
   path: string,
   isTree: boolean,
@@ -54,25 +58,32 @@ export async function readSides(
   )
     throw new FluidError('usage', 'Compare a file with a file, or a folder with a folder.');
   const now = await textsAt(path, projects, services, signal);
-  const single = isTree ? undefined : now.map(({ text, file }) => readSoundContract(text, file))[0];
+  const single = isTree
+    ? undefined
+    : now.map(({ text, file, settings }) => readSoundContract(text, file, undefined, settings))[0];
   const then =
     baseline === undefined
       ? await textsAtRevision(path, against ?? '', now, projects, services)
       : await textsAt(baseline, projects, services, signal);
   if (now.length + then.length === 0)
-    throw new FluidError('file-not-found', `There is no FLUID or ODCS contract in ${services.files.label(path)}.`);
+    throw new FluidError(
+      'file-not-found',
+      `There is no FLUID, ODCS or LakeLogic contract in ${services.files.label(path)}.`,
+    );
   if (single) requireEnvironment(env, environmentsOf(single));
 
   const warnings: string[] = [];
-  const changed = pairBy(then, now, ({ place, text }) => `${place}\0${text}`);
+  const changed = pairBy(then, now, (each) => `${each.place}\0${wholeText(each)}`);
   const current = changed.added.map((each) => ({
     ...each,
-    contract: single ?? readSoundContract(each.text, each.file),
+    contract: single ?? readSoundContract(each.text, each.file, undefined, each.settings),
   }));
   const earlier = changed.removed.flatMap((each) => {
     // A baseline need not be valid, or no change could ever mend one.
     const contract =
-      baseline === undefined || isTree ? readLeniently(each.text, each.file) : readContract(each.text, each.file);
+      baseline === undefined || isTree
+        ? readLeniently(each.text, each.file, each.settings)
+        : readContract(each.text, each.file, { settings: each.settings });
     if (contract === undefined) warnings.push(`${each.file} cannot be read, so nothing was compared with it.`);
     return contract ? [{ ...each, contract }] : [];
   });
@@ -100,11 +111,13 @@ async function textsAtRevision(
 ): Promise<Text[]> {
   const { files } = services;
   const isFolder = (await files.kindOf(path)) === 'folder';
-  const git = await services.openGit(isFolder ? path : files.beside(path, '.'));
+  const folder = isFolder ? path : files.beside(path, '.');
+  const git = await services.openGit(folder);
+  const settingsOf = settingsFinderAt(git, revision, folder, files);
   const project = await (isFolder ? projects.ofFolder(path) : projects.ofFile(path));
 
   async function under(start: string, isNamed: boolean): Promise<(Text & { path: string })[]> {
-    return (await git.documentsAt(revision, start)).flatMap(({ path: each, text }) => {
+    const texts = (await git.documentsAt(revision, start)).flatMap(({ path: each, text }) => {
       const file = `${revision}:${files.label(each)}`;
       if (text === undefined && isNamed) throw new FluidError('limit-exceeded', `${file} is too large for a contract.`);
       const isContract =
@@ -113,9 +126,10 @@ async function textsAtRevision(
         ? [{ file, path: each, place: isFolder ? files.wayFrom(`${path}/.file`, each) : '', text }]
         : [];
     });
+    return Promise.all(texts.map(async (each) => ({ ...each, settings: await settingsOf(each.path, each.text) })));
   }
 
-  const idOf = ({ text, file }: Text): string | undefined => readLeniently(text, file)?.id;
+  const idOf = ({ text, file, settings }: Text): string | undefined => readLeniently(text, file, settings)?.id;
   const found = await under(path, !isFolder);
   const places = new Set(found.map(({ place }) => place));
   const newIds = new Set(now.filter(({ place }) => !places.has(place)).map(idOf));

@@ -39,7 +39,7 @@ async function checkNow(
   const { files, variables } = services;
   const { env, engine, engineUrl, memoryLimit = '1GB' } = options;
   const file = fileOf(promotion, options, services);
-  const contract = readContract(promotion.text, file, { variables, env });
+  const contract = readContract(promotion.text, file, { variables, env, settings: promotion.settings });
   const datasets = all.filter(({ isRetired }) => !isRetired).map(({ dataset }) => dataset.name);
   const request = {
     datasets,

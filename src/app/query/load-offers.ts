@@ -2,6 +2,7 @@ import { InvalidContractError } from '../../core/diagnostics/errors.js';
 import { readOffers } from '../../core/formats/offers/read-offers.js';
 import { readContract } from '../../core/formats/read-contract.js';
 import type { Offer } from '../../core/model/offer.js';
+import { settingsFinder } from '../load-settings.js';
 import type { Services } from '../services.js';
 import { validate } from '../validate/validate.js';
 
@@ -19,5 +20,6 @@ export async function loadOffers(
   const { findings } = await validate([path], { env }, { ...services, files: { ...files, readText } });
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new InvalidContractError(errors);
-  return readOffers(readContract(text, file, { variables, env }), variables);
+  const settings = await settingsFinder(files)(path, text);
+  return readOffers(readContract(text, file, { variables, env, settings }), variables);
 }

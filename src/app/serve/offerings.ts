@@ -1,11 +1,15 @@
 // The contracts of a gateway, as their files are now.
+
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
+import type { ContractSource } from '../../core/model/document.js';
 import type { Offer } from '../../core/model/offer.js';
 import { createTurns } from '../../core/model/turns.js';
 import { findContracts } from '../find-contracts.js';
+import { settingsFinder } from '../load-settings.js';
 import { createProjects } from '../project.js';
 import { loadOffers } from '../query/load-offers.js';
 import type { Services } from '../services.js';
+import { wholeText } from '../status/revision.js';
 import type { GatewayOptions } from './gateway-types.js';
 
 const FOLDER_MILLISECONDS = 1000;
@@ -14,6 +18,7 @@ export interface Loaded {
   readonly file: string;
   readonly version: string | undefined;
   readonly text: string | undefined;
+  readonly settings?: ContractSource['settings'];
   /** None while the contract is invalid. */
   readonly offers: readonly Offer[];
   readonly error?: FluidError;
@@ -44,25 +49,30 @@ export function watchContracts(
   }
 
   async function load(file: string, known: Loaded | undefined): Promise<Loaded> {
-    const version = files.versionOf(file);
+    const inherited = known?.settings?.map((each) => ` ${files.versionOf(each.file)}`) ?? [];
+    const version = files.versionOf(file)?.concat(...inherited);
     if (known && version !== undefined && version === known.version) return known;
     let text: string | undefined;
+    let settings: Loaded['settings'];
     try {
       text = await files.readText(file);
-      if (known?.text === text) return version === known.version ? known : { ...known, version };
+      settings = await settingsFinder(files)(file, text);
+      if (known?.text === text && wholeText({ text, settings: known.settings }) === wholeText({ text, settings }))
+        return version === known.version ? known : { ...known, version };
       const offers = await loadOffers(file, text, options.env, services);
       const { exposeId } = options;
       return {
         file,
         version,
         text,
+        settings,
         offers: offers.filter(({ dataset }) => (exposeId ?? dataset.name) === dataset.name),
       };
     } catch (caught) {
       const error = asFinding(caught);
       if (known && error.message !== known.error?.message)
         options.onNotice?.(`${file} is not served. ${error.message}`);
-      return { file, version, text, offers: [], error };
+      return { file, version, text, settings, offers: [], error };
     }
   }
 

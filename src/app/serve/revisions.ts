@@ -19,14 +19,14 @@ export async function requireCheckout({ checkout }: GatewayOptions, { files }: S
 }
 
 export function loadRevision(
-  { revision, text }: Promotion,
+  { revision, text, settings }: Promotion,
   file: string,
   { env, exposeId }: GatewayOptions,
   { variables }: Services,
 ): Loaded {
   const head = { file, version: revision, text };
   try {
-    const offers = readOffers(readContract(text, file, { variables, env }), variables);
+    const offers = readOffers(readContract(text, file, { variables, env, settings }), variables);
     return { ...head, offers: offers.filter(({ dataset }) => (exposeId ?? dataset.name) === dataset.name) };
   } catch (caught) {
     return { ...head, offers: [], error: asFinding(caught) };

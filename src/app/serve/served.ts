@@ -92,7 +92,8 @@ export function watchServed(
     const byId = groupBy(snapshot.promotions, ({ product }) => product);
     return own.flatMap((each): (Placed | Loaded)[] => {
       const contract =
-        each.offers[0]?.contract ?? (byId.size > 0 ? readLeniently(each.text ?? '', each.file) : undefined);
+        each.offers[0]?.contract ??
+        (byId.size > 0 ? readLeniently(each.text ?? '', each.file, each.settings) : undefined);
       const namesakes = byId.get(contract?.id ?? '') ?? [];
       const major = contract && productKey(contract, options.env).major;
       const found = byFile.get(each.file) ?? namesakes.filter((promotion) => promotion.major === major);

@@ -66,7 +66,7 @@ async function judge(
   const { file, text } = contract.source;
   const key = productKey(contract, options.env);
   const served = replacedBy(candidate, key.major, snapshot);
-  const revision = revisionOf(text, services);
+  const revision = revisionOf(contract.source, services);
   const head = { file, product_id: contract.id, reason: null, findings, breaking: [] };
   const kept = served ? asRevision(served.promotion, true) : null;
   if (served?.promotion.revision === revision && served.promotion.path === origin.path)
@@ -85,6 +85,7 @@ async function judge(
     number,
     revision,
     text: plainText(text),
+    settings: contract.source.settings,
     file: services.files.beside('.', file),
     version: contract.version ?? null,
     format: contract.format,

@@ -1,7 +1,9 @@
 // A contract's text as a revision, and back.
+
 import { readDocument } from '../../core/formats/read-contract.js';
 import { parseText } from '../../core/formats/yaml/parse.js';
 import type { Contract } from '../../core/model/contract.js';
+import type { ContractSource, SettingsFile } from '../../core/model/document.js';
 import type { Promotion } from '../../core/model/promotion.js';
 import type { Services } from '../services.js';
 import { envOf } from '../state.js';
@@ -9,12 +11,22 @@ import { envOf } from '../state.js';
 /** Git may check one commit out with either kind of line end. */
 export const plainText = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 
-export const revisionOf = (text: string, { sha256 }: Pick<Services, 'sha256'>): string =>
-  `sha256:${sha256(plainText(text))}`;
+/** Equal wherever the same files are checked out. */
+export const plainSettings = ({ way, file, text }: SettingsFile): string =>
+  JSON.stringify([way, file.replace(/^.*[\\/:]/, ''), plainText(text)]);
+
+/** All that a contract is read from, as one text. Without settings, it is the contract's own. */
+export const wholeText = ({ text, settings = [] }: Pick<ContractSource, 'text' | 'settings'>): string =>
+  [text, ...settings.map(plainSettings)].join('\0');
+
+export const revisionOf = (
+  source: Pick<ContractSource, 'text' | 'settings'>,
+  { sha256 }: Pick<Services, 'sha256'>,
+): string => `sha256:${sha256(plainText(wholeText(source)))}`;
 
 /** With its variables as they were written. It is not judged again, since a later release may be stricter. */
-export function readPromoted({ text, file, environment }: Promotion): Contract {
-  const { contract } = readDocument(parseText(text, file).source, { env: envOf(environment) });
+export function readPromoted({ text, file, settings, environment }: Promotion): Contract {
+  const { contract } = readDocument({ ...parseText(text, file).source, settings }, { env: envOf(environment) });
   if (contract === undefined) throw new TypeError(`The promoted revision of ${file} is no contract.`);
   return contract;
 }

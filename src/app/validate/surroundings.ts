@@ -1,6 +1,8 @@
 // Looks up what a contract points at, for the lint rules. Only local files are read, and nothing of them is shown.
+
 import type { ExtensionValidator } from '../../api/plugin.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
+import { unfilledNames } from '../../core/formats/lakelogic/mentions.js';
 import { readAgentPermissions } from '../../core/formats/offers/agent-permissions.js';
 import { customPropertyFaults } from '../../core/formats/offers/read-offers.js';
 import { readContract } from '../../core/formats/read-contract.js';
@@ -80,6 +82,7 @@ export function createSurvey({ files, withinTime }: Services): Survey {
       extensions,
       accessFaults: customPropertyFaults(contract),
       permissionFaults: readAgentPermissions(contract).faults,
+      unfilled: unfilledNames(contract),
       withinTime: (work) => withinTime(EXPRESSION_MILLISECONDS, work),
     };
   };

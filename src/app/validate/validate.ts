@@ -2,6 +2,7 @@ import { createCatalog, type Listing, listingOf } from '../../core/catalog/catal
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Finding } from '../../core/diagnostics/finding.js';
 import { type ExamineOptions, examine } from '../../core/formats/examine.js';
+import { isNamedAsSettings } from '../../core/formats/recognise.js';
 import { lintContract, lintTree } from '../../core/lint/lint.js';
 import { type Config, NO_CONFIG } from '../../core/model/config.js';
 import { type Contract, environmentsOf } from '../../core/model/contract.js';
@@ -15,6 +16,7 @@ import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
 import { createProjects, type Project } from '../project.js';
 import type { Services } from '../services.js';
 import { withFrames } from './frames.js';
+import { type JudgedSettings, judgeSettings } from './settings.js';
 import { createSurvey } from './surroundings.js';
 
 /** Each option has a flag of the same name on `fluid validate`. */
@@ -36,9 +38,13 @@ interface Judged {
   readonly text: string;
   readonly findings: Finding[];
   readonly config: Config;
+  readonly inherited?: readonly JudgedSettings[];
 }
 
-/** Validates contracts, alone and together. What is wrong with them is a result; only a request that cannot be met throws. */
+/**
+ * Validates contracts, alone and together. What is wrong with them is a result; only a request that cannot be met throws.
+ * A `_system.yaml`, `_domain.yaml` or `_registry.yaml` stands for the contracts of its folder.
+ */
 export async function validate(
   paths: readonly string[],
   options: ValidateOptions,
@@ -53,8 +59,10 @@ export async function validate(
   const judged: Judged[] = [];
   const listings = new Map<Listing, Judged>();
   const skipped: string[] = [];
+  const settings = new Map<string, JudgedSettings>();
 
-  for await (const found of findContracts(paths, projects, services, options.signal)) {
+  const withHeirs = (path: string): string => (isNamedAsSettings(path) ? files.beside(path, '.') : path);
+  for await (const found of findContracts(paths.map(withHeirs), projects, services, options.signal)) {
     const { file } = found;
     if ('isSkipped' in found) skipped.push(file);
     if ('error' in found)
@@ -64,10 +72,16 @@ export async function validate(
     const project = await projects.ofFile(file);
     if (options.plugins && !plugins.has(project)) plugins.set(project, await loadPlugins(project, services));
     const { contract, findings, isExplained } = examine(found.text, file, options, found.settings);
+    const inherited = (found.settings ?? []).map((each) => {
+      const known = settings.get(each.file) ?? judgeSettings(each, project.config);
+      settings.set(each.file, known);
+      return known;
+    });
     const entry = {
+      inherited,
       summary: summarise(file, contract),
       text: found.text,
-      findings: [...findings],
+      findings: findings.filter((finding) => !settings.has(finding.file)),
       config: project.config,
     };
     judged.push(entry);
@@ -77,6 +91,7 @@ export async function validate(
       contract,
       await survey(contract, project.config, plugins.get(project) ?? NO_PLUGINS),
     )) {
+      if (remark.code === 'unfilled-placeholder' && inherited.some(({ isParsed }) => !isParsed)) continue;
       if (TOLD_ANYWAY.includes(remark.code) || !isExplained(remark.at))
         entry.findings.push(placeRemark(contract.source, remark));
     }
@@ -92,7 +107,8 @@ export async function validate(
       'file-not-found',
       `There is no FLUID, ODCS or LakeLogic contract in ${listed(paths.map(files.label))}.`,
     );
-  if (listings.size > 0) requireEnvironment(options.env, [...environments]);
+  if (listings.size > 0 && [...settings.values()].every(({ isParsed }) => isParsed))
+    requireEnvironment(options.env, [...environments]);
   for (const { listing, remark } of lintTree(
     createCatalog([...listings.keys()]),
     (each) => listings.get(each)?.config ?? NO_CONFIG,
@@ -101,7 +117,7 @@ export async function validate(
   return {
     ...assemble(judged, options),
     validation_time: (services.now().getTime() - started.getTime()) / 1000,
-    skipped,
+    skipped: skipped.filter((file) => !settings.has(file)),
   };
 }
 
@@ -137,12 +153,18 @@ function assemble(
   { strict }: ValidateOptions,
 ): Omit<ValidationResult, 'validation_time' | 'skipped'> {
   const fails = ({ severity }: Finding): boolean => severity === 'error' || (severity === 'warning' && strict === true);
-  const contracts = judged.map(({ summary, findings }) => ({ ...summary, valid: !findings.some(fails) }));
-  const findings = judged.flatMap((each) => withFrames(each.findings, each.text));
+  const contracts = judged.map(({ summary, findings, inherited = [] }) => ({
+    ...summary,
+    valid: ![{ findings }, ...inherited].some((each) => each.findings.some(fails)),
+  }));
+  const settings = new Set(judged.flatMap(({ inherited = [] }) => inherited));
+  const findings = [...settings, ...judged].flatMap((each) => withFrames(each.findings, each.text));
   const lines = (wanted: Finding['severity']): string[] =>
     findings
       .filter(({ severity }) => severity === wanted)
-      .map(({ file, path, message }) => [judged.length > 1 && file, path, message].filter(Boolean).join(': '));
+      .map(({ file, path, message }) =>
+        [(judged.length > 1 || isNamedAsSettings(file)) && file, path, message].filter(Boolean).join(': '),
+      );
   const [version = null, ...otherVersions] = new Set(contracts.map(({ schemaVersion }) => schemaVersion));
   return {
     valid: contracts.every(({ valid }) => valid),

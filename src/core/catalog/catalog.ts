@@ -9,6 +9,7 @@ export interface ListedDataset {
   readonly names: readonly string[];
   readonly version: string | undefined;
   readonly contractId: Stated | undefined;
+  readonly columnNames: readonly string[];
 }
 
 export interface Listing {
@@ -48,6 +49,7 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     names: [...new Set([dataset.id ?? dataset.name, dataset.name, dataset.physicalName])],
     version: dataset.version ?? version,
     contractId: dataset.terms.contractId,
+    columnNames: dataset.columns.map(({ physicalName }) => physicalName),
   }));
   return {
     id,

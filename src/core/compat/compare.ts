@@ -1,6 +1,8 @@
 // Every difference between two revisions of a contract, before guarantees and waivers have their say.
+
 import type { Column, Contract, Dataset } from '../model/contract.js';
 import { canonicalText, isMapping, type Mapping } from '../model/document.js';
+import { LOADING_KEYS, type Loading } from '../model/loading.js';
 import type { AgentPermissions } from '../model/permissions.js';
 import { promisesOf } from '../model/promises.js';
 import { type ColumnDifference, compareColumns } from './compare-columns.js';
@@ -11,6 +13,7 @@ import { bindings } from './rules/bindings.js';
 import { datasetGuarantees, productGuarantees } from './rules/guarantees.js';
 import { datasetIdentity, productIdentity } from './rules/identity.js';
 import { keys } from './rules/keys.js';
+import { loading } from './rules/loading.js';
 import { datasetPolicy, productPolicy } from './rules/policy.js';
 import { qualityRules } from './rules/quality-rules.js';
 import { semantics } from './rules/semantics.js';
@@ -48,16 +51,19 @@ export function pairDatasets({ before, after }: Pair<Contract>): Pairing<Dataset
 export function compareContracts(
   contracts: Pair<Contract>,
   permissions: Pair<AgentPermissions>,
+  loadings: Pair<Loading>,
   environments: ReadonlyMap<string, Pair<Contract>> = new Map(),
 ): Placed[] {
   const { removed, added } = pairDatasets(contracts);
   const found: Placed[] = [
-    ...[...CONTRACT_RULES.flatMap((rule) => [...rule(contracts)]), ...agentPermissions(permissions)].map(
-      (difference) => ({
-        ...difference,
-        path: difference.subject ?? '',
-      }),
-    ),
+    ...[
+      ...CONTRACT_RULES.flatMap((rule) => [...rule(contracts)]),
+      ...agentPermissions(permissions),
+      ...loading(loadings),
+    ].map((difference) => ({
+      ...difference,
+      path: difference.subject ?? '',
+    })),
     ...removed.map((dataset) => ({
       dataset,
       path: dataset.name,
@@ -111,7 +117,7 @@ function compareDatasets(contracts: Pair<Contract>, rules: readonly DatasetRule[
 
 /** Sections whose edits the rules above report, and those that only date the contract. */
 const COMPARED =
-  /^(exposes|schema|servers|slaProperties|environments|id|name|description|domain|status|lifecycle|metadata|team|roles|accessPolicy|sovereignty|schemaEvolution)$/;
+  /^(exposes|schema|servers|slaProperties|environments|id|name|description|domain|status|lifecycle|metadata|team|roles|accessPolicy|sovereignty|schemaEvolution|info|model|quality|primary_key|service_levels)$/;
 
 /** FLUID's `extensions` or ODCS's `customProperties`, but for what is compared of them. */
 function withoutPermissions(section: unknown): unknown[] {
@@ -124,13 +130,18 @@ function withoutPermissions(section: unknown): unknown[] {
 function otherEdits({ before, after }: Pair<Contract>, found: readonly Placed[]): Placed[] {
   const [old, current] = [before.source.document, after.source.document];
   if (before.format.name !== after.format.name || !isMapping(old) || !isMapping(current)) return [];
-  const rest = (document: Mapping, key: string): unknown =>
-    found.length > 0 && /^(extensions|customProperties)$/.test(key) ? withoutPermissions(document[key]) : document[key];
+  function rest(document: Mapping, key: string): unknown {
+    const section = document[key];
+    if (key === 'info' && isMapping(section)) return { ...section, version: undefined };
+    return found.length > 0 && /^(extensions|customProperties)$/.test(key) ? withoutPermissions(section) : section;
+  }
+  const isCompared = (key: string): boolean =>
+    COMPARED.test(key) || (after.format.name === 'lakelogic' && ['transformations', ...LOADING_KEYS].includes(key));
   return Object.keys({ ...old, ...current })
     .filter(
       (key) =>
         key !== 'version' &&
-        (found.length === 0 || !COMPARED.test(key)) &&
+        (found.length === 0 || !isCompared(key)) &&
         canonicalText(rest(old, key)) !== canonicalText(rest(current, key)),
     )
     .map((path) => ({ path, kind: 'section_changed', description: 'changed in a way that is not compared' }));

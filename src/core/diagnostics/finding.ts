@@ -33,7 +33,7 @@ export const SHAPE_FINDINGS = {
   syntax: { severity: 'error', summary: 'The file is one YAML 1.2 or JSON document.' },
   'limit-exceeded': { severity: 'error', summary: 'The file keeps to the limits of size, depth and alias expansion.' },
   'duplicate-key': { severity: 'error', summary: 'No mapping has the same key twice.' },
-  'unknown-format': { severity: 'error', summary: 'The document is FLUID or ODCS.' },
+  'unknown-format': { severity: 'error', summary: 'The document is FLUID, ODCS or LakeLogic.' },
   'unsupported-version': { severity: 'error', summary: 'Its version of the format is one that is read.' },
   'unsupported-reference': { severity: 'error', summary: 'No part is a `$ref` to another file.' },
   'missing-key': { severity: 'error', summary: 'Every required key is there.' },

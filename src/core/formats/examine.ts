@@ -1,10 +1,12 @@
 // A contract's text held against its format: syntax, shape, and whether its rules can be read.
+
 import { suggest } from '../diagnostics/closest.js';
 import { FluidError, InvalidContractError } from '../diagnostics/errors.js';
 import type { Finding, Remark } from '../diagnostics/finding.js';
 import type { Pointer } from '../diagnostics/position.js';
 import type { Contract } from '../model/contract.js';
 import { type ContractSource, placeRemark, valueAt } from '../model/document.js';
+import { examineSettings } from './lakelogic/faults.js';
 import { readSettings } from './lakelogic/settings.js';
 import { readDocument } from './read-contract.js';
 import { FORMATS, judgeShape } from './schema/format-shapes.js';
@@ -13,6 +15,7 @@ import { type ParsedText, parseText } from './yaml/parse.js';
 export interface Examined {
   /** As much as could be read, with variables as they were written. */
   readonly contract?: Contract | undefined;
+  /** Those of the files that it inherits from too. */
   readonly findings: readonly Finding[];
   /** Whether a finding here already explains anything else that could be said of an element. */
   isExplained(at: Pointer): boolean;
@@ -31,15 +34,18 @@ export function examine(
   options: ExamineOptions = {},
   settings?: ContractSource['settings'],
 ): Examined {
+  const inherited = settings?.flatMap((each) => examineSettings(each).findings) ?? [];
   let parsed: ParsedText;
   try {
     parsed = parseText(text, file);
   } catch (error) {
-    if (error instanceof InvalidContractError) return { findings: error.findings, isExplained: () => true };
+    if (error instanceof InvalidContractError)
+      return { findings: [...error.findings, ...inherited], isExplained: () => true };
     throw error;
   }
-  const examined = examineSource({ ...parsed.source, settings }, options);
-  return { ...examined, findings: [...parsed.duplicateKeys, ...examined.findings] };
+  const readable = settings?.filter((each) => examineSettings(each).source);
+  const examined = examineSource({ ...parsed.source, settings: readable }, options);
+  return { ...examined, findings: [...parsed.duplicateKeys, ...examined.findings, ...inherited] };
 }
 
 function examineSource(source: ContractSource, { env, schemaVersion }: ExamineOptions): Examined {

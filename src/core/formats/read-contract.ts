@@ -6,6 +6,7 @@ import type { Variables } from '../model/variable.js';
 import { Entry } from './entry.js';
 import { readFluid } from './fluid/read-fluid.js';
 import { identify } from './identify.js';
+import { slipsIn } from './lakelogic/faults.js';
 import { readLakeLogic } from './lakelogic/read-lakelogic.js';
 import { readOdcs } from './odcs/read-odcs.js';
 import { parseSource } from './yaml/parse.js';
@@ -13,7 +14,7 @@ import { parseSource } from './yaml/parse.js';
 export interface ReadOptions {
   /** What `${NAME}` stands for. Without them, variables stay as they were written. */
   readonly variables?: Variables | undefined;
-  /** The FLUID environment whose overrides apply. */
+  /** The environment whose overrides apply. */
   readonly env?: string | undefined;
   /** What a LakeLogic contract inherits from. */
   readonly settings?: ContractSource['settings'];
@@ -23,7 +24,10 @@ export interface ReadOptions {
 export function readContract(text: string, file: string, options: ReadOptions = {}): Contract {
   const source = { ...parseSource(text, file), settings: options.settings };
   const { contract, remarks } = readDocument(source, options);
-  const findings = remarks.map((remark) => placeRemark(source, remark));
+  const findings = [
+    ...(contract?.format.name === 'lakelogic' ? slipsIn(source) : []),
+    ...remarks.map((remark) => placeRemark(source, remark)),
+  ];
   const errors = findings.filter((finding) => finding.severity === 'error');
   if (contract === undefined || errors.length > 0) throw new InvalidContractError(errors);
   return { ...contract, warnings: findings };

@@ -8,17 +8,41 @@ const IN_JSON = new RegExp(`^\\s*\\{(?:[\\s\\S]*?[\\s,])??["']?${SIGN}`);
 
 const [HAS_INFO, HAS_MODEL] = ['info', 'model'].map((key) => new RegExp(`^\\ufeff?["']?${key}["']?\\s*:`, 'm'));
 
+const HAS_TABLE = /\b(table_name|target_layer)["']?\s*:/;
+
 export function looksLikeLakeLogic(text: string): boolean {
   return /^\s*\{/.test(text)
     ? /"info"\s*:\s*\{/.test(text) && /"model"\s*:\s*\{\s*"(fields|grain)/.test(text)
     : Boolean(HAS_INFO?.test(text) && HAS_MODEL?.test(text));
 }
 
+/** Also true of one that lacks its `info` or its `model`, and of a few that are no LakeLogic. */
+export function mayInherit(text: string): boolean {
+  return looksLikeLakeLogic(text) || Boolean(HAS_MODEL?.test(text) || (HAS_INFO?.test(text) && HAS_TABLE.test(text)));
+}
+
+/** A `_system.yaml`, `_domain.yaml` or `_registry.yaml`. */
+export function isNamedAsSettings(file: string): boolean {
+  return /(^|[\\/])_(system|domain|registry)\.ya?ml$/.test(file);
+}
+
 export function isNamedAsContract(file: string): boolean {
   return CONTRACT_NAME.test(file);
 }
 
+/** A LakeLogic contract in which `info` or `model` is misspelt or left out. A template has neither a version nor such a name. */
+function isSlipped(file: string, text: string): boolean {
+  return /_v\d[\d._]*\.ya?ml$/.test(file) && /^\ufeff?version\s*:/m.test(text) && HAS_TABLE.test(text);
+}
+
 export function looksLikeContract(file: string, text: string): boolean {
   const isSchema = /^\s*\{\s*"\$schema"\s*:\s*"https?:\/\/json-schema\.org/.test(text);
-  return !isSchema && (isNamedAsContract(file) || IN_YAML.test(text) || IN_JSON.test(text) || looksLikeLakeLogic(text));
+  if (isSchema || isNamedAsSettings(file)) return false;
+  return (
+    isNamedAsContract(file) ||
+    IN_YAML.test(text) ||
+    IN_JSON.test(text) ||
+    looksLikeLakeLogic(text) ||
+    isSlipped(file, text)
+  );
 }

@@ -1,4 +1,5 @@
 import { convert } from '../formats/convert/convert.js';
+import { fromLakeLogic } from '../formats/convert/from-lakelogic.js';
 import { EXPORTERS } from '../formats/export/exporters.js';
 import { fluidTypeName } from '../formats/fluid/type-name.js';
 import { printYaml } from '../formats/yaml/print.js';
@@ -24,8 +25,10 @@ function exposeOf({ name, description, binding, columns }: Dataset): CatalogExpo
 /** `contract` has its variables as they were written. */
 export function catalogPayload(contract: Contract, classifications: readonly Classification[]): CatalogPayload {
   const { id, version, product, format, source } = contract;
-  const written = (name: Contract['format']['name']): string =>
-    name === format.name ? source.text : printYaml(convert(contract, {}).document);
+  const written = (name: 'fluid' | 'odcs'): string =>
+    name === format.name
+      ? source.text
+      : printYaml((format.name === 'lakelogic' ? fromLakeLogic(contract, name, {}) : convert(contract, {})).document);
   return {
     productId: id,
     version,

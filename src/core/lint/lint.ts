@@ -34,8 +34,10 @@ import { signatureMismatch } from './rules/signature-mismatch.js';
 import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
 import { unenforceablePolicy } from './rules/unenforceable-policy.js';
+import { unfilledPlaceholder } from './rules/unfilled-placeholder.js';
 import { unknownColumn } from './rules/unknown-column.js';
 import { unknownExpose } from './rules/unknown-expose.js';
+import { unknownInputColumn, unknownLinkColumn } from './rules/unknown-link-column.js';
 import { unknownModelColumn } from './rules/unknown-model-column.js';
 import { unknownRelationshipTarget } from './rules/unknown-relationship-target.js';
 import { unknownSemanticName } from './rules/unknown-semantic-name.js';
@@ -51,6 +53,8 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unknownExpose,
   unknownColumn,
   unknownModelColumn,
+  unknownLinkColumn,
+  unfilledPlaceholder,
   unknownSemanticName,
   ambiguousSemanticName,
   incompleteMetric,
@@ -86,7 +90,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   uncheckedExtension,
 ];
 
-const TREE_RULES: readonly TreeRule[] = [unmetInput, productCycle, duplicateContract];
+const TREE_RULES: readonly TreeRule[] = [unmetInput, unknownInputColumn, productCycle, duplicateContract];
 
 export const LINT_RULES = [...CONTRACT_RULES, ...TREE_RULES];
 

@@ -31,6 +31,8 @@ export interface Surroundings {
   /** Why the gateway could not enforce the custom properties of ODCS objects. */
   readonly accessFaults: readonly Remark[];
   readonly permissionFaults: readonly Remark[];
+  /** The placeholders in names of tables that its settings give no value. */
+  readonly unfilled: readonly Stated[];
   /** The result of work on a contract's own expression, or undefined if it takes too long. */
   withinTime<T>(work: () => T): T | undefined;
 }

@@ -37,6 +37,8 @@ export interface SettingsFile {
   /** From the contract's folder to this file's: `.`, `..` or such as `../..`. */
   readonly way: string;
   readonly text: string;
+  /** Why it could not be read, in which case its text is empty. */
+  readonly problem?: string;
 }
 
 /** A text of the contract, and where it stands. */

@@ -1,4 +1,5 @@
 import type { Pointer } from '../diagnostics/position.js';
+import type { Stated } from './document.js';
 import type { Server } from './server.js';
 
 /** Reference data, which a contract's SQL calls by this name. */
@@ -13,6 +14,8 @@ export interface Link {
   /** A predicate, and a query that calls the filtered rows by the link's name or `source`. */
   readonly filter: string | undefined;
   readonly query: string | undefined;
+  /** The columns that lookups and rules take from it. */
+  readonly mentions?: readonly Stated[] | undefined;
   /** A hint to Spark that it is small. */
   readonly broadcasts: boolean;
   readonly at: Pointer;

@@ -1,4 +1,4 @@
-// What agents may do with a product. Neither format has keys for it, so a contract states it as `agentPermissions`.
+// What agents may do with a product. No format has keys for it, so a contract states it as `agentPermissions`.
 
 /** In rising order. */
 export const RISK_TIERS = ['read_only', 'controlled_operational', 'high_impact'] as const;

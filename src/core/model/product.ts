@@ -18,6 +18,8 @@ export interface Product {
   readonly productType?: Stated | undefined;
   readonly inputs: readonly Input[];
   readonly builds: readonly Build[];
+  /** The strategy by which rows join its tables, where that goes by their key and no build states it. */
+  readonly merges?: Stated | undefined;
   readonly workflows: readonly Workflow[];
   readonly schedules: readonly Schedule[];
   readonly serviceLevels: readonly ServiceLevel[];
@@ -48,6 +50,8 @@ export interface Input {
   readonly versionConstraint?: Stated | undefined;
   /** The columns that it reads, where the contract says. */
   readonly columns?: readonly string[] | undefined;
+  /** Columns that it names, which need not be all that it reads. */
+  readonly mentions?: readonly Stated[] | undefined;
 }
 
 export interface Grant {

@@ -1,6 +1,8 @@
 // A contract's revision as it was approved for serving. Users store it, so keys are only added.
+
 import type { Finding } from '../diagnostics/finding.js';
 import type { Change } from './change.js';
+import type { SettingsFile } from './document.js';
 import type { Evidence } from './facts.js';
 import type { ProductKey } from './run.js';
 
@@ -16,9 +18,11 @@ export interface Origin {
 export interface Promotion extends ProductKey, Origin {
   /** Counts from 1 within the product and environment, over all major versions. */
   readonly number: number;
-  /** `sha256:…` of the text. */
+  /** `sha256:…` of the text and the settings. */
   readonly revision: string;
   readonly text: string;
+  /** The files that it inherits from, as they were committed. */
+  readonly settings?: readonly SettingsFile[] | undefined;
   /** The absolute path on the promoter's machine, from which the contract's own paths start. */
   readonly file: string;
   readonly version: string | null;

@@ -19,7 +19,9 @@ const HOW_TO_SAY = 'Give it in capabilities.extensions.fluid as {model, useCase}
 
 /** Why nobody may read the dataset through the gateway, if so. */
 export function whyUnserved({ access, columns, contract, dataset }: Offer): Denial | undefined {
-  const optIn = contract.format.name === 'fluid' ? 'an mcp block' : 'the custom property mcp';
+  const optIn = { fluid: 'an mcp block', odcs: 'the custom property mcp', lakelogic: 'extensions.fluid-contracts.mcp' }[
+    contract.format.name
+  ];
   if (!access.isServed) return deny('not-served', `${dataset.name} has not opted in by ${optIn}.`);
   if (access.unenforced.length > 0)
     return deny(

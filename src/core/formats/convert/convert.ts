@@ -46,7 +46,7 @@ export function readWritten(document: Mapping, file: string): Contract {
   return contract;
 }
 
-function faultsOf(document: Mapping): Loss[] {
+export function faultsOf(document: Mapping): Loss[] {
   const format = identify(document);
   const errors =
     'code' in format ? [format] : judgeShape(document, format).filter(({ severity }) => severity === 'error');

@@ -26,6 +26,7 @@ const CONTRACT: Names<keyof Contract | keyof Product> = {
   inputs: 'inputs',
   links: 'links',
   builds: 'builds',
+  merges: null,
   workflows: 'workflows',
   schedules: 'schedules',
   serviceLevels: 'service levels',

@@ -5,7 +5,12 @@ import type { ContractSource, Stated } from '../../model/document.js';
 import type { Link } from '../../model/link.js';
 import { type Input, PLAIN_PRODUCT, type Product } from '../../model/product.js';
 import type { Entry } from '../entry.js';
+import { readPolicy } from '../fluid/terms.js';
+import { ownKey } from '../offers/own-keys.js';
+import { OWN_NAMESPACE } from '../own-names.js';
 import { type Inheriting, inheriting, tableNameIn } from './document.js';
+import { strategyOf } from './fields.js';
+import { linkedColumns } from './mentions.js';
 import { readLinks, tableOf } from './places.js';
 import { readTable } from './table.js';
 
@@ -21,7 +26,13 @@ function inputsOf(contract: Inheriting, links: readonly Link[]): Input[] {
   ].map(({ value, at }) => ({ value: tableNameIn(contract.settings.fill(value)), at }));
   return named
     .filter(({ value }, at) => value !== contract.id && named.findIndex((other) => other.value === value) === at)
-    .map((product) => ({ product, dataset: undefined }));
+    .map((product) => ({
+      product,
+      dataset: undefined,
+      mentions: links.flatMap(({ to, query, mentions = [] }) =>
+        to.is === 'table' && to.contract === product.value && query === undefined ? mentions : [],
+      ),
+    }));
 }
 
 function productOf(contract: Inheriting, links: readonly Link[], environments: readonly string[]): Product {
@@ -30,6 +41,7 @@ function productOf(contract: Inheriting, links: readonly Link[], environments: r
   const info = root.get('info');
   const above = (...keys: readonly string[]): string | undefined =>
     settings.files.flatMap((file) => file.root.dig(...keys).text() ?? [])[0];
+  const strategy = strategyOf(contract);
   const contact = info.get('contact');
   return {
     ...PLAIN_PRODUCT,
@@ -55,6 +67,13 @@ function productOf(contract: Inheriting, links: readonly Link[], environments: r
         ]
       : [],
     environments,
+    merges: ['merge', 'scd2'].includes(strategy)
+      ? { value: strategy, at: root.dig('materialization', 'strategy').at }
+      : undefined,
+    extensions: root
+      .get('extensions')
+      .keys()
+      .flatMap((value) => (value === OWN_NAMESPACE ? [] : [{ value, at: ['extensions', value] }])),
   };
 }
 
@@ -74,11 +93,23 @@ export function readLakeLogic(root: Entry, source: ContractSource, env: string |
   const environments = [...new Set([...root.get('environments').keys(), ...contract.settings.environments])];
   if (env !== undefined && !environments.includes(env))
     throw new FluidError('unknown-name', `The contract has no environment "${env}". ${suggest(env, environments)}`);
-  const links = readLinks(contract);
+  const taken = linkedColumns(contract);
+  const links = readLinks(contract).map((link) => ({ ...link, mentions: taken.get(link.name) }));
+  const { dataset } = readTable(contract);
+  const own = (key: string): Entry => ownKey('lakelogic', key, root.asWritten());
   return {
     id: contract.id,
     version: contract.version,
-    datasets: [readTable(contract).dataset],
+    datasets: [
+      {
+        ...dataset,
+        terms: {
+          ...dataset.terms,
+          policy: readPolicy(own('policy'), own('mcp')),
+          replacement: own('replacement').text(),
+        },
+      },
+    ],
     servers: [],
     rules: [],
     links,

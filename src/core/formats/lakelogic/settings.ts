@@ -1,4 +1,5 @@
 // What a LakeLogic contract inherits from the `_system.yaml` and `_domain.yaml` above it.
+import { InvalidContractError } from '../../diagnostics/errors.js';
 import type { SettingsFile } from '../../model/document.js';
 import { remember } from '../../model/remember.js';
 import { Entry } from '../entry.js';
@@ -22,7 +23,15 @@ export interface Settings {
   fill(text: string): string;
 }
 
-const rootOf = remember(({ text, file }: SettingsFile) => new Entry(parseSource(text, file).document, []));
+/** Throws where the file cannot be read. One without a key is as good as an empty mapping. */
+export const sourceOf = remember(({ text, file, problem }: SettingsFile) => {
+  if (problem === undefined)
+    return parseSource(/^[ \t]*(?!---\s*$)[^\s#]/m.test(text.replace(/^\ufeff/, '')) ? text : '{}', file);
+  const place = { file, line: 1, column: 1, endColumn: 2, path: '' };
+  throw new InvalidContractError([{ code: 'unreadable-file', severity: 'error', message: problem, ...place }]);
+});
+
+const rootOf = (settings: SettingsFile): Entry => new Entry(sourceOf(settings).document, []);
 
 export const placeholdersIn = (text: string): string[] => [...text.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
 

@@ -1,12 +1,12 @@
-// `agentPermissions`: under `extensions` in FLUID, and a custom property of the contract in ODCS.
+// `agentPermissions`: under `extensions` in FLUID and LakeLogic, and a custom property of the contract in ODCS.
 import type { Remark } from '../../diagnostics/finding.js';
 import type { Contract } from '../../model/contract.js';
 import { type AgentPermissions, READING, RISK_TIERS, type RiskTier } from '../../model/permissions.js';
 import { Entry } from '../entry.js';
-import { customProperty } from '../odcs/properties.js';
 import { conform } from '../schema/conform.js';
 import { choice, closed, dictionary, filledText, list, texts } from '../schema/shape.js';
 import { lowered, principalIn } from './access-terms.js';
+import { ownKey } from './own-keys.js';
 
 const AGENT_PERMISSIONS = 'agentPermissions';
 
@@ -27,8 +27,7 @@ export function readAgentPermissions({ source, format }: Contract): {
   faults: Remark[];
 } {
   const root = new Entry(source.document, []);
-  const stated =
-    format.name === 'fluid' ? root.dig('extensions', AGENT_PERMISSIONS) : customProperty(root, AGENT_PERMISSIONS);
+  const stated = ownKey(format.name, AGENT_PERMISSIONS, root);
   const listIn = (entry: Entry): string[] | undefined => (entry.exists ? lowered(entry) : undefined);
   const [grants, tiers] = [stated.get('grants'), stated.get('actionTiers')];
   const permissions: AgentPermissions = {

@@ -1,12 +1,12 @@
-// Who hears of a change of status: FLUID's `observability`, which ODCS has as a custom property of the contract.
+// Who hears of a change of status: FLUID's `observability`, which the other formats have for the whole contract.
 import { formatPointer } from '../../diagnostics/position.js';
 import type { Contract } from '../../model/contract.js';
 import { BREACH_SEVERITIES, type BreachChannel } from '../../model/incident.js';
 import type { Variables } from '../../model/variable.js';
 import { Entry } from '../entry.js';
 import { oneOf } from '../fluid/recipes/values.js';
-import { customProperty } from '../odcs/properties.js';
 import { settingReader } from '../read-settings.js';
+import { ownKey } from './own-keys.js';
 
 function channelOf(entry: Entry, kind: BreachChannel['kind']): BreachChannel {
   const name = formatPointer(entry.at);
@@ -22,7 +22,7 @@ export function readBreachChannels({ source, format }: Contract, variables: Vari
           .get('exposes')
           .items()
           .map((expose) => expose.get('observability'))
-      : [customProperty(root, 'observability')];
+      : [ownKey(format.name, 'observability', root)];
   return holders.flatMap((holder) => [
     // FLUID says that this kind of webhook is Slack's.
     ...holder

@@ -9,14 +9,14 @@ import type { Meaning } from '../../model/semantic-model.js';
 import type { Variables } from '../../model/variable.js';
 import { Entry } from '../entry.js';
 import { mcp as MCP, policy as policyShape } from '../fluid/schema/policy.js';
-import { customProperty } from '../odcs/properties.js';
 import { conform } from '../schema/conform.js';
 import { editionOf } from '../schema/shape.js';
 import { readAccessTerms } from './access-terms.js';
 import { readAgentPermissions } from './agent-permissions.js';
 import { readFluidSemantics } from './fluid-semantics.js';
 import { computedDimensions, linksAmong, readMeaning, readOdcsSemantics } from './odcs-semantics.js';
-import { reportStrayPolicies } from './stray-policies.js';
+import { ownKey } from './own-keys.js';
+import { reportStrayPolicies, reportUnguardedFields } from './stray-policies.js';
 
 /** One for each dataset. Without `variables`, they stay as they were written. */
 export function readOffers(contract: Contract, variables?: Variables): Offer[] {
@@ -54,11 +54,13 @@ function readGuidance(context: Entry): string[] {
   );
 }
 
-/** Of an ODCS contract's `mcp` and `policy`. A `policy` that is no mapping, without an `mcp`, is meant for other readers. */
+/** Of an ODCS or LakeLogic contract's `mcp` and `policy`. A `policy` that is no mapping, without an `mcp`, is meant for other readers. */
 export function customPropertyFaults(contract: Contract): Remark[] {
-  return (contract.format.name === 'odcs' ? contract.datasets : []).flatMap((dataset) => {
-    const object = new Entry(valueAt(contract.source.document, dataset.at), dataset.at);
-    const isForUs = customProperty(object, 'mcp').exists || customProperty(object, 'policy').isMapping;
+  const { format, source } = contract;
+  return (format.name === 'fluid' ? [] : contract.datasets).flatMap((dataset) => {
+    const object = new Entry(valueAt(source.document, dataset.at), dataset.at);
+    const part = (key: string): Entry => ownKey(format.name, key, new Entry(source.document, []), object);
+    const isForUs = part('mcp').exists || part('policy').isMapping;
     return isForUs ? readAccess(contract, dataset, undefined).faults : [];
   });
 }
@@ -71,7 +73,7 @@ function readAccess(
   const { source, format } = contract;
   const remarks = new Map<string, Remark>();
   const holder = new Entry(valueAt(source.document, dataset.at), dataset.at, { variables, remarks });
-  const part = (key: string): Entry => (format.name === 'fluid' ? holder.get(key) : customProperty(holder, key));
+  const part = (key: string): Entry => ownKey(format.name, key, holder.holding(source.document, []), holder);
   const [mcp, policy] = [part('mcp'), part('policy')];
   const misshapen = [
     ...(mcp.exists && !mcp.isFlag ? [{ entry: mcp, shape: MCP }] : []),
@@ -82,6 +84,8 @@ function readAccess(
   const terms = readAccessTerms(mcp.isFlag ? new Entry({}, mcp.at) : mcp, policy, dataset);
   const isServed = mcp.isFlag ? mcp.flag() === true : mcp.exists;
   if (isServed && format.name === 'odcs') reportStrayPolicies(new Entry(source.document, [], { remarks }), holder);
+  if (isServed && format.name === 'lakelogic')
+    reportUnguardedFields(new Entry(source.document, [], { remarks }), terms);
   const faults = misshapen.length > 0 ? misshapen : [...remarks.values()];
   const { permissions, faults: ofPermissions } = readAgentPermissions(contract);
   const placed = ({ at, message }: Remark): string => `${formatPointer(at)}: ${message}`;

@@ -1,18 +1,18 @@
 import type { Contract } from '../../model/contract.js';
 import type { Stewardship } from '../../model/stewardship.js';
 import { Entry } from '../entry.js';
-import { customProperty } from '../odcs/properties.js';
+import { ownKey } from './own-keys.js';
 
 export function readStewardship({ source, format, product }: Contract): Stewardship {
   const root = new Entry(source.document, []);
   const { noticeDays } = product.evolution;
   const addresses = (pairs: readonly (readonly [string, Entry])[]): Record<string, string> =>
     Object.fromEntries(pairs.flatMap(([kind, entry]) => entry.texts().map((address) => [kind, address])));
-  if (format.name === 'odcs') {
+  if (format.name !== 'fluid') {
     const definitions = root.get('authoritativeDefinitions').items();
     return {
-      replacement: customProperty(root, 'replacement').text(),
-      noticePeriod: customProperty(root, 'noticePeriod').text(),
+      replacement: ownKey(format.name, 'replacement', root).text(),
+      noticePeriod: ownKey(format.name, 'noticePeriod', root).text(),
       retention: product.serviceLevels.find(({ name }) => name === 'retention')?.value,
       monitoring: { isEnabled: true, windows: [], schedules: product.schedules.map(({ value }) => value) },
       docs: addresses(definitions.map((each) => [each.get('type').text() ?? 'other', each.get('url')])),

@@ -1,6 +1,9 @@
-// Custom properties of ODCS that are meant as policy, and stand where none is read. Serving would pass over them.
+// Keys of ODCS and LakeLogic that are meant as policy, and stand where none is read. Serving would pass over them.
+
 import { formatPointer } from '../../diagnostics/position.js';
+import type { AccessTerms } from '../../model/offer.js';
 import type { Entry } from '../entry.js';
+import { OWN_NAMESPACE } from '../own-names.js';
 
 /** `mcp`, `policy` and the parts of a policy, in any case and with any separator. */
 const OURS = /^(mcp|polic(y|ies)|agentpolicy|authz|privacy|masking|rowlevelpolicy|rowfilters|columnrestrictions)$/;
@@ -31,4 +34,27 @@ export function reportStrayPolicies(root: Entry, object: Entry): void {
     const advice = 'State it in the one custom property "policy" or "mcp" of each served object';
     stray.report('invalid-value', `${formatPointer(stray.at)} ("${nameOf(stray)}") is not enforced there. ${advice}.`);
   }
+}
+
+/** A LakeLogic field's own guards name groups and vaults that the gateway does not know, so our policy must guard it too. */
+export function reportUnguardedFields(
+  root: Entry,
+  { masks, restrictions }: Pick<AccessTerms, 'masks' | 'restrictions'>,
+): void {
+  const guarded = [...masks.keys(), ...restrictions.flatMap(({ columns }) => columns)].map(({ name }) => name);
+  const guards = root
+    .dig('model', 'fields')
+    .items()
+    .filter((field) => !guarded.includes(field.get('name').text() ?? ''))
+    .flatMap((field) => ['masking', 'security_groups'].map((key) => field.get(key)))
+    .filter((guard) => guard.texts().some(Boolean));
+  const extensions = root.get('extensions');
+  const strays = extensions
+    .keys()
+    .filter((key) => OURS.test(key.toLowerCase().replace(/^(x|fluid\w*)[._-](contracts[._-])?/, '')));
+  for (const entry of [...guards, ...strays.map((key) => extensions.get(key))])
+    entry.report(
+      'invalid-value',
+      `${entry.label} is not enforced there. State it in extensions.${OWN_NAMESPACE}.policy.`,
+    );
 }

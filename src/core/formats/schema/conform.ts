@@ -157,6 +157,8 @@ function judgeMapping(mapping: Mapping, shape: MappingShape, walk: Walk): Compla
   const keys = Object.keys(mapping).filter((key) => mapping[key] !== undefined);
   const meant: (string | undefined)[] = [];
   for (const key of keys) {
+    const misnamed = shape.names && judgeText(key, shape.names);
+    if (misnamed) remark(walk, 'unknown-key', `A key of ${nameOf(walk.at)} ${misnamed.words}`, { key });
     const shapes = all.map((demands) => demands.keys.get(key)).filter((each) => each !== undefined);
     for (const each of shapes) visitAt(key, mapping[key], each, walk);
     if (shapes.length > 0) continue;

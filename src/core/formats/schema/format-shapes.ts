@@ -15,7 +15,12 @@ type Format = Contract['format'];
 export const FORMATS = {
   fluid: { title: 'FLUID', versionKey: 'fluidVersion', versions: FLUID_VERSIONS, shapeOf: fluidShape },
   odcs: { title: 'ODCS', versionKey: 'apiVersion', versions: ODCS_VERSIONS, shapeOf: odcsShape },
-  lakelogic: { title: 'LakeLogic', versionKey: 'version', versions: LAKELOGIC_VERSIONS, shapeOf: lakeLogicShape },
+  lakelogic: {
+    title: 'LakeLogic',
+    versionKey: 'version',
+    versions: LAKELOGIC_VERSIONS,
+    shapeOf: (): Shape => lakeLogicShape,
+  },
 } as const;
 
 const shapes = new Map<string, Shape>();

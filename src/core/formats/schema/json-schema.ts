@@ -87,6 +87,7 @@ export function toJsonSchema(root: Shape, definitions: Mapping, prefix = ''): Ma
     return {
       type: 'object',
       ...printDemands(shape),
+      propertyNames: shape.names && print(shape.names),
       minProperties: shape.needsKeys ? 1 : undefined,
       allOf: cases.length > 0 ? cases.map(printCase) : undefined,
       [addsKeys ? 'unevaluatedProperties' : 'additionalProperties']:

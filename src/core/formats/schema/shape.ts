@@ -61,6 +61,8 @@ export interface MappingShape extends Demands {
   readonly is: 'mapping';
   /** The shape of any further key's value. Without one, there are no further keys. */
   readonly others?: Shape;
+  /** What every key must be like. */
+  readonly names?: TextShape;
   readonly cases?: readonly Case[];
   readonly needsKeys?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { Pointer } from '../../diagnostics/position.js';
+import type { Contract } from '../../model/contract.js';
 import { isMapping, Spelled, spellingOf } from '../../model/document.js';
 import { holdsSecret, isSecretKey, isSecretValue } from '../../model/secrets.js';
 import type { Hit, LintRule } from '../rule.js';
@@ -9,7 +10,7 @@ export const inlineSecret = {
   id: 'inline-secret',
   severity: 'error',
   summary: 'No password, token or key is written out, under a key, in a URI or as the default of a variable.',
-  check({ source }) {
+  check({ source }: Pick<Contract, 'source'>) {
     const hits: Hit[] = [];
     const at: Pointer[number][] = [];
 

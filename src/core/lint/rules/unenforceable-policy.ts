@@ -4,7 +4,7 @@ export const unenforceablePolicy: LintRule = {
   id: 'unenforceable-policy',
   severity: 'warning',
   summary:
-    "The custom properties `mcp` and `policy` of an ODCS object have FLUID's shape, and hold only what the gateway enforces.",
+    "The `mcp` and `policy` of an ODCS object or a LakeLogic contract have FLUID's shape, and hold only what the gateway enforces.",
   check: (_, { accessFaults }) =>
     accessFaults.map(({ at, message, suggestion }) => ({
       at,

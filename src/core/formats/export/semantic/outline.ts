@@ -39,10 +39,11 @@ export function semanticExporter(write: (outline: Outline) => string): Exporter 
         ({ semantics: { dimensions, measures, metrics } }) => [...dimensions, ...measures, ...metrics].length === 0,
       )
     ) {
-      const remedy =
-        contract.format.name === 'fluid'
-          ? 'Give an expose `semantics` with measures or dimensions'
-          : 'Give properties the `semanticType` measure or dimension, as ODCS 3.2 has it';
+      const remedy = {
+        fluid: 'Give an expose `semantics` with measures or dimensions',
+        odcs: 'Give properties the `semanticType` measure or dimension, as ODCS 3.2 has it',
+        lakelogic: 'LakeLogic has no keys for them: export it to fluid or odcs, and add them there',
+      }[contract.format.name];
       throw new FluidError('usage', `The contract ${contract.id} has no semantics to export. ${remedy}.`);
     }
     const tables = offers.map((offer) => tableOf(offer, ledger));

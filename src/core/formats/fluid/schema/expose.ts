@@ -144,7 +144,7 @@ const dqRule = named('dqRule', () =>
   }),
 );
 
-function observability(edition: Edition): Shape {
+export function observability(edition: Edition): Shape {
   const severity = choice('info warning critical');
   const indicator = (keys: Keys): Shape => closed({ enabled: flag, ...keys, severity, ...MARKS });
   return closed({
