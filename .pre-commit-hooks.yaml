@@ -2,7 +2,7 @@
   name: Validate data contracts
   entry: fluid validate
   language: node
-  files: (^|[/.])(fluid|odcs|(data)?contract)\.(ya?ml|json)$
+  files: (^|[/.])(fluid|odcs|olc|(data)?contract|_system|_domain|(bronze|silver|gold)_\w+_v\d[\d.]*)\.(ya?ml|json)$
   require_serial: true
 - id: fluid-diff
   name: Stop breaking changes to data contracts

@@ -61,8 +61,12 @@ export async function recordFailure(
   services: Services,
 ): Promise<string[]> {
   if (!bearsOnStatus(error) || !tellsOfServed(contract, request)) return [];
-  const { file, text } = contract.source;
-  const [key, revision, at] = [productKey(contract, request.env), revisionOf(text, services), started.toISOString()];
+  const { file } = contract.source;
+  const [key, revision, at] = [
+    productKey(contract, request.env),
+    revisionOf(contract.source, services),
+    started.toISOString(),
+  ];
   const bindings = bindingsOf(contract, request);
   const isGone = meansGone(error) && !(await isOfSupport(error, contract, request, services));
   const { message } = error;

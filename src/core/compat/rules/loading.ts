@@ -1,5 +1,5 @@
 import type { Loading } from '../../model/loading.js';
-import { withoutSecrets } from '../../model/secrets.js';
+import { isSecretKey, isSecretValue, withoutSecrets } from '../../model/secrets.js';
 import { shortened } from '../../model/wording.js';
 import { pairBy } from '../pairing.js';
 import { CONSUMER, type Difference, NOBODY, type Pair, wasAndIs } from '../rule.js';
@@ -7,7 +7,10 @@ import { CONSUMER, type Difference, NOBODY, type Pair, wasAndIs } from '../rule.
 const MOST_SHOWN = 120;
 
 function changed(kind: string, subject: string, was: string | undefined, is: string | undefined): Difference {
-  const [before, after] = [was, is].map((value) => value && withoutSecrets(value));
+  const isSecret = isSecretKey(subject.replace(/.*\./, ''), false);
+  const [before, after] = [was, is].map(
+    (value) => value && (isSecret && isSecretValue(value) ? '***' : withoutSecrets(value)),
+  );
   const [shownBefore, shownAfter] = [before, after].map((value) => value && shortened(value, MOST_SHOWN));
   return { kind, subject, description: wasAndIs(shownBefore, shownAfter), before, after, breaks: NOBODY };
 }

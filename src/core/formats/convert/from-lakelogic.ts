@@ -1,4 +1,5 @@
 // A LakeLogic contract as FLUID or ODCS: its table and its rules. There is no way back.
+
 import type { Contract, Dataset } from '../../model/contract.js';
 import { decimal } from '../../model/decimal.js';
 import { isConstraint, type Metric, notRun, type Rule } from '../../model/rule.js';
@@ -6,6 +7,7 @@ import { wordsOf } from '../../sql/words.js';
 import type { Loss, Written } from '../conversion.js';
 import { leftOutOf } from '../lakelogic/left-out.js';
 import { placeholdersIn } from '../lakelogic/settings.js';
+import { quoted, quotedText } from '../lakelogic/sql-text.js';
 import { type ConvertOptions, faultsOf } from './convert.js';
 import { toFluid } from './to-fluid.js';
 import { toOdcs } from './to-odcs.js';
@@ -14,7 +16,11 @@ const NONE = { is: 'comparison', comparison: '=', limit: decimal(0n) } as const;
 
 /** A column's keys in the other formats always block, and bear no name. What does not block becomes a count that must be 0. */
 function asOthersSayIt(rule: Rule): Rule {
-  const { demand, severity } = rule;
+  const {
+    demand,
+    severity,
+    columns: [column],
+  } = rule;
   const metric: Metric | undefined =
     demand.is === 'required'
       ? { of: 'nulls' }
@@ -23,6 +29,12 @@ function asOthersSayIt(rule: Rule): Rule {
         : undefined;
   if (metric === undefined) return rule;
   if (severity === 'blocking') return { ...rule, ownId: undefined };
+  // Neither has a count of the values outside a range that is not of numbers.
+  if (demand.is === 'range' && column && !['integer', 'number'].includes(column.type.kind)) {
+    const name = quoted(column.physicalName);
+    const within = demand.bounds.map(({ comparison, limit }) => `${name} ${comparison} ${quotedText(limit)}`);
+    return { ...rule, columns: [], demand: { is: 'expression', sql: `${name} IS NULL OR (${within.join(' AND ')})` } };
+  }
   return { ...rule, demand: { is: 'metric', metric, unit: 'rows', threshold: NONE } };
 }
 
@@ -37,8 +49,8 @@ function withoutLinks(rule: Rule, { links = [] }: Contract): Rule {
 function lossesOf({ rules, binding }: Dataset): Loss[] {
   const unfilled = placeholdersIn(binding?.path ?? '').map((name) => `{${name}}`);
   return [
-    ...rules.flatMap(({ id, severity, demand }): Loss[] =>
-      demand.is === 'unrunnable' && severity === 'informational'
+    ...rules.flatMap(({ id, severity, demand, isServiceLevel }): Loss[] =>
+      demand.is === 'unrunnable' && severity === 'informational' && !isServiceLevel
         ? [{ kind: 'dropped', subject: id, message: demand.reason }]
         : [],
     ),

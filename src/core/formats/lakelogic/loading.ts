@@ -1,15 +1,16 @@
 // How a LakeLogic contract makes its table, as plain facts for a diff and for the losses of an export.
 import type { Contract } from '../../model/contract.js';
-import { canonicalText } from '../../model/document.js';
+import { canonicalText, valueAt } from '../../model/document.js';
 import { LOADING_KEYS, type Loading } from '../../model/loading.js';
 import { Entry } from '../entry.js';
 import { inheriting } from './document.js';
 import { strategyOf } from './fields.js';
 
 const HANDED_DOWN = ['materialization', 'quarantine', 'server', 'lineage'];
+const GUARDS = ['masking', 'masking_format', 'pii_vault', 'security_groups'];
 const USUAL_LAYERS = ['bronze', 'silver', 'gold'];
 
-export function loadingOf({ format, source }: Contract, env?: string): Loading {
+export function loadingOf({ format, source, datasets }: Contract, env?: string): Loading {
   if (format.name !== 'lakelogic') return { transformations: [], settings: new Map(), inherited: new Map() };
   const root = new Entry(source.document, []);
   const contract = inheriting(root, source, env);
@@ -28,6 +29,13 @@ export function loadingOf({ format, source }: Contract, env?: string): Loading {
       note(key, file.root.get(key), [...USUAL_LAYERS, contract.layer]);
     }
   }
+  // The model has no words for these, so nothing else would compare them.
+  note('service_levels.row_count', root.dig('service_levels', 'row_count'));
+  for (const field of root.dig('model', 'fields').items())
+    for (const key of GUARDS) note(`model.${field.get('name').text()}.${key}`, field.get(key));
+  for (const { id, at, demand, isServiceLevel } of datasets.flatMap(({ rules }) => rules))
+    if (demand.is === 'unrunnable' && !isServiceLevel)
+      note(`quality.${id}`, root.holding(valueAt(source.document, at), at));
   if (settings.has('materialization.strategy') || root.get('source').exists)
     settings.set('materialization.strategy', strategyOf(contract));
   const transformations = root

@@ -4,6 +4,7 @@ import type { Content } from '../../model/contract.js';
 import type { ContractSource, Stated } from '../../model/document.js';
 import type { Link } from '../../model/link.js';
 import { type Input, PLAIN_PRODUCT, type Product } from '../../model/product.js';
+import type { ServiceLevel } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
 import { readPolicy } from '../fluid/terms.js';
 import { ownKey } from '../offers/own-keys.js';
@@ -33,6 +34,16 @@ function inputsOf(contract: Inheriting, links: readonly Link[]): Input[] {
         to.is === 'table' && to.contract === product.value && query === undefined ? mentions : [],
       ),
     }));
+}
+
+function levelsOf(levels: Entry): ServiceLevel[] {
+  return Object.entries({ latency: 'freshness', availability: 'availability' }).flatMap(([name, key]) => {
+    const level = levels.get(key);
+    const value = (level.isMapping ? level.get('threshold') : level).text();
+    return value === undefined
+      ? []
+      : [{ name, value: name === key ? value.replace(/(?<=\d)$/, '%') : value, at: level.at }];
+  });
 }
 
 function productOf(contract: Inheriting, links: readonly Link[], environments: readonly string[]): Product {
@@ -67,6 +78,7 @@ function productOf(contract: Inheriting, links: readonly Link[], environments: r
         ]
       : [],
     environments,
+    serviceLevels: levelsOf(root.get('service_levels')),
     merges: ['merge', 'scd2'].includes(strategy)
       ? { value: strategy, at: root.dig('materialization', 'strategy').at }
       : undefined,

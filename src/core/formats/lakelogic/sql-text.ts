@@ -1,13 +1,11 @@
 // A contract's names and values as text of DuckDB's SQL.
 import { Spelled } from '../../model/document.js';
 import type { Literal } from '../../model/pipeline.js';
-import { duckdbDialect } from '../../sql/duckdb/dialect.js';
-import { printSql } from '../../sql/printer.js';
-import { name, text } from '../../sql/sql.js';
+import { quoteName, quoteText } from '../../sql/duckdb/quoting.js';
 import type { Entry } from '../entry.js';
 
-export const quoted = (identifier: string): string => printSql(name(identifier), duckdbDialect);
-export const quotedText = (value: string): string => printSql(text(value), duckdbDialect);
+export const quoted = quoteName;
+export const quotedText = quoteText;
 
 export function literalOf(entry: Entry): Literal {
   return entry.value instanceof Spelled ? entry.value.value : (entry.text() ?? null);

@@ -2,6 +2,7 @@ import { fitsBigint } from '../../model/column-type.js';
 import { compilePattern } from '../../model/pattern.js';
 import type { Dialect, OptionalFunctions, SqlFunctions, SqlType } from '../dialect.js';
 import { standardPercentiles } from '../percentiles.js';
+import { quoteName, quoteText } from './quoting.js';
 import { toRe2 } from './re2.js';
 
 /** The function `(value, pattern)` that a connection provides for patterns that RE2 cannot say. */
@@ -14,12 +15,6 @@ export const ZONE_NAMES = '_fluid_zones';
 const IDENTITY_DEPTH = 3;
 
 const LAX_JSON = String.raw`^(?:[^"]|"(?:[^"\\]|\\.)*")*(?:,\s*[\]}]|(?i:nan|inf))`;
-
-function quoteText(value: string): string {
-  const quoted = `'${value.replaceAll("'", "''")}'`;
-  // A statement travels as a C string, which a NUL would end.
-  return value.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
-}
 
 function typeName(type: SqlType): string {
   if (typeof type === 'string') return type === 'text' ? 'VARCHAR' : type.toUpperCase();
@@ -153,7 +148,7 @@ const functions: SqlFunctions & Omit<OptionalFunctions, 'isFlat' | 'widened' | '
 
 export const duckdbDialect: Dialect = {
   name: 'DuckDB',
-  quoteName: (name) => `"${name.replaceAll('"', '""').replaceAll('\0', '\ufffd')}"`,
+  quoteName,
   quoteText,
   cast: (value, type, lenient) => `${lenient ? 'TRY_CAST' : 'CAST'}(${value} AS ${typeName(type)})`,
   search(value, pattern) {
