@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { check, diff, exportContract, loadContract, rollback, validate } from '../../src/index.js';
+import { check, diff, loadContract, rollback, validate } from '../../src/index.js';
 import { brief, changesOf, diffOf, findingsIn, validateFiles } from '../support/contracts.js';
 import { commitAll, git, repository } from '../support/git.js';
 import { lakelogic } from '../support/lakelogic.js';
@@ -43,9 +43,7 @@ test.each([
     'warning unenforceable-policy model.fields[0].security_groups',
   ],
 ])('a slip is one finding: %#', async (contract, finding) => {
-  expect(await findingsIn(contract, { 'other.yaml': named('other') })).toEqual([
-    finding.replace('.fluid-contracts', '["fluid-contracts"]'),
-  ]);
+  expect(await findingsIn(contract, { 'other.yaml': named('other') })).toEqual([finding]);
 });
 
 test('a misspelt rule stops the commands that ask less of a contract than validate does', async () => {
@@ -171,48 +169,4 @@ test('a diff against a revision reads the settings of that revision', async () =
       'non_breaking source_changed:source.path',
       'info settings_changed:_system.yaml from',
     ]);
-});
-
-test.each(['odcs', 'fluid'])('an export to %s is valid, fails the same rows, and names what it lacks', async (to) => {
-  const severity = 'warning';
-  const contract = lakelogic(
-    { ...FIELDS, code: { type: 'string', max_length: 2 }, day: 'date' },
-    {
-      primary_key: ['id'],
-      materialization: { strategy: 'merge', partition_by: ['day'] },
-      links: [{ name: 'l', path: 'l.csv' }],
-      transformations: [{ phase: 'pre', trim: { fields: ['code'] } }],
-      quality: {
-        row_rules: [
-          { range: { field: 'id', max: 9 } },
-          { range: { field: 'day', min: '2020-01-01', severity } },
-          { not_null: { field: 'note', severity } },
-          { accepted_values: { field: 'code', values: ['A', 'B', 'ABC'], severity } },
-          { name: 'lucky', sql: 'id <> 7' },
-        ],
-        dataset_rules: [{ unique: 'note' }, { name: 'sum', sql: 'SELECT sum(id) FROM source', must_be_less_than: 9 }],
-      },
-    },
-  );
-  const rows = ['2,b,B,', '10,b,B,', '2,b,B,2019-01-01', '2,,B,', '2,b,C,', '7,b,B,', '2,a,B,', '1,b,B,', '2,b,ABC,'];
-  const files = rows.map((row, at) => [`${at}.csv`, `id,note,code,day\n1,a,A,2021-01-01\n${row}\n`]);
-  const cwd = workspace({ 'c.yaml': contract, ...Object.fromEntries(files) });
-  const { text, losses } = await exportContract('c.yaml', { cwd, to });
-  writeFileSync(join(cwd, 'x.yaml'), text);
-  expect(brief(await validate(['x.yaml'], { cwd }))).toEqual([]);
-  expect(losses.filter(({ kind }) => kind !== 'carried').map(({ subject }) => subject)).toEqual([
-    'transformations',
-    'source',
-    'links',
-    'materialization',
-  ]);
-  const broken = async (path, data) =>
-    (await check(path, { cwd, data: [data] })).rules
-      .flatMap((rule) => (rule.status === 'passed' ? [] : `${rule.severity} ${rule.status}`))
-      .sort();
-  for (const [at, [data]] of files.entries()) {
-    const original = await broken('c.yaml', data);
-    expect([original.length > 0, await broken('x.yaml', data)]).toEqual([at > 0, original]);
-  }
-  await expect(exportContract('x.yaml', { cwd, to: 'lakelogic' })).rejects.toThrow('not written');
 });

@@ -1,5 +1,6 @@
 // A contract's text as a revision, and back.
 
+import { nameOf } from '../../core/formats/lakelogic/settings.js';
 import { readDocument } from '../../core/formats/read-contract.js';
 import { parseText } from '../../core/formats/yaml/parse.js';
 import type { Contract } from '../../core/model/contract.js';
@@ -12,8 +13,8 @@ import { envOf } from '../state.js';
 export const plainText = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 
 /** Equal wherever the same files are checked out. */
-export const plainSettings = ({ way, file, text }: SettingsFile): string =>
-  JSON.stringify([way, file.replace(/^.*[\\/:]/, ''), plainText(text)]);
+export const plainSettings = (settings: SettingsFile): string =>
+  JSON.stringify([settings.way, nameOf(settings), plainText(settings.text)]);
 
 /** All that a contract is read from, as one text. Without settings, it is the contract's own. */
 export const wholeText = ({ text, settings = [] }: Pick<ContractSource, 'text' | 'settings'>): string =>

@@ -3,7 +3,7 @@ import type { Finding } from '../../core/diagnostics/finding.js';
 import { examineSettings } from '../../core/formats/lakelogic/faults.js';
 import { inlineSecret } from '../../core/lint/rules/inline-secret.js';
 import type { Config } from '../../core/model/config.js';
-import { placeRemark, type SettingsFile } from '../../core/model/document.js';
+import { isMapping, placeRemark, type SettingsFile } from '../../core/model/document.js';
 
 export interface JudgedSettings {
   readonly text: string;
@@ -19,5 +19,5 @@ export function judgeSettings(settings: SettingsFile, { lint }: Config): JudgedS
     source === undefined || severity === 'off'
       ? []
       : inlineSecret.check({ source }).map((hit) => placeRemark(source, { ...hit, code: inlineSecret.id, severity }));
-  return { text: settings.text, isParsed: source !== undefined, findings: [...findings, ...secrets] };
+  return { text: settings.text, isParsed: isMapping(source?.document), findings: [...findings, ...secrets] };
 }

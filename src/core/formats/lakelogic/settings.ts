@@ -31,6 +31,9 @@ export const sourceOf = remember(({ text, file, problem }: SettingsFile) => {
   throw new InvalidContractError([{ code: 'unreadable-file', severity: 'error', message: problem, ...place }]);
 });
 
+/** Its label may start with a Git revision. */
+export const nameOf = ({ file }: SettingsFile): string => file.replace(/^.*[\\/:]/, '');
+
 const rootOf = (settings: SettingsFile): Entry => new Entry(sourceOf(settings).document, []);
 
 /** A system's tables have one root, however deep their contracts lie. */
@@ -45,7 +48,7 @@ export function readSettings(
   env: string | undefined,
   own: Readonly<Record<string, string | undefined>> = {},
 ): Settings {
-  const files = given.map((each) => ({ name: each.file.replace(/^.*[\\/]/, ''), way: each.way, root: rootOf(each) }));
+  const files = given.map((each) => ({ name: nameOf(each), way: each.way, root: rootOf(each) }));
   const holders = [
     ...files.flatMap(({ root, way }) => (env === undefined ? [] : [{ way, entry: root.dig('environments', env) }])),
     ...files.flatMap(({ root, way }) => [root.get('storage'), root].map((entry) => ({ way, entry }))),

@@ -1,7 +1,7 @@
 import type { LandedColumn } from '../../model/commit.js';
 import type { Storage } from '../../model/storage.js';
 import { call, join, name, type Sql, sql, verbatim } from '../sql.js';
-import { duckdbDialect } from './dialect.js';
+import { quoteName } from './quoting.js';
 
 const INTEGERS = ['TINYINT', 'SMALLINT', 'INTEGER', 'BIGINT', 'HUGEINT'];
 
@@ -32,7 +32,7 @@ export function duckdbType(storage: Storage): string {
     case 'map':
       return `MAP(${duckdbType(storage.key)}, ${duckdbType(storage.value)})`;
     case 'struct':
-      return `STRUCT(${storage.fields.map((field) => `${duckdbDialect.quoteName(field.name)} ${duckdbType(field.storage)}`).join(', ')})`;
+      return `STRUCT(${storage.fields.map((field) => `${quoteName(field.name)} ${duckdbType(field.storage)}`).join(', ')})`;
   }
 }
 
