@@ -26,27 +26,28 @@ function fromDisk(files: Files): Read {
   };
 }
 
-/** The search ends at a domain's file or at the Git root. Each folder is read once. */
-export function settingsFinder(files: Files, read = fromDisk(files)): SettingsFinder {
-  const known = new Map<string, Promise<SettingsFile[]>>();
-
-  async function search(contract: string): Promise<SettingsFile[]> {
-    const found: SettingsFile[] = [];
-    for (let level = 0, way = '.'; level <= MOST_LEVELS; level++, way = way === '.' ? '..' : `${way}/..`) {
-      for (const name of SETTINGS_NAMES) {
-        const each = await read(files.beside(contract, `${way}/${name}`));
-        if (each) found.push({ ...each, way });
-      }
-      if (/_domain\.\w+$/.test(found.at(-1)?.file ?? '') || (await files.kindOf(files.beside(contract, `${way}/.git`))))
-        break;
+/** The search ends at a domain's file or at the Git root. */
+export async function settingsAbove(contract: string, files: Files, read = fromDisk(files)): Promise<SettingsFile[]> {
+  const found: SettingsFile[] = [];
+  for (let level = 0, way = '.'; level <= MOST_LEVELS; level++, way = way === '.' ? '..' : `${way}/..`) {
+    for (const name of SETTINGS_NAMES) {
+      const each = await read(files.beside(contract, `${way}/${name}`));
+      if (each) found.push({ ...each, way });
     }
-    return found;
+    if (/_domain\.\w+$/.test(found.at(-1)?.file ?? '') || (await files.kindOf(files.beside(contract, `${way}/.git`))))
+      break;
   }
+  return found;
+}
+
+/** Each folder is read once. */
+export function settingsFinder(files: Files, read?: Read): SettingsFinder {
+  const known = new Map<string, Promise<SettingsFile[]>>();
 
   return async (file, text) => {
     if (!mayInherit(text)) return undefined;
     const folder = files.beside(file, '.');
-    const finding = known.get(folder) ?? search(file);
+    const finding = known.get(folder) ?? settingsAbove(file, files, read);
     known.set(folder, finding);
     return finding;
   };

@@ -9,16 +9,19 @@ import { findData, statIfThere } from './find-data.js';
 import { documentsIn, kindOf } from './find-documents.js';
 
 export function createLocalFiles(cwd: string): Files {
+  const within = resolve(cwd) + sep;
+
   function label(path: string): string {
-    const fromHere = relative(cwd, resolve(cwd, path));
-    return fromHere.startsWith('..') || isAbsolute(fromHere) ? resolve(cwd, path) : fromHere || '.';
+    const whole = resolve(cwd, path);
+    const fromHere = whole.startsWith(within) ? whole.slice(within.length) : relative(cwd, whole);
+    return fromHere.startsWith('..') || isAbsolute(fromHere) ? whole : fromHere || '.';
   }
 
   const explaining = <T>(action: 'read' | 'write', path: string, work: Promise<T>): Promise<T> =>
     explainingFile(action, label(path), work);
 
   // A contract is small, and for a tree of them the thread pool costs more than the reading.
-  async function readText(path: string): Promise<string> {
+  async function readText(path: string, ignoreBOM = false): Promise<string> {
     if (statSync(resolve(cwd, path)).size > MAX_TEXT_MEGABYTES * 2 ** 20) {
       throw new FluidError(
         'limit-exceeded',
@@ -26,7 +29,7 @@ export function createLocalFiles(cwd: string): Files {
       );
     }
     try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(resolve(cwd, path)));
+      return new TextDecoder('utf-8', { fatal: true, ignoreBOM }).decode(readFileSync(resolve(cwd, path)));
     } catch (error) {
       if (systemCode(error) !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new FluidError('wrong-encoding', `${label(path)} is not UTF-8 text. Save the contract as UTF-8.`);
@@ -42,7 +45,7 @@ export function createLocalFiles(cwd: string): Files {
       );
       return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino;
     },
-    readText: (path) => explaining('read', path, readText(path)),
+    readText: (path, options) => explaining('read', path, readText(path, options?.keepsBom)),
     versionOf: (path) => versionOf(resolve(cwd, path)),
     realPath: (path) => explaining('read', path, realpath(resolve(cwd, path))),
     kindOf: (path) => explaining('read', path, kindOf(resolve(cwd, path))),

@@ -1,25 +1,38 @@
 // The index of a tree of contracts. It keeps little of each, so that it can hold many thousands.
-import type { Contract } from '../model/contract.js';
+import type { Pointer } from '../diagnostics/position.js';
+import type { Column, Contract, Dataset } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
-import type { Input } from '../model/product.js';
+import type { Link } from '../model/link.js';
+import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
+import type { Server } from '../model/server.js';
+import { hasVariable } from '../model/variable.js';
 
 export interface ListedDataset {
   /** Its id first, then the other names that it goes by. */
   readonly names: readonly string[];
   readonly version: string | undefined;
   readonly contractId: Stated | undefined;
-  readonly columnNames: readonly string[];
+  readonly columns: readonly Column[];
 }
 
-export interface Listing {
+export interface ListedInput extends Input {
+  /** Whether it is reference data, which rows are looked up in. */
+  readonly isLookup?: boolean | undefined;
+}
+
+export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'classification'> {
   readonly id: string;
   readonly version: string | undefined;
   readonly owner: string | undefined;
+  /** In lower case. Where only the product's type implies it, it stands there. */
+  readonly layer: Stated | undefined;
   readonly datasets: readonly ListedDataset[];
-  readonly inputs: readonly Input[];
+  /** Its servers and bindings. */
+  readonly servers: readonly Server[];
+  readonly inputs: readonly ListedInput[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
-  readonly references: readonly Reference[];
+  readonly references: readonly (Reference & { readonly at: Pointer })[];
   readonly source: ContractSource;
 }
 
@@ -39,30 +52,51 @@ export interface Catalog {
   usesOf(contract: { readonly id: string; readonly file: string }): readonly Use[];
 }
 
+/** ODCS classifies only columns. */
+const classificationOf = ({ terms, columns }: Dataset): string | undefined =>
+  terms.policy?.classification ?? columns.find(({ classification }) => classification)?.classification;
+
+function withLink(input: Input, links: readonly Link[]): ListedInput {
+  const [link, other] = links.filter(({ to }) => to.is === 'table' && to.contract === input.product.value);
+  if (link === undefined || String(link.at) !== String(input.product.at)) return input;
+  const readsMore = (other ?? link.filter ?? link.query) !== undefined;
+  return { ...input, isLookup: true, columns: readsMore ? undefined : link.columns };
+}
+
 /** `locate` turns a path in the contract into the name of a file. */
 export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
   const { id, version, product, source } = contract;
   const references = contract.datasets
-    .flatMap(({ rules }) => rules.flatMap(({ demand }) => (demand.is === 'relationship' ? demand.to : [])))
-    .flatMap((reference) => (reference.file === undefined ? [] : [{ ...reference, file: locate(reference.file) }]));
+    .flatMap(({ rules }) => rules)
+    .flatMap(({ demand, at }) => (demand.is === 'relationship' ? demand.to.map((to) => ({ ...to, at })) : []))
+    .flatMap(({ file, ...rest }) =>
+      file === undefined || /^https?:/i.test(file) || hasVariable(file) ? [] : [{ ...rest, file: locate(file) }],
+    );
   const datasets = contract.datasets.map((dataset) => ({
     names: [...new Set([dataset.id ?? dataset.name, dataset.name, dataset.physicalName])],
     version: dataset.version ?? version,
     contractId: dataset.terms.contractId,
-    columnNames: dataset.columns.map(({ physicalName }) => physicalName),
+    columns: dataset.columns,
   }));
+  const { layer } = layering(product);
   return {
     id,
     version,
+    name: product.name,
+    domain: product.domain,
+    status: product.status,
+    classification: product.classification ?? contract.datasets.map(classificationOf).find(Boolean),
+    layer: layer ? { value: layer.toLowerCase(), at: (product.layer ?? product.productType)?.at ?? [] } : undefined,
     owner: product.owner.team ?? product.owner.email,
     datasets,
-    inputs: product.inputs,
+    servers: [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])],
+    inputs: product.inputs.map((input) => withLink(input, contract.links ?? [])),
     references,
     source,
   };
 }
 
-function grouped<T>(
+export function grouped<T>(
   pairs: readonly (readonly [key: string | undefined, value: T])[],
 ): (key: string | undefined) => readonly T[] {
   const groups = new Map<string | undefined, T[]>();

@@ -52,6 +52,8 @@ export interface Input {
   readonly columns?: readonly string[] | undefined;
   /** Columns that it names, which need not be all that it reads. */
   readonly mentions?: readonly Stated[] | undefined;
+  /** Whether some other program reads it, and so does not follow its contract to a new place. */
+  readonly isReadElsewhere?: boolean | undefined;
 }
 
 export interface Grant {

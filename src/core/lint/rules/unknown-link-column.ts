@@ -26,7 +26,9 @@ export const unknownInputColumn: TreeRule = {
   *check({ listings, suppliersOf }) {
     for (const listing of listings) {
       for (const input of listing.inputs.filter(({ mentions }) => mentions?.length)) {
-        const known = suppliersOf(input).flatMap(({ datasets }) => datasets.flatMap(({ columnNames }) => columnNames));
+        const known = suppliersOf(input).flatMap(({ datasets }) =>
+          datasets.flatMap(({ columns }) => columns.map(({ physicalName }) => physicalName)),
+        );
         for (const hit of lacking(input.product.value, input.mentions ?? [], known)) yield { ...hit, listing };
       }
     }
