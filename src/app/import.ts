@@ -1,3 +1,4 @@
+import { FORMATS } from '../core/formats/schema/format-shapes.js';
 import { FluidError, InvalidContractError } from '../core/diagnostics/errors.js';
 import type { Converted } from '../core/formats/conversion.js';
 import type { ConvertOptions } from '../core/formats/convert/convert.js';
@@ -33,7 +34,7 @@ export async function importContract(path: string, options: ImportOptions, servi
   if (importer === undefined) {
     const { format } = await loadSoundContract(path, undefined, services);
     if (format.name !== source)
-      throw new FluidError('usage', `${file} is ${format.name.toUpperCase()}, not ${source.toUpperCase()}.`);
+      throw new FluidError('usage', `${file} is ${FORMATS[format.name].title}, not ${source.toUpperCase()}.`);
     return exportContract(path, { ...options, to }, services);
   }
   try {

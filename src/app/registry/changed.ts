@@ -1,4 +1,5 @@
 // The tables that differ from a Git revision, and those that depend on them.
+import { settingsFinderAt } from '../load-settings.js';
 import type { Files } from '../../api/files.js';
 import { consumersOf, reach } from '../../core/catalog/lineage.js';
 import { baseOf, parseFileName } from '../../core/catalog/naming.js';
@@ -69,11 +70,12 @@ export async function changedFiles(
   for (const file of touched) if (file !== undefined) changed.add(file);
 
   // A contract that is gone, or has another id, leaves its consumers with a name that means something else or nothing.
+  const settingsThen = settingsFinderAt(git, revision, root, files);
   const lostNames = new Set<string | undefined>();
   for (const [file, text] of then) {
     if (!now.has(file) && isRegistryFile(file)) changeAllBeside(file);
     if (text === undefined || (now.has(file) && !changed.has(file))) continue;
-    const id = readLeniently(text, file)?.id;
+    const id = readLeniently(text, file, await settingsThen(file, text))?.id;
     if (!now.has(file)) lostNames.add(file).add(parseFileName(file).table);
     if (id !== tableAt(file)?.listing?.id) lostNames.add(id);
   }

@@ -1,3 +1,4 @@
+import { FORMATS } from '../../core/formats/schema/format-shapes.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { convert, readWritten } from '../../core/formats/convert/convert.js';
 import { editsBetween } from '../../core/formats/convert/edits.js';
@@ -14,8 +15,8 @@ export async function validateOdcs(
   services: Services,
 ): Promise<ValidationResult & { readonly roundtrip?: { readonly differences: readonly string[] } }> {
   const result = await validate([path], {}, services);
-  const other = result.contracts.find(({ format }) => format === 'fluid');
-  if (other) throw new FluidError('usage', `${other.file} is FLUID, not ODCS. Use "fluid validate".`);
+  const other = result.contracts.find(({ format }) => format !== null && format !== 'odcs');
+  if (other?.format) throw new FluidError('usage', `${other.file} is ${FORMATS[other.format].title}, not ODCS. Use "fluid validate".`);
   if (!withRoundTrip || !result.valid) return result;
   const contract = await loadSoundContract(path, undefined, services);
   const back = convert(readWritten(convert(contract).document, path)).document;

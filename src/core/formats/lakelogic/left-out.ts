@@ -14,6 +14,8 @@ const OF_CONTRACT = `natural_key downstream metadata compliance observatory envi
 const OF_FIELD =
   'masking masking_format pii_vault security_groups milestone generated extraction_task extraction_examples';
 
+const OF_BINDING = /^(materialization\.(target_path|location|format)|server\.(path|format))$/;
+
 const dropped = (subject: string, names: readonly string[]): Loss[] =>
   names.length === 0 ? [] : [{ kind: 'dropped', subject, message: `Left out: ${listed(names, names.length)}.` }];
 
@@ -22,7 +24,7 @@ export function leftOutOf(contract: Contract, env: string | undefined): Loss[] {
   if (contract.format.name !== 'lakelogic') return [];
   const root = new Entry(contract.source.document, []);
   const { transformations, settings, inherited } = loadingOf(contract, env);
-  const blocks = groupBy([...settings.keys()], (path) => path.split('.')[0]);
+  const blocks = groupBy([...settings.keys()].filter((path) => !OF_BINDING.test(path)), (path) => path.split('.')[0]);
   const nameOf = (path: string): string =>
     path === 'materialization.strategy' ? `the strategy ${settings.get(path)}` : (path.split('.')[1] ?? path);
   const present = (holder: Entry, keys: string): string[] =>
