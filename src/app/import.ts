@@ -1,8 +1,8 @@
-import { FORMATS } from '../core/formats/schema/format-shapes.js';
 import { FluidError, InvalidContractError } from '../core/diagnostics/errors.js';
 import type { Converted } from '../core/formats/conversion.js';
 import type { ConvertOptions } from '../core/formats/convert/convert.js';
 import { IMPORTERS } from '../core/formats/import/importers.js';
+import { FORMATS } from '../core/formats/schema/format-shapes.js';
 import { writeNew } from '../core/formats/write-new.js';
 import { exportContract, formatNamed, printDocument, type Syntax } from './export.js';
 import { loadSoundContract } from './load-sound-contract.js';

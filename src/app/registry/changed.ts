@@ -1,5 +1,5 @@
 // The tables that differ from a Git revision, and those that depend on them.
-import { settingsFinderAt } from '../load-settings.js';
+
 import type { Files } from '../../api/files.js';
 import { consumersOf, reach } from '../../core/catalog/lineage.js';
 import { baseOf, parseFileName } from '../../core/catalog/naming.js';
@@ -8,6 +8,7 @@ import { ENTRY_LISTS, isRegistryFile } from '../../core/formats/read-registry.js
 import { canonicalText, isMapping } from '../../core/model/document.js';
 import type { Registry, RegistryEntry } from '../../core/model/registry.js';
 import { indexTree, readLeniently } from '../index-tree.js';
+import { settingsFinderAt } from '../load-settings.js';
 import { CONFIG_NAME, createProjects, type Projects } from '../project.js';
 import type { Services } from '../services.js';
 import { examineRegistry } from './read-registry.js';

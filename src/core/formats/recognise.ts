@@ -10,7 +10,7 @@ const [HAS_INFO, HAS_MODEL] = ['info', 'model'].map((key) => new RegExp(`^\\ufef
 
 const HAS_TABLE = /\b(table_name|target_layer)["']?\s*:/;
 
-export function looksLikeLakeLogic(text: string): boolean {
+function looksLikeLakeLogic(text: string): boolean {
   return /^\s*\{/.test(text)
     ? /"info"\s*:\s*\{/.test(text) && /"model"\s*:\s*\{\s*"(fields|grain)/.test(text)
     : Boolean(HAS_INFO?.test(text) && HAS_MODEL?.test(text));

@@ -24,7 +24,10 @@ export function leftOutOf(contract: Contract, env: string | undefined): Loss[] {
   if (contract.format.name !== 'lakelogic') return [];
   const root = new Entry(contract.source.document, []);
   const { transformations, settings, inherited } = loadingOf(contract, env);
-  const blocks = groupBy([...settings.keys()].filter((path) => !OF_BINDING.test(path)), (path) => path.split('.')[0]);
+  const blocks = groupBy(
+    [...settings.keys()].filter((path) => !OF_BINDING.test(path)),
+    (path) => path.split('.')[0],
+  );
   const nameOf = (path: string): string =>
     path === 'materialization.strategy' ? `the strategy ${settings.get(path)}` : (path.split('.')[1] ?? path);
   const present = (holder: Entry, keys: string): string[] =>
