@@ -15,6 +15,7 @@ const table = (more = {}) => lakelogic(FIELDS, more);
 const named = (table_name, more = {}) => dump(table({ info: { title: 'T', table_name }, ...more }));
 const ruled = (...row_rules) => table({ quality: { row_rules } });
 const lookup = (reference, value) => [{ lookup: { field: 'note', reference, on: 'id', key: 'ID', value } }];
+const ANY_LAYOUT = { 'fluid.config.yaml': 'lint: {file-name: off, metadata-standard: off}\n' };
 const ours = (keys) => ({ extensions: { 'fluid-contracts': keys } });
 
 test.each([
@@ -63,6 +64,7 @@ test.each([
   ['system: erp\nstorage: {password: hunter2hunter2}\n', 'inline-secret'],
 ])('broken settings are one finding in their own file, and hide no other: %#', async (settings, code) => {
   const { findings, contracts } = await validateFiles({
+    ...ANY_LAYOUT,
     'erp/_system.yaml': settings,
     'erp/a.yaml': named('{system}_a'),
     'erp/b.yaml': named('b', { primary_key: ['idd'] }),
@@ -78,6 +80,7 @@ test.each([
 test('settings are no contracts, and one that is named stands for its folder', async () => {
   const cwd = workspace({
     '_domain.yaml': '# Nothing yet.\n',
+    ...ANY_LAYOUT,
     '_registry.yaml': 'entries: []\n',
     '_system.yaml': '\ufeffinfo: {}\r\nmodel: {}\r\nsystem: erp\r\nenvironments: {dev: {tail: x}}\r\n',
     'a.yaml': named('{catalog}.{system}_a'),

@@ -97,11 +97,15 @@ test.each([
   ['delta', { materialization: { format: 'delta' } }],
   ['logic', { logic: 'x' }],
   ['source.type: kafka', { source: { type: 'kafka' } }],
-  ['merge needs a primary_key', { materialization: { strategy: 'merge' } }],
   ['masking', { model: { fields: [{ name: 'id', type: 'int', masking: 'hash' }] } }],
 ])('what is not run is refused by name: %s', async (named, more) => {
   const here = lakehouse(lakelogic(FIELDS, more), FILES);
   expect(await here.apply()).toMatchObject({ exitCode: 2, records_total: 0, error: expect.stringContaining(named) });
+});
+
+test('a merge without a key is an invalid contract', async () => {
+  const here = lakehouse(lakelogic(FIELDS, { materialization: { strategy: 'merge' } }), FILES);
+  await expect(here.apply()).rejects.toMatchObject({ findings: [{ code: 'missing-merge-key' }] });
 });
 
 test('what is not done, and leaves the rows right, is reported by name', async () => {
