@@ -192,10 +192,7 @@ export function addDatasetRule(contract: Inheriting, rule: Entry, columns: reado
     const names = fields.map((field) => field.requiredText());
     const found = names.flatMap((name) => findByName(columns, name) ?? []);
     const unknown = fields.find((field) => !findByName(columns, field.text() ?? ''))?.stated();
-    const head = {
-      ...headOf(settings, rule.get('name').text() ?? [...names, kind].join('_'), kind, severity),
-      columns: found,
-    };
+    const head = { ...headOf(settings, [...names, kind].join('_'), kind, severity), columns: found };
     book.add(settings, head, unknown ? miswritten(`The model has no field "${unknown.value}".`, unknown) : demand);
   }
   const [unique, ratio, count] = [rule.get('unique'), rule.get('null_ratio'), rule.get('row_count_between')];
