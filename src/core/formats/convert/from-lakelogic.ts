@@ -46,8 +46,8 @@ function withoutLinks(rule: Rule, { links = [] }: Contract): Rule {
   return link ? { ...rule, demand: notRun(`It reads the link ${link.name}, which is not converted.`) } : rule;
 }
 
-function lossesOf({ rules, binding }: Dataset): Loss[] {
-  const unfilled = placeholdersIn(binding?.path ?? '').map((name) => `{${name}}`);
+function lossesOf({ name: table, rules, binding }: Dataset): Loss[] {
+  const unfilled = [...new Set(placeholdersIn(`${table} ${binding?.path}`))].map((name) => `{${name}}`);
   return [
     ...rules.flatMap(({ id, severity, demand, isServiceLevel }): Loss[] =>
       demand.is === 'unrunnable' && severity === 'informational' && !isServiceLevel
@@ -57,8 +57,8 @@ function lossesOf({ rules, binding }: Dataset): Loss[] {
     ...unfilled.map(
       (name): Loss => ({
         kind: 'approximated',
-        subject: 'path',
-        message: `${name} has no value. Pick an environment that gives it one with --env.`,
+        subject: table,
+        message: `${name} has no value. Give it one in _system.yaml, or pick an environment that does with --env.`,
       }),
     ),
   ];
