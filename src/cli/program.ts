@@ -18,7 +18,7 @@ import { declareTemplateCommands } from './template-commands.js';
 export async function runCli(args: readonly string[], host: Host): Promise<number> {
   let exitCode = 0;
   const program = new Command('fluid')
-    .description('Holds data to its contract, written in FLUID or ODCS. Green means it ran.')
+    .description('Holds data to its contract, written in FLUID, ODCS or LakeLogic. Green means it ran.')
     .version(host.version)
     .exitOverride()
     .configureOutput({

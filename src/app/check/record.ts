@@ -133,7 +133,7 @@ async function save(
       budgets: {},
     });
   }
-  const revision = revisionOf(contract.source.text, services);
+  const revision = revisionOf(contract.source, services);
   const warnings = [...others].map(([dataset, message]): Warning => ({ code: 'other-data', dataset, message }));
   if (tellsOfServed(contract, options)) {
     const isOwn = ({ dataset }: Evidence | Probes): boolean => !others.has(dataset);

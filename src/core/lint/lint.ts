@@ -45,8 +45,10 @@ import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
 import { uncleanedLookup } from './rules/uncleaned-lookup.js';
 import { unenforceablePolicy } from './rules/unenforceable-policy.js';
+import { unfilledPlaceholder } from './rules/unfilled-placeholder.js';
 import { unknownColumn } from './rules/unknown-column.js';
 import { unknownExpose } from './rules/unknown-expose.js';
+import { unknownInputColumn, unknownLinkColumn } from './rules/unknown-link-column.js';
 import { unknownModelColumn } from './rules/unknown-model-column.js';
 import { unknownRelationshipTarget } from './rules/unknown-relationship-target.js';
 import { unknownSemanticName } from './rules/unknown-semantic-name.js';
@@ -63,6 +65,8 @@ const CONTRACT_RULES: readonly LintRule[] = [
   unknownExpose,
   unknownColumn,
   unknownModelColumn,
+  unknownLinkColumn,
+  unfilledPlaceholder,
   unknownSemanticName,
   ambiguousSemanticName,
   incompleteMetric,
@@ -98,7 +102,7 @@ const CONTRACT_RULES: readonly LintRule[] = [
   uncheckedExtension,
 ];
 
-const TREE_RULES: readonly TreeRule[] = [unmetInput, productCycle, duplicateContract];
+const TREE_RULES: readonly TreeRule[] = [unmetInput, unknownInputColumn, productCycle, duplicateContract];
 
 /** They hold for a contract under a registry, and for any other once the configuration names them. */
 export const LAYOUT_RULES: readonly RepositoryRule[] = [fileName, folderLayer, metadataStandard, uncleanedLookup];

@@ -1,4 +1,5 @@
 // What a LakeLogic contract inherits from the `_system.yaml` and `_domain.yaml` above it.
+import { InvalidContractError } from '../../diagnostics/errors.js';
 import type { SettingsFile } from '../../model/document.js';
 import { remember } from '../../model/remember.js';
 import { Entry } from '../entry.js';
@@ -22,7 +23,18 @@ export interface Settings {
   fill(text: string): string;
 }
 
-const rootOf = remember(({ text, file }: SettingsFile) => new Entry(parseSource(text, file).document, []));
+/** Throws where the file cannot be read. One without a key is as good as an empty mapping. */
+export const sourceOf = remember(({ text, file, problem }: SettingsFile) => {
+  if (problem === undefined)
+    return parseSource(/^[ \t]*(?!---\s*$)[^\s#]/m.test(text.replace(/^\ufeff/, '')) ? text : '{}', file);
+  const place = { file, line: 1, column: 1, endColumn: 2, path: '' };
+  throw new InvalidContractError([{ code: 'unreadable-file', severity: 'error', message: problem, ...place }]);
+});
+
+/** Its label may start with a Git revision. */
+export const nameOf = ({ file }: SettingsFile): string => file.replace(/^.*[\\/:]/, '');
+
+const rootOf = (settings: SettingsFile): Entry => new Entry(sourceOf(settings).document, []);
 
 /** A system's tables have one root, however deep their contracts lie. */
 const isBesideItsFile = (name: string, value: string): boolean =>
@@ -36,7 +48,7 @@ export function readSettings(
   env: string | undefined,
   own: Readonly<Record<string, string | undefined>> = {},
 ): Settings {
-  const files = given.map((each) => ({ name: each.file.replace(/^.*[\\/]/, ''), way: each.way, root: rootOf(each) }));
+  const files = given.map((each) => ({ name: nameOf(each), way: each.way, root: rootOf(each) }));
   const holders = [
     ...files.flatMap(({ root, way }) => (env === undefined ? [] : [{ way, entry: root.dig('environments', env) }])),
     ...files.flatMap(({ root, way }) => [root.get('storage'), root].map((entry) => ({ way, entry }))),
