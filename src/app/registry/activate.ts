@@ -3,7 +3,7 @@ import { isLive, needsByConsumer } from '../../core/catalog/lineage.js';
 import { BY_FULL_NAME, refuseAmbiguous } from '../../core/catalog/names.js';
 import { areAtOdds, ofVersion } from '../../core/catalog/naming.js';
 import { describePlace, titleOf } from '../../core/catalog/places.js';
-import { meetsInput, type Need, preferLive, type Table } from '../../core/catalog/repository.js';
+import { followsContract, meetsInput, type Need, preferLive, type Table } from '../../core/catalog/repository.js';
 import { assess } from '../../core/compat/assess.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Change } from '../../core/model/change.js';
@@ -57,8 +57,8 @@ function choose(name: string, version: string, from: string | undefined, all: re
 }
 
 /** What stands against the new version in the way that a consumer names it. */
-function objectionsOf({ kind, input, name, suppliers }: Need, current: Table, target: Table): string[] {
-  if (kind === 'relationship') return [`It names the file ${name.value}, which would no longer be live.`];
+function objectionsOf({ input, name, candidates, suppliers }: Need, current: Table, target: Table): string[] {
+  if (!candidates.includes(target)) return [`It names ${name.value}, which would no longer be live.`];
   const isMet = [target, ...suppliers.filter((each) => each !== current && isLive(each))].some(({ listing }) =>
     meetsInput(listing, input),
   );
@@ -122,7 +122,7 @@ export async function activate(
           services,
         );
   const obstacles = [...consumers].flatMap(([consumer, needs]) => {
-    const follows = needs.every(({ input }) => input?.followsContract);
+    const follows = needs.every(followsContract);
     const breaks = (compared?.breaksOf(consumer) ?? []).filter(({ kind }) => !(follows && kind === 'binding_changed'));
     const reasons = [
       ...new Set(needs.flatMap((need) => objectionsOf(need, old, next))),

@@ -2,8 +2,10 @@
 import type { Pointer } from '../diagnostics/position.js';
 import type { Column, Contract, Dataset } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
+import type { Link } from '../model/link.js';
 import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
+import type { Server } from '../model/server.js';
 import { hasVariable } from '../model/variable.js';
 
 export interface ListedDataset {
@@ -14,6 +16,11 @@ export interface ListedDataset {
   readonly columns: readonly Column[];
 }
 
+export interface ListedInput extends Input {
+  /** Whether it is reference data, which rows are looked up in. */
+  readonly isLookup?: boolean | undefined;
+}
+
 export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'classification'> {
   readonly id: string;
   readonly version: string | undefined;
@@ -21,7 +28,9 @@ export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'c
   /** In lower case. Where only the product's type implies it, it stands there. */
   readonly layer: Stated | undefined;
   readonly datasets: readonly ListedDataset[];
-  readonly inputs: readonly Input[];
+  /** Its servers and bindings. */
+  readonly servers: readonly Server[];
+  readonly inputs: readonly ListedInput[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
   readonly references: readonly (Reference & { readonly at: Pointer })[];
   readonly source: ContractSource;
@@ -46,6 +55,13 @@ export interface Catalog {
 /** ODCS classifies only columns. */
 const classificationOf = ({ terms, columns }: Dataset): string | undefined =>
   terms.policy?.classification ?? columns.find(({ classification }) => classification)?.classification;
+
+function withLink(input: Input, links: readonly Link[]): ListedInput {
+  const [link, other] = links.filter(({ to }) => to.is === 'table' && to.contract === input.product.value);
+  if (link === undefined || String(link.at) !== String(input.product.at)) return input;
+  const readsMore = (other ?? link.filter ?? link.query) !== undefined;
+  return { ...input, isLookup: true, columns: readsMore ? undefined : link.columns };
+}
 
 /** `locate` turns a path in the contract into the name of a file. */
 export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
@@ -73,7 +89,8 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     layer: layer ? { value: layer.toLowerCase(), at: (product.layer ?? product.productType)?.at ?? [] } : undefined,
     owner: product.owner.team ?? product.owner.email,
     datasets,
-    inputs: product.inputs,
+    servers: [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])],
+    inputs: product.inputs.map((input) => withLink(input, contract.links ?? [])),
     references,
     source,
   };

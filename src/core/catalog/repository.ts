@@ -3,8 +3,9 @@ import type { ContractSource, Stated } from '../model/document.js';
 import type { Input } from '../model/product.js';
 import type { Registry } from '../model/registry.js';
 import { meetsConstraint } from '../model/version-constraint.js';
-import { type Catalog, grouped, type Listing } from './catalog.js';
+import { type Catalog, grouped, type ListedInput, type Listing } from './catalog.js';
 import { indexNames, isWithin, type Narrowing } from './names.js';
+import { type FileName, ofVersion, parseFileName } from './naming.js';
 import { distinctPlaces, type Place } from './places.js';
 
 export interface Table extends Place {
@@ -18,7 +19,7 @@ export interface Need {
   /** Stands in the consumer's registry for `depends_on`, and else in its contract. */
   readonly name: Stated;
   readonly kind: 'input' | 'relationship' | 'depends_on';
-  readonly input: Input | undefined;
+  readonly input: ListedInput | undefined;
   readonly dataset: string | undefined;
   /** Undefined where it may read any. */
   readonly columns: readonly string[] | undefined;
@@ -51,6 +52,9 @@ export interface Repository {
 /** The file in which a need is written. */
 export const sourceOf = ({ kind, consumer }: Need): ContractSource | undefined =>
   (kind === 'depends_on' ? consumer.registry : consumer.listing)?.source;
+
+/** Whether the consumer reads it wherever its contract says that it lies. */
+export const followsContract = ({ input }: Need): boolean => input !== undefined && !input.isReadElsewhere;
 
 function lazily<T>(make: () => T): () => T {
   let made: T | undefined;
@@ -121,16 +125,20 @@ export function createRepository(
       () => narrowed(withDataset()(name)),
     );
   };
+  /** `silver_erp_orders_v2`, for a format that has no version constraints. */
+  const withVersion = ({ table, version }: FileName): Table[] =>
+    version === undefined ? [] : ofVersion(withTable(table), version, (each) => each.version);
   // A bare entity is too loose here: it would tie a product of another repository to a table of this one.
   const referredTo = (name: string): readonly Table[] =>
     firstOf(
       () => withId(name),
       () => withTable(name.toLowerCase()),
+      () => withVersion(parseFileName(`${name}.yaml`)),
     );
 
   function findNeeds(consumer: Table): Need[] {
     const { listing, entry, registry } = consumer;
-    const needOf = (kind: Need['kind'], name: Stated, candidates: readonly Table[], input?: Input): Need => {
+    const needOf = (kind: Need['kind'], name: Stated, candidates: readonly Table[], input?: ListedInput): Need => {
       const fitting = candidates.filter((each) => meetsInput(each.listing, input));
       return {
         consumer,

@@ -1,13 +1,14 @@
 import { parseFileName } from '../../catalog/naming.js';
-import type { Need } from '../../catalog/repository.js';
+import { followsContract, type Need } from '../../catalog/repository.js';
 import type { RepositoryRule } from '../rule.js';
 
 const UNCLEANED = ['bronze', 'raw', 'landing'];
 
 /** Within a domain, reading bronze is how silver is made. */
-function isLookup({ kind, input, consumer, suppliers }: Need): boolean {
+function isLookup(need: Need): boolean {
+  const { kind, input, consumer, suppliers } = need;
   const isAbroad = suppliers.some(({ domains }) => !domains.some((domain) => consumer.domains.includes(domain)));
-  const isConsumed = input?.followsContract === true && consumer.domains.length > 0;
+  const isConsumed = followsContract(need) && consumer.domains.length > 0;
   return kind === 'relationship' || input?.isLookup === true || (isConsumed && isAbroad);
 }
 
