@@ -18,6 +18,7 @@ import type { ObjectStore } from '../api/store.js';
 import type { Workbench } from '../api/workbench.js';
 import type { Repository } from '../core/catalog/repository.js';
 import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
+import type { CheckResult } from '../core/model/results.js';
 import type { Alert } from '../core/model/run.js';
 import type { Variables } from '../core/model/variable.js';
 
@@ -27,6 +28,14 @@ export interface Services {
   readonly variables: Variables;
   /** For work on a whole tree: its root, and the indexes made so far, by theirs. */
   readonly tree?: { readonly root: string; readonly indexes: Map<string, Promise<Repository>> } | undefined;
+  /** For one check or build: the indexes and the checks of references so far, and the datasets that wait for those. */
+  readonly lookups?:
+    | {
+        readonly indexes: Map<string, Promise<Repository>>;
+        readonly verdicts: Map<string, Promise<CheckResult>>;
+        readonly trail: readonly string[];
+      }
+    | undefined;
   now(): Date;
   /** Milliseconds from some start, for timing. It goes on where `now` is fixed or set back. */
   elapsed(): number;

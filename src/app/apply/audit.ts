@@ -4,12 +4,18 @@ import type { Delivery } from '../../core/checks/frame.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import { OWN_DATA } from '../../core/model/history.js';
+import type { Link } from '../../core/model/link.js';
 import { outcome, standsInTheWay } from '../../core/model/outcome.js';
 import type { RuleResult } from '../../core/model/results.js';
 import { needsHistory, type Rule } from '../../core/model/rule.js';
+import type { Table } from '../../core/runs/operations.js';
+import { withCarriedKeys } from '../check/carry.js';
+import { check } from '../check/check.js';
 import type { CheckedDataset, Judgement } from '../check/check-dataset.js';
 import { checkOnEngine } from '../check/check-on-engine.js';
 import { judgeByHistory } from '../check/history.js';
+import type { Location } from '../check/locate.js';
+import { bareDataset } from '../check/locate-link.js';
 import { reportUnread, toRuleResult } from '../check/results.js';
 import { findSupport } from '../check/supporting.js';
 import { isSameServer } from '../connect/same-server.js';
@@ -32,18 +38,40 @@ export async function audit(
     datasets: [dataset, ...attempt.contract.datasets.filter(({ id }) => id !== dataset.id)],
   };
   const { engine, source, settings = {} } = await draft.merged();
-  const support = await findSupport(contract, [dataset], { env: options.env, signal }, services);
+  // A link that is open on the workbench has been checked and shaped, wherever its rows came from.
+  const open = engine === bench ? attempt.links : new Map<Link, Table>();
   const deliveries: Delivery[] = [{ dataset, source, settings, dialect: engine.dialect }];
+  const known = new Map<Link, Dataset>();
+  for (const [link, { relation }] of open) {
+    const bare = bareDataset(link, link.name, undefined);
+    known.set(link, bare);
+    deliveries.push({
+      dataset: bare,
+      source: await bench.sourceOf(relation, link.name, []),
+      settings: {},
+      dialect: bench.dialect,
+      isShaped: true,
+    });
+  }
+  const { env, allowNotRun, stateRoot, memoryLimit } = options;
+  const reading = { env, signal, allowNotRun, stateRoot, memoryLimit };
+  const support = await findSupport(contract, [dataset], reading, services, { check, known });
+  for (const doubt of support.vetted.values()) if (doubt) attempt.journal.warn(doubt);
   const outOfReach = new Map<Dataset, string>();
-  for (const { dataset: other, address, request } of support.locations) {
+  const away = new Map<Dataset, Location>();
+  for (const location of support.locations) {
+    const { dataset: other, address, request } = location;
     const isHere =
       address.engine === 'duckdb' ? engine === bench : engine !== bench && isSameServer(other.binding, shaped.binding);
     const [opened] = isHere ? await engine.open([request]) : [];
-    if (opened === undefined) outOfReach.set(other, 'It lives on another server, and no query reads two.');
-    else if ('missing' in opened) outOfReach.set(other, `The table ${opened.missing} does not exist.`);
+    if (opened === undefined) {
+      away.set(other, location);
+      outOfReach.set(other, 'It lives on another server, and no query reads two.');
+    } else if ('missing' in opened) outOfReach.set(other, `The table ${opened.missing} does not exist.`);
     else deliveries.push({ dataset: other, source: opened, settings: request.settings, dialect: engine.dialect });
   }
-  const work = { engine, contract, datasets: [dataset], deliveries, outOfReach, parents: support.parents };
+  const parents = await withCarriedKeys(support.parents, (_, parent) => away.get(parent.dataset), reading, services);
+  const work = { engine, contract, datasets: [dataset], deliveries, outOfReach, parents, links: support.links };
   const checked = await checkOnEngine({ ...work, where: undefined, now: services.now(), keepsRecord: false });
   return (await Promise.all(checked.map((each) => withHistory(attempt, each))))
     .flatMap(({ judgements }) => judgements)

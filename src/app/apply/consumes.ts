@@ -1,8 +1,7 @@
 // The datasets of other products that a build reads, held to what this product needs of them.
-import { preferLive, type Table } from '../../core/catalog/repository.js';
+import { preferLive } from '../../core/catalog/repository.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
-import type { Contract, Dataset } from '../../core/model/contract.js';
 import { decimal, parseDecimal } from '../../core/model/decimal.js';
 import { before } from '../../core/model/duration.js';
 import { PLAIN_PRODUCT } from '../../core/model/product.js';
@@ -12,44 +11,17 @@ import { meetsConstraint } from '../../core/model/version-constraint.js';
 import { listed } from '../../core/model/wording.js';
 import { retiredOf } from '../../core/status/lifecycle.js';
 import { check } from '../check/check.js';
+import type { Upstream } from '../check/locate-link.js';
 import { knownKindOf } from '../connect/server-kind.js';
-import { sharedIndex } from '../index-tree.js';
-import { loadContract } from '../load-contract.js';
+import { loadInEnvironment } from '../load-contract.js';
+import { type Candidate, type Suppliers, suppliersAround } from '../registry/suppliers.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, refuseLoad } from './job.js';
 import { sovereigntyObjections } from './sovereignty.js';
 
-/** A dataset that a build may read by name. */
-export interface Upstream {
-  readonly contract: Contract;
-  readonly dataset: Dataset;
-  /** The environment that its contract was read in. */
-  readonly env: string | undefined;
-}
-
-type Candidate = Pick<Table, 'file' | 'standing'>;
-
-/** The contracts of the repository and, outside one, those beside this one's folder; then those that the state knows. */
-async function candidateFiles(
-  { project, contract, services, state }: Attempt,
-  needs: readonly Consumed[],
-): Promise<Map<string, readonly Candidate[]>> {
-  const { files, tree } = services;
-  const own = files.beside(contract.source.file, '.');
-  const isWithinWorkingFolder = files.label(own) !== own;
-  const nearby = tree?.root ?? (isWithinWorkingFolder ? '.' : own);
-  const root = project.file === undefined ? nearby : files.beside(project.file, '.');
-  const { catalog, referredTo } = await sharedIndex(root, services);
-  const found = new Map<string, readonly Candidate[]>();
-  for (const { product } of needs) {
-    const tables = referredTo(product).filter(({ listing }) => listing !== undefined);
-    const unplaced = tables.length > 0 ? [] : catalog.withId(product).map(({ source }) => source.file);
-    const applied = tables.length + unplaced.length > 0 ? [] : await state.products(product);
-    const others = new Set([...unplaced, ...applied.map(({ contractFile }) => contractFile)]);
-    found.set(product, [...tables, ...[...others].map((file): Candidate => ({ file, standing: 'live' }))]);
-  }
-  return found;
-}
+/** The contracts around this one, and then those that the state knows. */
+export const suppliersOf = ({ contract, services, state }: Attempt): Suppliers =>
+  suppliersAround(contract, services, async (id) => (await state.products(id)).map(({ contractFile }) => contractFile));
 
 /** Of the versions that meet the constraint, the one that the registry or the naming convention makes live. */
 async function resolve(
@@ -59,10 +31,7 @@ async function resolve(
 ): Promise<Upstream | undefined> {
   const all: (Upstream & Pick<Candidate, 'standing'>)[] = [];
   for (const { file: path, standing } of paths) {
-    const plain = await loadContract(path, undefined, services);
-    const env =
-      plain.format.name === 'odcs' ? undefined : plain.product.environments.find((name) => name === options.env);
-    const contract = env === undefined ? plain : await loadContract(path, env, services);
+    const { contract, env } = await loadInEnvironment(path, options.env, services);
     all.push(
       ...contract.datasets
         .filter(({ id, name }) => [id, name].includes(need.expose))
@@ -99,7 +68,7 @@ async function loadedAt(attempt: Attempt, { contract, dataset, env }: Upstream):
   return (await sink.inspect().finally(() => sink.close())).commit?.loadedAt;
 }
 
-async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream): Promise<void> {
+export async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream): Promise<void> {
   const { services, signal, journal } = attempt;
   const { contract, dataset, env } = upstream;
   for (const retired of retiredOf(contract, [dataset])) journal.warn(`${retired} is retired, and is still consumed.`);
@@ -159,10 +128,10 @@ async function holdToNeeds(attempt: Attempt, need: Consumed, upstream: Upstream)
 /** Checks every `consumes`. One whose contract is not found is an error only if it is read, or has conditions. */
 export async function findUpstreams(attempt: Attempt, isRead: (need: Consumed) => boolean): Promise<Upstream[]> {
   const { consumes } = attempt.cookbook;
-  const paths = consumes.length > 0 ? await candidateFiles(attempt, consumes) : undefined;
+  const suppliers = suppliersOf(attempt);
   const upstreams: Upstream[] = [];
   for (const [index, need] of consumes.entries()) {
-    const upstream = await resolve(attempt, need, paths?.get(need.product) ?? []);
+    const upstream = await resolve(attempt, need, await suppliers.called(need.product));
     const hasConditions =
       (need.versionConstraint ?? need.maxAge ?? need.minCompleteness ?? need.requiredPolicies[0]) !== undefined;
     const reason = `No contract of ${need.product} was found in this repository, or has been applied with this state.`;

@@ -4,8 +4,10 @@ import type { State } from '../../api/status-store.js';
 import type { Workbench } from '../../api/workbench.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
+import type { Link } from '../../core/model/link.js';
 import type { Acquiring, Mode, Recipe } from '../../core/model/recipe.js';
 import type { ProductKey, Run, RunKind } from '../../core/model/run.js';
+import type { Table } from '../../core/runs/operations.js';
 import type { Sql } from '../../core/sql/sql.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { loadContract } from '../load-contract.js';
@@ -75,6 +77,8 @@ export interface Attempt extends StatefulJob, Cleared {
   readonly signal: AbortSignal;
   /** The tables of the rows that have gone to the files of `--output-good` and `--output-bad`. */
   readonly outputs: Map<'good' | 'bad', Sql>;
+  /** The links that are open on the workbench. */
+  readonly links: Map<Link, Table>;
   /** By expose, the last commit that the plan saw, until a run has found it so. */
   readonly expected: Map<string, string | null>;
 }

@@ -99,7 +99,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
     ];
     return places.map((to) => ({
       stream: recipe.id,
-      from: to.is === 'table' ? to.written : withoutSecrets(to.server.address.path ?? ''),
+      from: to.is !== 'files' ? to.written : withoutSecrets(to.server.address.path ?? ''),
       since: null,
     }));
   }

@@ -8,6 +8,7 @@ import type { Run } from '../../core/model/run.js';
 import { counted } from '../../core/model/wording.js';
 import { delayAfter } from '../../core/runs/tally.js';
 import { retiredOf } from '../../core/status/lifecycle.js';
+import { keepingLookups } from '../check/soundness.js';
 import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
 import { sendAlert } from './alerts.js';
@@ -65,7 +66,18 @@ async function tryOnce(
       onProgress: options.onProgress,
       signal,
     });
-    const attempt = { ...job, intent, journal, lock, bench, signal, expected, outputs: new Map() };
+    const attempt = {
+      ...job,
+      intent,
+      journal,
+      lock,
+      bench,
+      signal,
+      expected,
+      outputs: new Map(),
+      links: new Map(),
+      services: keepingLookups(job.services),
+    };
     try {
       if (movesRows(intent)) await holdToBudget(attempt, []);
       await work(attempt);

@@ -8,13 +8,15 @@ import type { SqlStage, Transforming } from '../../core/model/recipe.js';
 import { bindParameters, mapPaths, pathsIn, queryOf, statementsOf } from '../../core/runs/build-sql.js';
 import { name, type Sql, sql, verbatim } from '../../core/sql/sql.js';
 import { wordsOf } from '../../core/sql/words.js';
+import type { Upstream } from '../check/locate-link.js';
 import { buildInPlace, reportEngine, runsInPlace } from './build-in-place.js';
-import { findUpstreams, type Upstream } from './consumes.js';
+import { findUpstreams } from './consumes.js';
 import { partOfSource } from './delivery.js';
 import { lineageName } from './destination.js';
 import { withoutSensitiveValues, withoutVariables } from './discreet.js';
 import type { Attempt } from './job.js';
 import { withLandings } from './landing.js';
+import { linksInSql, openLinks } from './links.js';
 import { streamsOf } from './preflight.js';
 import { resolvePath } from './run-context.js';
 import { openInput, openUpstream } from './sql-inputs.js';
@@ -79,7 +81,12 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
   const define = (view: Sql, rows: Sql) => bench.rows(sql`CREATE OR REPLACE VIEW ${view} AS SELECT * FROM ${rows}`);
   await withLandings(attempt, streamsOf(recipe), async (landings) => {
     const upstreams = await reachableBy(attempt, work);
-    if (runsInPlace(attempt, work, upstreams)) return buildInPlace(attempt, work, upstreams, landings);
+    const links = linksInSql(
+      attempt,
+      work.stages.map((stage) => stage.sql),
+    );
+    if (links.length === 0 && runsInPlace(attempt, work, upstreams))
+      return buildInPlace(attempt, work, upstreams, landings);
     if (recipe.engine === 'spark') reportEngine(attempt, 'DuckDB');
     for (const upstream of upstreams) {
       const { contract, dataset } = upstream;
@@ -90,6 +97,7 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
       if (upstreams.filter((other) => other.dataset.name === dataset.name).length === 1)
         await define(name(dataset.name), rows);
     }
+    await openLinks(attempt, links);
     const results = new Map<SqlStage, Sql>();
     const read = [...upstreams, ...work.stages.flatMap(({ inputs }) => inputs)].map(({ dataset }) => dataset);
     for (const stage of work.stages) {

@@ -12,10 +12,10 @@ import { listed } from '../../core/model/wording.js';
 import type { Source } from '../../core/sql/source.js';
 import { FALSE, join, name, or, type Sql, sql } from '../../core/sql/sql.js';
 import { measureSizes } from '../check/check-on-engine.js';
-import { locateOnServer } from '../check/locate.js';
+import { locateOnServer, serverOf } from '../check/locate.js';
+import type { Upstream } from '../check/locate-link.js';
 import { settingsFor } from '../check/request.js';
 import { audit, requireKept } from './audit.js';
-import type { Upstream } from './consumes.js';
 import { NO_ROWS, openFiles } from './delivery.js';
 import { destinationOf, lineageName } from './destination.js';
 import { withGuessedTypes } from './guessed-types.js';
@@ -84,7 +84,13 @@ export async function openUpstream(attempt: Attempt, { contract, dataset, env }:
   const cookbook = readCookbook(contract, services.variables, env);
   const recipe = cookbook.recipes.find(({ outputs }) => outputs.includes(dataset));
   const destination =
-    source && recipe === undefined ? undefined : destinationOf({ ...attempt, contract, cookbook }, dataset, recipe);
+    source && recipe === undefined
+      ? undefined
+      : destinationOf(
+          { ...attempt, contract, cookbook },
+          dataset.binding ? dataset : { ...dataset, binding: serverOf(contract, dataset, { env }) },
+          recipe,
+        );
   if (address.engine !== 'duckdb' && destination) {
     const sink = await destination.connect(bench, signal);
     const { exists } = await sink.inspect();

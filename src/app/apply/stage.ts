@@ -6,6 +6,7 @@ import { unrunnableVerdict, type Verdict } from '../../core/checks/verdict.js';
 import { holdsSensitive } from '../../core/model/contract.js';
 import { isConstraint, type Rule } from '../../core/model/rule.js';
 import { landingFrame } from '../../core/runs/landed-values.js';
+import { asLinkPredicate } from '../../core/runs/link-predicate.js';
 import type { Shape } from '../../core/runs/shape.js';
 import { asLanded, LANDS } from '../../core/runs/sifting.js';
 import { type Check, type PreparedHook, planStaging, STAGED, type Staging } from '../../core/runs/staging.js';
@@ -14,6 +15,7 @@ import { attempt, findCulprits, messageWithoutValues } from '../check/attempt.js
 import { isRowPredicate } from '../check/own-queries.js';
 import type { Part } from './delivery.js';
 import type { Attempt } from './job.js';
+import { linksOfRules, openLinks } from './links.js';
 
 export interface SortedRules {
   /** Those that each row of a batch keeps or breaks. */
@@ -43,15 +45,18 @@ export interface Staged {
 
 /** `tokenized` columns have their values only in the batch, so a metric of those values is taken there. */
 export async function sortRules(
-  { bench }: Attempt,
+  run: Attempt,
   shape: Shape,
   [part]: readonly Part[],
   tokenized: readonly string[],
 ): Promise<SortedRules> {
+  const { bench, contract, links } = run;
   const { dataset } = shape;
+  await openLinks(run, linksOfRules(run, dataset.rules));
   const frame = part && landingFrame({ dataset, source: part.source, settings: part.settings });
   const sorted = { rows: [] as Rule[], keys: [] as Rule[], whole: [] as Rule[] };
-  for (const rule of dataset.rules) {
+  for (const stated of dataset.rules) {
+    const rule = asLinkPredicate(stated, contract, dataset.columns, links);
     const { demand, columns, severity } = rule;
     const isOfValues = demand.is === 'metric' && ['invalid', 'missing'].includes(demand.metric.of);
     if (demand.is === 'unique' || demand.is === 'primaryKey') {
@@ -64,7 +69,8 @@ export async function sortRules(
       const isOfRows =
         frame &&
         (await attempt(() => isRowPredicate({ engine: bench, frame, frames: [frame] }, rule)).catch(unlessUnrunnable));
-      (isOfRows === true ? sorted.rows : sorted.whole).push(rule);
+      if (isOfRows === true) sorted.rows.push(rule);
+      else sorted.whole.push(stated);
     }
   }
   return sorted;

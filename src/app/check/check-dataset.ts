@@ -1,4 +1,5 @@
 import { canStore, type Engine } from '../../api/engine.js';
+import { carriedMeasure } from '../../core/checks/carried-keys.js';
 import type { Frame } from '../../core/checks/frame.js';
 import { type Measure, malformedMeasure, measureOf, relationshipMeasure } from '../../core/checks/measure.js';
 import { readsTable, sqlOf } from '../../core/checks/own-sql.js';
@@ -13,11 +14,14 @@ import type { Sample } from '../../core/model/results.js';
 import type { Rule } from '../../core/model/rule.js';
 import { BeyondDialect } from '../../core/sql/dialect.js';
 import { attempt, erroredBy, withoutValues } from './attempt.js';
+import { withKeys } from './link-frames.js';
 import { scanNumbered } from './numbered-scan.js';
 import { runOwnQuery } from './own-queries.js';
 import type { Scan } from './scan.js';
-import type { Support } from './supporting.js';
+import type { Parent, Support } from './supporting.js';
 import { scanUnordered } from './unordered-scan.js';
+
+export type Closed = Pick<Dataset, 'name' | 'physicalName'> & { readonly obstacle: Unrunnable };
 
 export interface Run {
   readonly engine: Engine;
@@ -26,6 +30,8 @@ export interface Run {
   /** Every dataset that is open on this engine, whole, for relationships to look into. */
   readonly parentFrames: readonly Frame[];
   readonly parents: Support['parents'];
+  /** Why SQL cannot read a dataset or a link here, under the names by which it would. */
+  readonly closed: readonly Closed[];
   /** Why each other dataset that was located cannot be read here. */
   readonly outOfReach: ReadonlyMap<Dataset, string>;
   readonly now: Date;
@@ -44,9 +50,15 @@ export interface CheckedDataset {
   readonly blamed: readonly Rule[];
 }
 
-function refuseOutOfReach({ outOfReach }: Run, isNeeded: (dataset: Dataset) => boolean): void {
-  for (const [dataset, reason] of outOfReach)
-    if (isNeeded(dataset)) throw new Unrunnable('not_run', `The data of ${dataset.name} is out of reach. ${reason}`);
+async function measureAgainst(run: Run, frame: Frame, rule: Rule, parent: Parent): Promise<Measure> {
+  const { dataset, link, columns, carried } = parent;
+  if (carried) return carriedMeasure(frame, rule, carried, link);
+  const whole = run.parentFrames.find((each) => (link ? each.link === link : each.dataset === dataset));
+  if (whole) return relationshipMeasure(frame, rule, await withKeys(run.engine, whole, parent), columns);
+  throw (
+    run.closed.find(({ name }) => name === link?.name)?.obstacle ??
+    new Unrunnable('not_run', `The data of ${dataset.name} is out of reach. ${run.outOfReach.get(dataset)}`)
+  );
 }
 
 /** A rule's measure, or its verdict where it takes no part in the shared scan. */
@@ -57,13 +69,12 @@ async function prepare(run: Run, frame: Frame, rule: Rule): Promise<Measure | Ve
     const source = sqlOf(rule);
     const parent = run.parents.get(rule);
     if (parent instanceof Unrunnable) return unrunnableVerdict(parent);
-    refuseOutOfReach(run, (dataset) => dataset === parent?.dataset || readsTable(source ?? '', dataset));
+    const closed = run.closed.find((table) => readsTable(source ?? '', table));
+    if (closed) return unrunnableVerdict(closed.obstacle);
     const answered =
       source === undefined ? undefined : await attempt(() => runOwnQuery({ ...run, frame }, rule, source));
     if (answered) return answered instanceof FluidError ? erroredBy(answered, run.frames) : answered;
-    const parentFrame = run.parentFrames.find(({ dataset }) => dataset === parent?.dataset);
-    const measure =
-      parent && parentFrame ? relationshipMeasure(frame, rule, parentFrame, parent.columns) : measureOf(frame, rule);
+    const measure = parent ? await measureAgainst(run, frame, rule, parent) : measureOf(frame, rule);
     return frame.source.isUnordered ? sayable(frame, measure) : measure;
   } catch (error) {
     if (error instanceof BeyondDialect) return unrunnableVerdict({ status: 'not_run', message: error.message });

@@ -9,12 +9,13 @@ import { listed } from '../../core/model/wording.js';
 import { withDeadline } from '../connect/deadline.js';
 import { withSites } from '../connect/sites.js';
 import type { Services } from '../services.js';
+import { awayAmong, withCarriedKeys } from './carry.js';
 import type { CheckedDataset } from './check-dataset.js';
 import { checkOnEngine } from './check-on-engine.js';
 import { type Location, locateAll, selectDatasets } from './locate.js';
 import { type CheckOptions, checkMemoryLimit } from './request.js';
 import { assemble, type DatasetReport, reportDataset, reportMissing, reportUnread } from './results.js';
-import { findSupport } from './supporting.js';
+import { findSupport, type Support } from './supporting.js';
 
 /** Spells rejected rows as the text of a file. `columns` are those of all the checked datasets. */
 export type RejectsFormat = (
@@ -52,7 +53,7 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
 
   const datasets = selectDatasets(contract, options.datasets);
   const locations = await locateAll(contract, options, services);
-  const support = await findSupport(contract, datasets, options, services);
+  const support = await findSupport(contract, datasets, options, services, { check });
   await protectInputs(
     [...outputs, ...(rejects ? [rejects.file] : [])],
     contract,
@@ -60,9 +61,11 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
     files,
   );
 
+  const parents = await withCarriedKeys(support.parents, awayAmong(locations, support.locations), options, services);
+
   const checkSites = (complete: (checked: CheckedDataset) => Promise<CheckedDataset>): Promise<CheckResult> =>
     withSites(locations, support.locations, options, services, async (sites) => {
-      const work = { contract, datasets, parents: support.parents, where: options.where, now: started };
+      const work = { contract, datasets, parents, links: support.links, where: options.where, now: started };
       const checked: CheckedDataset[] = [];
       const reported = new Map<Dataset, DatasetReport>();
       for (const site of sites) {
@@ -74,12 +77,14 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
       const written = rejects && {
         rejects: { file: files.label(rejects.file), rows: await writeRejects(checked, rejects, files) },
       };
-      const read = support.locations.filter(({ dataset }) =>
-        sites.some(({ deliveries }) => deliveries.some((each) => each.dataset === dataset)),
+      const read = support.locations.filter(
+        ({ dataset }) =>
+          sites.some(({ deliveries }) => deliveries.some((each) => each.dataset === dataset)) ||
+          [...parents.values()].some((parent) => 'carried' in parent && parent.dataset === dataset),
       );
       const reports = [
         ...datasets.flatMap((dataset) => reported.get(dataset) ?? []),
-        { rules: [], warnings: [...skippedFiles(locations), ...supportingData(read)] },
+        { rules: [], warnings: [...skippedFiles(locations), ...supportingData(read, support)] },
       ];
       return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
     });
@@ -159,14 +164,19 @@ function skippedFiles(locations: readonly Location[]): Warning[] {
     : [{ code: 'skipped-files', dataset: null, message: `Did not read ${listed(skipped, 5)}.` }];
 }
 
-/** Data that the verdict rests on but that was not itself checked. */
-function supportingData(locations: readonly Location[]): Warning[] {
-  return locations.map(({ dataset, request }) => ({
+/** Data that the verdict rests on but that was not itself checked, or that breaks a rule which does not block. */
+function supportingData(locations: readonly Location[], { vetted }: Support): Warning[] {
+  const doubtful = locations.filter(({ dataset }) => !vetted.has(dataset) || vetted.get(dataset) !== undefined);
+  return doubtful.map(({ dataset, request }) => ({
     code: 'supporting-data',
     dataset: null,
-    message: `Rules looked into ${dataset.name} at ${listed(
-      request.kind === 'files' ? request.files.map(({ label }) => label) : [spellTable(request.candidates[0])],
-      3,
-    )}, which was not itself checked.`,
+    message:
+      vetted.get(dataset) ??
+      `Rules looked into ${dataset.name} at ${listed(
+        request.kind === 'files'
+          ? request.files.map(({ label }) => label)
+          : [spellTable(request.candidates.at(-1) ?? request.candidates[0])],
+        3,
+      )}, which was not itself checked.`,
   }));
 }

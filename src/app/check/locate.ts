@@ -134,7 +134,7 @@ export async function locateAll(contract: Contract, options: CheckOptions, servi
   const locations: Location[] = [];
   for (const dataset of selectDatasets(contract, options.datasets)) {
     const located =
-      locateAtUrl(contract, dataset, options, services) ??
+      locateAtUrl(contract, dataset, options, services, { isChecked: !services.lookups?.trail.length }) ??
       (options.data?.length ? locateInData : locateOnServer)(contract, dataset, options, services);
     locations.push(await located);
   }

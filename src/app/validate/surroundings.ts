@@ -10,7 +10,10 @@ import type { Hit, Sought, Surroundings } from '../../core/lint/rule.js';
 import type { Config } from '../../core/model/config.js';
 import type { Contract, Dataset } from '../../core/model/contract.js';
 import { type Stated, valueAt, withoutSpellings } from '../../core/model/document.js';
+import { targetOf } from '../../core/model/link.js';
 import { hasVariable } from '../../core/model/variable.js';
+import { keepingLookups } from '../check/soundness.js';
+import { settingsFinder } from '../load-settings.js';
 import type { Registrations } from '../plugins.js';
 import type { Services } from '../services.js';
 
@@ -19,7 +22,9 @@ const PLUGIN_SECONDS = 10;
 
 export type Survey = (contract: Contract, config: Config, plugins: Registrations) => Promise<Surroundings>;
 
-export function createSurvey({ files, withinTime }: Services): Survey {
+export function createSurvey(services: Services): Survey {
+  const { files, withinTime } = services;
+  const indexing = keepingLookups(services);
   const relativesByPath = new Map<string, Promise<Sought<Contract>>>();
 
   async function seek<T>(path: string, what: string, read: (text: string) => T | undefined): Promise<Sought<T>> {
@@ -44,6 +49,19 @@ export function createSurvey({ files, withinTime }: Services): Survey {
     return sought;
   }
 
+  async function named(contract: Contract, name: string): Promise<Sought<Contract> | undefined> {
+    const { suppliersAround } = await import('../registry/suppliers.js');
+    try {
+      const file = await suppliersAround(contract, indexing).only(name, {});
+      if (file === undefined) return undefined;
+      const text = await files.readText(file);
+      return { found: readContract(text, file, { settings: await settingsFinder(files)(file, text) }) };
+    } catch (error) {
+      if (!(error instanceof FluidError) || error.fault === 'environment') throw error;
+      return { problem: error.message };
+    }
+  }
+
   async function openapiOf({ source }: Contract, written: string): Promise<Sought<unknown>> {
     const local = /^file:(?:\/\/)?([^#]*)/i.exec(written)?.[1];
     if (local === undefined || hasVariable(local)) return { isRemote: true };
@@ -59,8 +77,13 @@ export function createSurvey({ files, withinTime }: Services): Survey {
     const signatures = new Map<Dataset, string>();
     const extensions = new Map<string, Hit[]>();
     for (const dataset of contract.datasets) {
-      for (const { file } of dataset.rules.flatMap(({ demand }) => (demand.is === 'relationship' ? demand.to : []))) {
-        if (file !== undefined) relatives.set(file, await relative(contract, file));
+      for (const to of dataset.rules.flatMap(({ demand }) => (demand.is === 'relationship' ? demand.to : []))) {
+        const target = targetOf(contract, to);
+        if (target.is === 'file') relatives.set(target.file, await relative(contract, target.file));
+        for (const { name } of target.is === 'named' ? target.readings : []) {
+          const sought = await named(contract, name);
+          if (sought) relatives.set(name, sought);
+        }
       }
       const described = dataset.terms.openapi && (await openapiOf(contract, dataset.terms.openapi.value));
       if (described) openapi.set(dataset, described);

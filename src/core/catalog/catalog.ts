@@ -2,7 +2,7 @@
 import type { Pointer } from '../diagnostics/position.js';
 import type { Column, Contract, Dataset } from '../model/contract.js';
 import type { ContractSource, Stated } from '../model/document.js';
-import type { Link } from '../model/link.js';
+import { inputOf, type Link, type Reading, targetOf } from '../model/link.js';
 import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
 import type { Server } from '../model/server.js';
@@ -33,6 +33,8 @@ export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'c
   readonly inputs: readonly ListedInput[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
   readonly references: readonly (Reference & { readonly at: Pointer })[];
+  /** Its foreign keys into contracts that it calls by id or table. */
+  readonly namedReferences: readonly { readonly readings: readonly Reading[]; readonly at: Pointer }[];
   readonly source: ContractSource;
 }
 
@@ -57,8 +59,11 @@ const classificationOf = ({ terms, columns }: Dataset): string | undefined =>
   terms.policy?.classification ?? columns.find(({ classification }) => classification)?.classification;
 
 function withLink(input: Input, links: readonly Link[]): ListedInput {
-  const [link, other] = links.filter(({ to }) => to.is === 'table' && to.contract === input.product.value);
-  if (link === undefined || String(link.at) !== String(input.product.at)) return input;
+  const link = links.find(({ at }) => String(at) === String(input.product.at));
+  if (link === undefined) return input;
+  const other = links.find(
+    (each) => each !== link && inputOf(each, links).some(({ product }) => product.value === input.product.value),
+  );
   const readsMore = (other ?? link.filter ?? link.query) !== undefined;
   return { ...input, isLookup: true, columns: readsMore ? undefined : link.columns };
 }
@@ -66,12 +71,16 @@ function withLink(input: Input, links: readonly Link[]): ListedInput {
 /** `locate` turns a path in the contract into the name of a file. */
 export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
   const { id, version, product, source } = contract;
-  const references = contract.datasets
+  const keys = contract.datasets
     .flatMap(({ rules }) => rules)
-    .flatMap(({ demand, at }) => (demand.is === 'relationship' ? demand.to.map((to) => ({ ...to, at })) : []))
-    .flatMap(({ file, ...rest }) =>
-      file === undefined || /^https?:/i.test(file) || hasVariable(file) ? [] : [{ ...rest, file: locate(file) }],
+    .flatMap(({ demand, at }) =>
+      demand.is === 'relationship' ? demand.to.map((to) => ({ to, at, target: targetOf(contract, to) })) : [],
     );
+  const references = keys.flatMap(({ to, at, target }) =>
+    target.is !== 'file' || /^https?:/i.test(target.file) || hasVariable(target.file)
+      ? []
+      : [{ ...to, at, file: locate(target.file) }],
+  );
   const datasets = contract.datasets.map((dataset) => ({
     names: [...new Set([dataset.id ?? dataset.name, dataset.name, dataset.physicalName])],
     version: dataset.version ?? version,
@@ -92,6 +101,9 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     servers: [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])],
     inputs: product.inputs.map((input) => withLink(input, contract.links ?? [])),
     references,
+    namedReferences: keys.flatMap(({ target, at }) =>
+      target.is === 'named' ? [{ readings: target.readings, at }] : [],
+    ),
     source,
   };
 }

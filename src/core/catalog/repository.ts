@@ -1,9 +1,12 @@
 // A tree's contracts as tables, and the graph of who reads whom.
 import type { ContractSource, Stated } from '../model/document.js';
-import type { Input } from '../model/product.js';
+import { datasetCalled } from '../model/link.js';
+import type { Input, LinkScope } from '../model/product.js';
 import type { Registry } from '../model/registry.js';
+import type { Server } from '../model/server.js';
 import { meetsConstraint } from '../model/version-constraint.js';
 import { type Catalog, grouped, type ListedInput, type Listing } from './catalog.js';
+import { inScope } from './linked.js';
 import { indexNames, isWithin, type Narrowing } from './names.js';
 import { type FileName, ofVersion, parseFileName } from './naming.js';
 import { distinctPlaces, type Place } from './places.js';
@@ -44,6 +47,8 @@ export interface Repository {
   called(name: string, within: Narrowing): readonly Table[];
   /** Every version of what a contract means, for which an id comes first. */
   referredTo(name: string): readonly Table[];
+  /** The same for a link or a relationship, which may also name a dataset, and put a schema before the name. */
+  linkedTo(name: string, scope: LinkScope): readonly Table[];
   needsOf(table: Table): readonly Need[];
   /** The needs of live tables that it supplies. */
   needsFor(table: Table): readonly Need[];
@@ -74,6 +79,13 @@ export function meetsInput(
   if (listing === undefined || input?.versionConstraint === undefined) return true;
   const named = listing.datasets.find(({ names }) => input.dataset && names.includes(input.dataset.value));
   return meetsConstraint(named?.version ?? listing.version, input.versionConstraint.value);
+}
+
+/** A link without a contract may mean a table of the database that its consumer lies in. */
+function isPlainTable(input: ListedInput | undefined, consumer: Listing | undefined): boolean {
+  const isDatabase = ({ type, path = '' }: Server): boolean =>
+    !['local', 's3'].includes(type) || /\.(duckdb|ddb|db)$/i.test(path);
+  return input?.link?.mayLackContract === true && (consumer?.servers.some(isDatabase) ?? false);
 }
 
 function asTable(place: Place, listing: Listing | undefined): Table {
@@ -136,6 +148,16 @@ export function createRepository(
       () => withVersion(parseFileName(`${name}.yaml`)),
     );
 
+  const domains = lazily(() => new Set(tables.flatMap((table) => table.domains.map((each) => each.toLowerCase()))));
+  function linkedTo(name: string, scope: LinkScope): readonly Table[] {
+    const scoped = (all: readonly Table[]) => inScope(all, scope, (schema) => domains().has(schema.toLowerCase()));
+    return firstOf(
+      () => scoped(referredTo(name)),
+      () => scoped(withDataset()(name)),
+      () => (scope.schema === undefined ? [] : withDataset()(`${scope.schema}.${name}`)),
+    );
+  }
+
   function findNeeds(consumer: Table): Need[] {
     const { listing, entry, registry } = consumer;
     const needOf = (kind: Need['kind'], name: Stated, candidates: readonly Table[], input?: ListedInput): Need => {
@@ -149,7 +171,7 @@ export function createRepository(
         columns: input?.columns,
         candidates,
         suppliers: preferLive(fitting.length > 0 ? fitting : candidates),
-        isExternal: candidates.length === 0 && external.has(name.value),
+        isExternal: candidates.length === 0 && (external.has(name.value) || isPlainTable(input, listing)),
       };
     };
     const inputs = (listing?.inputs ?? [])
@@ -157,7 +179,7 @@ export function createRepository(
       .map((input) => {
         const candidates = firstOf(
           () => withId(input.contractId),
-          () => referredTo(input.product.value),
+          () => (input.link ? linkedTo(input.product.value, input.link) : referredTo(input.product.value)),
         );
         return needOf('input', input.product, candidates, input);
       });
@@ -168,6 +190,17 @@ export function createRepository(
         dataset,
         columns: [path.join('.')],
       }));
+    const named = (listing?.namedReferences ?? []).flatMap(({ readings, at }) => {
+      const reading = readings.find(({ name }) => linkedTo(name, {}).length > 0) ?? readings.at(-1);
+      if (reading === undefined) return [];
+      const need = needOf('relationship', { value: reading.name, at }, linkedTo(reading.name, {}));
+      const [first = '', ...rest] = reading.steps;
+      const datasets = need.suppliers[0]?.listing?.datasets ?? [];
+      if (rest.length > 0 && datasets.some(({ names }) => names.includes(first)))
+        return [{ ...need, dataset: first, columns: [rest.join('.')] }];
+      const dataset = datasetCalled(datasets, ({ names }) => names.includes(reading.name))?.names[0];
+      return [{ ...need, dataset, columns: [reading.steps.join('.')] }];
+    });
     const declared = (entry?.dependsOn ?? []).map((name) => {
       // An entity recurs from layer to layer, so it never means the entry that names it.
       const others = (found: readonly Table[]): Table[] => found.filter(({ family }) => family !== consumer.family);
@@ -178,7 +211,7 @@ export function createRepository(
       );
       return needOf('depends_on', name, candidates);
     });
-    return [...inputs, ...relationships, ...declared];
+    return [...inputs, ...relationships, ...named, ...declared];
   }
 
   const needs = new Map<Table, readonly Need[]>();
@@ -204,6 +237,7 @@ export function createRepository(
     tableAt: (file) => byFile.get(file),
     called,
     referredTo,
+    linkedTo,
     needsOf,
     needsFor: ({ file }) => bySupplier()(file),
   };

@@ -1,5 +1,6 @@
 import type { Digits } from '../model/column-type.js';
 import type { Column, Dataset } from '../model/contract.js';
+import type { Link } from '../model/link.js';
 import type { ReadSettings } from '../model/server.js';
 import type { Dialect } from '../sql/dialect.js';
 import { createLayers, type Layers } from '../sql/layers.js';
@@ -20,6 +21,9 @@ export interface Delivery {
   readonly dialect: Dialect;
   /** A SQL predicate that picks the rows to check. */
   readonly where?: string | undefined;
+  /** The link by which SQL sees these rows, and whether they have been through its filter and query already. */
+  readonly link?: Link | undefined;
+  readonly isShaped?: boolean | undefined;
 }
 
 export type Sizes = ReadonlyMap<Column, Digits | 'double'>;

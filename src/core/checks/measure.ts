@@ -21,7 +21,7 @@ import {
 } from '../sql/sql.js';
 import { breaks, hasWrongType } from './constraints.js';
 import type { Frame } from './frame.js';
-import { enclose, mentions } from './own-sql.js';
+import { broadcasting, enclose, mentions } from './own-sql.js';
 import { anySpot, collect, findSpot, type Spot } from './reach.js';
 import { orUnrunnable, Unrunnable } from './unrunnable.js';
 import { cellText } from './values/value.js';
@@ -237,12 +237,16 @@ export function relationshipMeasure(
     const other = parentColumns[index];
     return other === undefined || keyKind(frame, column) !== keyKind(parent, other);
   });
-  const { parts, many } = keyOf(parent, parentColumns, asText);
+  return { rule, key: keyOf(frame, rule.columns, asText), parent: parentKeys(parent, parentColumns, asText) };
+}
+
+/** A relation with the columns `k0`, `k1` and so on. */
+export function parentKeys(parent: Frame, columns: readonly Column[], asText: readonly boolean[]): Sql {
+  const { parts, many } = keyOf(parent, columns, asText);
   const keys = parts.map((part, index) => sql`${part} AS k${index}`);
   const rows = sql`(SELECT ${join(keys)} FROM ${parent.layers.over(parent.source.relation, parts)} AS parent)`;
   const elements = call('eachElement', sql`k0`, sql`item`, sql`k0`, sql`twin`);
-  const relation = many ? sql`(SELECT item AS k0 FROM ${rows} AS parent ${elements})` : rows;
-  return { rule, key: keyOf(frame, rule.columns, asText), parent: relation };
+  return broadcasting(many ? sql`(SELECT item AS k0 FROM ${rows} AS parent ${elements})` : rows, parent.link, parent);
 }
 
 /** The measure of the rule, stated by no contract, that every row of a text file can be read. */

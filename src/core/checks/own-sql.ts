@@ -1,5 +1,6 @@
 // SQL that a contract or `--where` wrote, and the typed tables that it runs against.
 import type { Column, Dataset } from '../model/contract.js';
+import type { Link } from '../model/link.js';
 import type { Rule } from '../model/rule.js';
 import { cast, isNull, join, name, type Sql, sql, text, verbatim } from '../sql/sql.js';
 import { TOKEN, wordsOf } from '../sql/words.js';
@@ -10,7 +11,9 @@ import { Unrunnable } from './unrunnable.js';
 const PATH_OR_MARK = new RegExp(`(?:${TOKEN.source})(?:\\s*\\.\\s*(?:${TOKEN.source}))*|[,()[\\]{}]`, 'gu');
 const PLACEHOLDER = /(["'`]?)\$?\{(object|model|table|property|field|column)\}\1/;
 
-export function mentions(source: string, element: Dataset | Column): boolean {
+type Named = Pick<Dataset | Column, 'name' | 'physicalName'>;
+
+export function mentions(source: string, element: Named): boolean {
   const words = wordsOf(source);
   return words.has(element.name.toLowerCase()) || words.has(element.physicalName.toLowerCase());
 }
@@ -34,7 +37,7 @@ function* tablesIn(source: string): Iterable<string> {
   }
 }
 
-export function readsTable(source: string, dataset: Dataset): boolean {
+export function readsTable(source: string, dataset: Named): boolean {
   return [...tablesIn(source)].some((table) => mentions(table, dataset));
 }
 
@@ -66,8 +69,34 @@ function pathTo(columns: readonly Column[], wanted: Column | undefined): string[
   return undefined;
 }
 
+function throughLink(table: Sql, link: Link, { dataset, dialect }: Frame): Sql {
+  const { filter, query, columns } = link;
+  const filtered =
+    filter === undefined ? table : sql`(SELECT * FROM ${table} AS source WHERE ${enclose(filter, dataset)})`;
+  const aliases = underSqlNames([{ name: 'source' }, link], dialect).map(
+    (each) => sql`${name(each.name)} AS ${filtered}`,
+  );
+  const queried =
+    query === undefined ? filtered : sql`(WITH ${join(aliases)} SELECT * FROM ${enclose(query, dataset)} AS queried)`;
+  if (columns === undefined) return queried;
+  // The typed rows have each column in lower case too, and a query's bare names are in no other.
+  const spelled = (own: string): string =>
+    dialect.lowersBareNames && query?.includes(`"${own}"`) !== true ? own.toLowerCase() : own;
+  const kept = underSqlNames(
+    columns.map((own) => ({ name: own, from: spelled(own) })),
+    dialect,
+  );
+  return sql`(SELECT ${join(kept.map((each) => sql`${name(each.from)} AS ${name(each.name)}`))} FROM ${queried} AS linked)`;
+}
+
+/** The rows of a link that says that it is small, with the engine's hint where it has one. */
+export function broadcasting(rows: Sql, link: Link | undefined, { dialect }: Frame): Sql {
+  const hint = link?.broadcasts ? dialect.broadcastHint?.('small') : undefined;
+  return hint === undefined ? rows : sql`(SELECT ${verbatim(hint)} * FROM ${rows} AS small)`;
+}
+
 /** The readable, selected rows of a delivery under the contract's names and types. */
-function typedTable(frame: Frame): Sql {
+export function typedTable(frame: Frame): Sql {
   const { source, dataset, where } = frame;
   const columns = frame.namedColumns().map((column) => sql`${column.sql} AS ${name(column.name)}`);
   const selected = columns.length > 0 ? columns : [sql`${cast(sql`NULL`, 'text')} AS _fluid_nothing`];
@@ -75,6 +104,8 @@ function typedTable(frame: Frame): Sql {
     ? sql`(SELECT * FROM ${source.relation} AS delivered WHERE ${isNull(source.malformed)})`
     : source.relation;
   const table = sql`(SELECT ${join(selected)} FROM ${frame.layers.over(readable, selected)} AS delivered)`;
+  if (frame.link)
+    return broadcasting(frame.isShaped ? table : throughLink(table, frame.link, frame), frame.link, frame);
   return where === undefined
     ? table
     : sql`(SELECT * FROM ${table} AS ${name(dataset.physicalName)} WHERE ${enclose(where, dataset)})`;

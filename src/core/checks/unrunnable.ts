@@ -1,10 +1,14 @@
+import type { Fault } from '../diagnostics/errors.js';
+
 /** Thrown while compiling a rule that cannot be put into SQL. It spoils only that rule. */
 export class Unrunnable extends Error {
   readonly status: 'not_run' | 'errored';
+  readonly fault: Fault;
 
-  constructor(status: 'not_run' | 'errored', reason: string) {
+  constructor(status: 'not_run' | 'errored', reason: string, fault: Fault = 'request') {
     super(reason);
     this.status = status;
+    this.fault = fault;
   }
 }
 

@@ -33,8 +33,12 @@ function broken(rule: Rule, reason: string): Verdict {
   return { status: 'failed', violations: rule.isServiceLevel ? 0 : 1, reason };
 }
 
-export function unrunnableVerdict({ status, message }: Pick<Unrunnable, 'status' | 'message'>): Verdict {
-  return { status, violations: 0, reason: message, ...(status === 'errored' && { fault: 'request' }) };
+export function unrunnableVerdict({
+  status,
+  message,
+  fault = 'request',
+}: Pick<Unrunnable, 'status' | 'message'> & Partial<Pick<Unrunnable, 'fault'>>): Verdict {
+  return { status, violations: 0, reason: message, ...(status === 'errored' && { fault }) };
 }
 
 /** A rule that has nothing to compare with stands in nobody's way, or no history could ever start. */

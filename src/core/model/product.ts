@@ -50,6 +50,17 @@ export interface Input {
   readonly columns?: readonly string[] | undefined;
   /** Whether some other program reads it, and so does not follow its contract to a new place. */
   readonly isReadElsewhere?: boolean | undefined;
+  /** There for a link, whose `product` may be a table's name. */
+  readonly link?: LinkScope | undefined;
+}
+
+/** What narrows the contracts that a table's name may mean. */
+export interface LinkScope {
+  readonly schema?: string | undefined;
+  /** Whether another link has the same name in another schema, so that the schema must be the contract's own. */
+  readonly hasNamesake?: boolean | undefined;
+  /** Whether it is a plain table where no contract has its name. */
+  readonly mayLackContract?: boolean | undefined;
 }
 
 export interface Grant {

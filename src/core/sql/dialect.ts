@@ -179,6 +179,8 @@ export interface Dialect {
   readonly lowersBareNames?: boolean;
   /** How many different patterns a query may hold and still be quick. */
   readonly patternsPerQuery?: number;
+  /** What follows SELECT to have a small relation sent whole to every worker. */
+  broadcastHint?(alias: string): string;
   quoteName(name: string): string;
   quoteText(value: string): string;
   /** A lenient cast gives null where the value does not fit. It may round or guess, since its text is vetted apart. */

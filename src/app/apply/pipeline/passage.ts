@@ -14,7 +14,8 @@ import { toRuleResult } from '../../check/results.js';
 import type { Part, Screened } from '../delivery.js';
 import { withoutSensitiveValues } from '../discreet.js';
 import type { Landing } from '../landing.js';
-import { type References, stored } from './references.js';
+import { stored } from '../links.js';
+import type { References } from './references.js';
 import { type Sieve, screenRows } from './screen.js';
 
 /** A contract's own query names no column for sure, so it is given none that the rows lack. */
@@ -83,7 +84,12 @@ export class Passage {
 
   async screen(sieve: Sieve): Promise<void> {
     if (sieve.columns.length + sieve.rules.length === 0) return;
-    await this.#addNamed(sieve.rules.flatMap((rule) => [...wordsOf(sqlOf(rule) ?? '')]));
+    await this.#addNamed(
+      sieve.rules.flatMap((rule) => [
+        ...wordsOf(sqlOf(rule) ?? ''),
+        ...rule.columns.map(({ physicalName }) => physicalName),
+      ]),
+    );
     const { rows, screened } = await screenRows(
       this.#landing,
       this.#landing.dataset.name,

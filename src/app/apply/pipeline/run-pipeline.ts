@@ -16,9 +16,10 @@ import { and, cast, isIn, isNotNull, isNull, isTrue, join, name, type Sql, sql, 
 import { type Part, partOfSource, type Screened } from '../delivery.js';
 import { type Attempt, refuseLoad } from '../job.js';
 import { type Landing, withLandings } from '../landing.js';
+import { stored } from '../links.js';
 import { streamsOf } from '../preflight.js';
 import { Passage } from './passage.js';
-import { heldRows, openReferences, type References, stored } from './references.js';
+import { heldRows, openReferences, type References } from './references.js';
 import { asDeclared, screenPart } from './screen.js';
 import { readFiles, workableRows } from './source-files.js';
 

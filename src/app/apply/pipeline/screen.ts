@@ -11,8 +11,8 @@ import { type Part, partOfSource, type Screened } from '../delivery.js';
 import { batchOf, skipKnownRejects, sparingThrowingRules } from '../draft.js';
 import { holdToPolicy, judgeBatch } from '../judge-batch.js';
 import type { Landing } from '../landing.js';
+import { stored } from '../links.js';
 import { type Batch, stageInTable } from '../stage.js';
-import { stored } from './references.js';
 
 const ROW = '_fluid_row';
 

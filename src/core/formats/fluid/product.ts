@@ -6,6 +6,7 @@ import type { ServiceLevel } from '../../model/terms.js';
 import type { Entry } from '../entry.js';
 import { readServiceLevels as readOdcsServiceLevels } from '../odcs/product.js';
 import { OWN_EXTENSION } from '../own-names.js';
+import { statesLinks } from '../read-links.js';
 import { tagsOf } from '../rule-book.js';
 import { buildEntries, readBuild, readSchedules, readWorkflows, taskEntries } from './builds.js';
 import { readPlacements, readSovereignty } from './sovereignty.js';
@@ -76,6 +77,7 @@ export function readProduct(root: Entry, env: string | undefined): Product {
       .get('extensions')
       .keys()
       .filter((key) => key !== OWN_EXTENSION && key !== 'agentPermissions')
+      .filter((key) => key !== 'links' || !statesLinks(root.dig('extensions', key)))
       .map((key) => ({ value: key, at: ['extensions', key] })),
   };
 }

@@ -8,6 +8,7 @@ import { Entry } from '../entry.js';
 import { addObjectRules } from '../odcs/object-rules.js';
 import { addServiceLevels as addOdcsServiceLevels } from '../odcs/service-levels.js';
 import { OWN_EXTENSION } from '../own-names.js';
+import { withLinks } from '../read-links.js';
 import { readAddress, readSettings, settingReader } from '../read-settings.js';
 import {
   createRuleBook,
@@ -44,7 +45,7 @@ export function readFluid(root: Entry, env: string | undefined): Content {
     if (![...books.keys()].some((dataset) => dataset.id === id))
       odcs.dig('exposes', id).report('invalid-value', `No expose is called "${id}".`);
   }
-  return {
+  const content = {
     id: root.get('id').requiredText(),
     // FLUID versions its exposes, not the product.
     version: exposes[0]?.get('version').text(),
@@ -53,6 +54,7 @@ export function readFluid(root: Entry, env: string | undefined): Content {
     rules: productBook.rules,
     product: readProduct(root.asWritten(), env),
   };
+  return root.get('extensions').isMapping ? withLinks(content, root.dig('extensions', 'links')) : content;
 }
 
 function environmentOverrides(root: Entry, env: string | undefined): Entry[] {

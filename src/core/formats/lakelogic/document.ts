@@ -1,6 +1,7 @@
 // A LakeLogic contract together with what it inherits.
 import type { ContractSource } from '../../model/document.js';
 import type { Entry } from '../entry.js';
+import { readTableName } from '../read-links.js';
 import { readSettings, type Settings } from './settings.js';
 
 export interface Inheriting {
@@ -19,8 +20,7 @@ export interface Inheriting {
 
 /** `table:` + "`catalog`.schema.orders" is `orders`. */
 export function tableNameIn(reference: string): string {
-  const steps = reference.replace(/^table:\s*/, '').match(/`[^`]*`|"[^"]*"|[^.]+/g) ?? [];
-  return steps.at(-1)?.replace(/^[`"]|[`"]$/g, '') ?? '';
+  return readTableName(reference).table;
 }
 
 export function inheriting(root: Entry, source: ContractSource, env: string | undefined): Inheriting {

@@ -3,27 +3,16 @@ import { formatOfPath } from '../../model/file-format.js';
 import type { Link } from '../../model/link.js';
 import type { ReadSettings, Server } from '../../model/server.js';
 import type { Entry } from '../entry.js';
-import { type Inheriting, tableNameIn } from './document.js';
+import { namedTable, readLink, readTableName, serverAt } from '../read-links.js';
+import type { Inheriting } from './document.js';
 import { placeholdersIn } from './settings.js';
 
 /** A path's variables and placeholders that have no value spoil only what uses it. */
 export function filesAt(contract: Inheriting, place: Entry, settings: ReadSettings, name = contract.id): Server {
-  const unsetVariables: string[] = [];
   const written = contract.settings.fill(place.asWritten().text() ?? '');
-  const path = contract.root.holding(written, place.at).deferringUnset(unsetVariables).text() ?? '';
+  const server = serverAt(name, contract.root.holding(written, place.at), settings);
   const unfilled = placeholdersIn(written).map((each) => `{${each}}`);
-  return {
-    name,
-    type: /^s3[an]?:/.test(path) ? 's3' : 'local',
-    path,
-    address: { path: written },
-    setting: (key, how) => (key === 'path' ? (how ? written : path) : undefined),
-    searchesWorkingFolder: true,
-    isShared: false,
-    settings,
-    unsetVariables: [...unsetVariables, ...unfilled],
-    at: place.at,
-  };
+  return { ...server, unsetVariables: [...server.unsetVariables, ...unfilled] };
 }
 
 /** Undefined where the contract leaves the place of its table to us. */
@@ -64,36 +53,12 @@ export function bindingOf(contract: Inheriting): Server {
 const WHOLE = { columns: undefined, filter: undefined, query: undefined, broadcasts: false };
 
 export function tableLink(name: string, written: string, at: Entry['at']): Link {
-  return {
-    name,
-    to: { is: 'table', contract: tableNameIn(written), written: written.replace(/^table:\s*/, '') },
-    ...WHOLE,
-    at,
-  };
+  return { name, to: readTableName(written), ...WHOLE, at };
 }
 
-/** The table that a source or a link names, if it names one. */
 export function tableOf({ settings }: Inheriting, holder: Entry): string | undefined {
-  const [table, path, type] = ['table', 'path', 'type'].map((key) => holder.asWritten().get(key).text());
-  const named = table ?? (type === 'table' || path?.startsWith('table:') ? path : undefined);
+  const named = namedTable(holder.asWritten());
   return named && settings.fill(named);
-}
-
-function readLink(contract: Inheriting, link: Entry): Link {
-  const name = link.get('name').requiredText();
-  const [table, place, columns] = [tableOf(contract, link), link.get('path'), link.get('columns').texts()];
-  if (table === undefined && !place.exists) link.report('missing-key', `The link ${name} needs a path or a table.`);
-  const type = link.get('type').text();
-  const format = formatOfPath(place.asWritten().text() ?? '') ?? (type === 'file' ? undefined : type);
-  const server = filesAt(contract, place, { format }, name);
-  return {
-    ...tableLink(name, table ?? '', link.at),
-    ...(table === undefined && { to: { is: 'files', path: server.path ?? '', server } }),
-    columns: columns.length > 0 ? columns : undefined,
-    filter: link.get('filter').sql(),
-    query: link.get('query').sql(),
-    broadcasts: link.get('broadcast').flag() ?? false,
-  };
 }
 
 /** A rule or a lookup may name a contract's table without a link to it. */
@@ -102,7 +67,9 @@ export function readLinks(contract: Inheriting): Link[] {
   const stated = root
     .get('links')
     .items()
-    .map((link) => readLink(contract, link));
+    .map((link) =>
+      readLink(link, tableOf(contract, link), (name, place, settings) => filesAt(contract, place, settings, name)),
+    );
   const users = [
     ...root
       .dig('quality', 'row_rules')

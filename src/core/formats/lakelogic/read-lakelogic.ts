@@ -1,27 +1,36 @@
 import { suggest } from '../../diagnostics/closest.js';
 import { FluidError } from '../../diagnostics/errors.js';
 import type { Content } from '../../model/contract.js';
-import type { ContractSource, Stated } from '../../model/document.js';
-import type { Link } from '../../model/link.js';
+import type { ContractSource } from '../../model/document.js';
+import { inputOf, type Link } from '../../model/link.js';
 import { type Input, PLAIN_PRODUCT, type Product } from '../../model/product.js';
 import type { Entry } from '../entry.js';
 import { type Inheriting, inheriting, tableNameIn } from './document.js';
-import { readLinks, tableOf } from './places.js';
+import { readLinks, tableLink, tableOf } from './places.js';
 import { readTable } from './table.js';
 
 /** The tables that it reads or says that it stands on, each once. A link to its own table is no input. */
 function inputsOf(contract: Inheriting, links: readonly Link[]): Input[] {
   const root = contract.root.asWritten();
   const source = tableOf(contract, root.get('source'));
-  const named: Stated[] = [
-    ...(source === undefined ? [] : [{ value: source, at: root.dig('source', 'path').at }]),
-    ...links.flatMap(({ to, at }) => (to.is === 'table' ? [{ value: to.contract, at }] : [])),
-    ...root.get('upstream').allStated(),
-    ...root.get('upstream_contracts').pluck('contract'),
-  ].map(({ value, at }) => ({ value: tableNameIn(contract.settings.fill(value)), at }));
-  return named
-    .filter(({ value }, at) => value !== contract.id && named.findIndex((other) => other.value === value) === at)
-    .map((product) => ({ product, dataset: undefined }));
+  const tables = [
+    ...(source === undefined ? [] : [tableLink('source', source, root.dig('source', 'path').at)]),
+    ...links,
+  ];
+  const read = tables.flatMap((link) => inputOf(link, tables));
+  const said = [...root.get('upstream').allStated(), ...root.get('upstream_contracts').pluck('contract')].map(
+    ({ value, at }): Input => ({
+      product: { value: tableNameIn(contract.settings.fill(value)), at },
+      dataset: undefined,
+    }),
+  );
+  const repeats = (input: Input, earlier: Input): boolean =>
+    input.product.value === earlier.product.value &&
+    (!input.link?.hasNamesake || input.link.schema === earlier.link?.schema);
+  return [...read, ...said].filter(
+    (input, at, all) =>
+      input.product.value !== contract.id && !all.slice(0, at).some((earlier) => repeats(input, earlier)),
+  );
 }
 
 function productOf(contract: Inheriting, links: readonly Link[], environments: readonly string[]): Product {

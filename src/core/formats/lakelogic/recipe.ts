@@ -127,18 +127,5 @@ export function readLakeLogicCookbook(
     unsetVariables: readsOwnSource && !pipeline.table ? source.unsetVariables : [],
     at: root.get('source').at,
   };
-  const tables = [...(readsOwnSource && pipeline.table ? [pipeline.table] : []), ...(whole.links ?? [])];
-  const consumed = new Set(
-    tables.flatMap(({ to }) => (to.is === 'table' && to.contract !== whole.id ? [to.contract] : [])),
-  );
-  const unconditional = {
-    versionConstraint: undefined,
-    maxAge: undefined,
-    minCompleteness: undefined,
-    requiredPolicies: [],
-  };
-  return {
-    ...plainCookbook([recipe]),
-    consumes: [...consumed].map((product) => ({ product, expose: product, ...unconditional })),
-  };
+  return plainCookbook([recipe]);
 }

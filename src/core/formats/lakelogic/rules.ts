@@ -53,7 +53,10 @@ function shortRules(contract: Inheriting): Readonly<Record<string, Short>> {
       const reference = referenceOf(contract, settings);
       const key = (settings.get('field').exists ? settings.first('key', 'column') : settings.get('key')).text();
       if (reference === undefined || key === undefined) return 'It needs a reference and its key.';
-      return { sql: `${field} IN (SELECT ${quoted(key)} FROM ${quoted(reference)})` };
+      return {
+        demand: { is: 'relationship', to: [{ text: `${reference}.${key}`, steps: [reference, key] }] },
+        sql: `${field} IN (SELECT ${quoted(key)} FROM ${quoted(reference)})`,
+      };
     },
   };
 }

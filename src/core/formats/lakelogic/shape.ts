@@ -149,7 +149,7 @@ export const lakeLogicShape = (): Shape =>
       },
     }),
     environments: dictionary(closed(each('path! format'))),
-    links: list(closed({ ...each('name! path type table filter query'), broadcast: flag, columns: texts })),
+    links: list(closed({ ...each('name! contract path type table filter query'), broadcast: flag, columns: texts })),
     extraction: open({ ...each('provider! text_column'), patterns: dictionary(text) }),
     upstream_contracts: list(closed(each('contract! layer domain system note'))),
     downstream: list(open(each('type! name!'))),

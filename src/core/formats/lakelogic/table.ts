@@ -13,6 +13,7 @@ import type { Inheriting } from './document.js';
 import { readFields, strategyOf, versioningOf } from './fields.js';
 import { bindingOf } from './places.js';
 import { addDatasetRule, addRowRule, addSqlRule, NO_DUPLICATES, rowCountWithin } from './rules.js';
+import { quoted } from './sql-text.js';
 import { isPost, readTransformations } from './transformations.js';
 
 export type Phases = Pick<Pipeline, 'before' | 'after' | 'rulesBefore' | 'rulesAfter'>;
@@ -93,7 +94,8 @@ export function readTable(contract: Inheriting): { readonly dataset: Dataset; re
     const earlier = book.rules.length;
     add();
     for (const added of book.rules.slice(earlier))
-      if (added.demand.is === 'expression') phaseOf.set(added, isPost(rule, 'pre') ? 'after' : 'before');
+      if (['expression', 'relationship'].includes(added.demand.is))
+        phaseOf.set(added, isPost(rule, 'pre') ? 'after' : 'before');
   }
   for (const rule of root
     .dig('model', 'fields')
@@ -105,10 +107,10 @@ export function readTable(contract: Inheriting): { readonly dataset: Dataset; re
   for (const rule of root.dig('quality', 'dataset_rules').items()) addDatasetRule(contract, rule, columns, book);
   addServiceLevels(root.get('service_levels'), columns, book);
 
+  const readBy = ({ demand, columns: own }: Rule): string =>
+    demand.is === 'expression' ? demand.sql : own.map(({ name }) => quoted(name)).join(' ');
   const ofTable = (rule: Rule): Rule =>
-    rule.demand.is !== 'expression' ||
-    !phaseOf.has(rule) ||
-    holdsOfTable(rule.demand.sql, phaseOf.get(rule) === 'after', columns, steps)
+    !phaseOf.has(rule) || holdsOfTable(readBy(rule), phaseOf.get(rule) === 'after', columns, steps)
       ? rule
       : {
           ...rule,

@@ -2,6 +2,7 @@ import type { Content, Dataset } from '../../model/contract.js';
 import { notRun } from '../../model/rule.js';
 import type { Server } from '../../model/server.js';
 import type { Entry } from '../entry.js';
+import { withLinks } from '../read-links.js';
 import { readAddress, readSettings, settingReader } from '../read-settings.js';
 import { createRuleBook, type RuleBook, reportDuplicates, reportUnknownKeys, tagsOf } from '../rule-book.js';
 import { addObjectRules } from './object-rules.js';
@@ -40,7 +41,7 @@ export function readOdcs(root: Entry, apiVersion: string): Content {
   addServiceLevels(root, books, productBook);
   reportUnknownKeys(root, CONTRACT_KEYS, productBook);
 
-  return {
+  const content = {
     id: root.get('id').requiredText(),
     version: root.get('version').text(),
     datasets: [...books.keys()],
@@ -48,6 +49,7 @@ export function readOdcs(root: Entry, apiVersion: string): Content {
     rules: productBook.rules,
     product: readProduct(root.asWritten()),
   };
+  return withLinks(content, customProperty(root, 'links'));
 }
 
 function readObject(object: Entry, conventions: Conventions, servers: readonly BoundServer[]): [Dataset, RuleBook] {

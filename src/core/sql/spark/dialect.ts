@@ -120,6 +120,7 @@ const functions: SqlFunctions & Pick<OptionalFunctions, Nested | OfMetrics> = {
 
 export const sparkDialect: Dialect = {
   name: 'Spark',
+  broadcastHint: (alias) => `/*+ BROADCAST(${alias}) */`,
   quoteName,
   quoteText,
   cast(value, type, lenient) {
