@@ -28,11 +28,14 @@ export interface Services {
   readonly variables: Variables;
   /** For work on a whole tree: its root, and the indexes made so far, by theirs. */
   readonly tree?: { readonly root: string; readonly indexes: Map<string, Promise<Repository>> } | undefined;
-  /** For one check or build: the indexes and the checks of references so far, and the datasets that wait for those. */
+  /** For one command: the indexes and the checks of references so far, and the datasets that wait for those. */
   readonly lookups?:
     | {
         readonly indexes: Map<string, Promise<Repository>>;
-        readonly verdicts: Map<string, Promise<CheckResult>>;
+        readonly verdicts: Map<
+          string,
+          { readonly file: string; readonly result: Promise<CheckResult>; isOver: boolean }
+        >;
         readonly trail: readonly string[];
       }
     | undefined;

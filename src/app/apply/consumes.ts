@@ -1,6 +1,6 @@
 // The datasets of other products that a build reads, held to what this product needs of them.
 import { preferLive } from '../../core/catalog/repository.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import { policiesOf, readCookbook } from '../../core/formats/fluid/recipes/cookbook.js';
 import { decimal, parseDecimal } from '../../core/model/decimal.js';
 import { before } from '../../core/model/duration.js';
@@ -25,13 +25,19 @@ export const suppliersOf = ({ contract, services, state }: Attempt): Suppliers =
 
 /** Of the versions that meet the constraint, the one that the registry or the naming convention makes live. */
 async function resolve(
-  { services, options }: Attempt,
+  { services, options, journal }: Attempt,
   need: Consumed,
   paths: readonly Candidate[],
 ): Promise<Upstream | undefined> {
   const all: (Upstream & Pick<Candidate, 'standing'>)[] = [];
   for (const { file: path, standing } of paths) {
-    const { contract, env } = await loadInEnvironment(path, options.env, services);
+    const loaded = await loadInEnvironment(path, options.env, services).catch((error: unknown) => {
+      // A draft of the next version must not stop the readers of the live one.
+      if (standing === 'live' || paths.every((each) => each.standing !== 'live')) throw error;
+      asFinding(error);
+    });
+    if (loaded === undefined) continue;
+    const { contract, env } = loaded;
     all.push(
       ...contract.datasets
         .filter(({ id, name }) => [id, name].includes(need.expose))
@@ -50,8 +56,10 @@ async function resolve(
   if (other)
     throw new FluidError(
       'ambiguous-input',
-      `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint.`,
+      `${subject} is in both ${only.contract.source.file} and ${other.contract.source.file}. Pick one with a versionConstraint, or name the table with its version, as in ${need.product}_v2.`,
     );
+  if (only.standing !== 'live')
+    journal.warn(`${only.contract.source.file} is ${only.standing}, and is still consumed.`);
   return only;
 }
 

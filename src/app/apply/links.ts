@@ -64,6 +64,8 @@ export async function rowsBehind(attempt: Attempt, link: Link, { ownRows, isSour
       ? ownRows(upstream.dataset)
       : openUpstream(attempt, upstream);
   if (upstream) {
+    if (upstream.standing !== 'live')
+      attempt.journal.warn(`${upstream.contract.source.file} is ${upstream.standing}, and is still consumed.`);
     const need = { product: upstream.contract.id, expose: upstream.dataset.name, requiredPolicies: [] };
     await holdToNeeds(
       attempt,

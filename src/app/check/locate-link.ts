@@ -10,7 +10,7 @@ import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { withOwnUrl } from '../connect/server-url.js';
 import { loadInEnvironment } from '../load-contract.js';
-import type { Suppliers } from '../registry/suppliers.js';
+import type { Candidate, Suppliers } from '../registry/suppliers.js';
 import type { Services } from '../services.js';
 
 /** A dataset that is read by name. */
@@ -60,13 +60,14 @@ export async function linkedDataset(
   { contract, env }: Omit<Upstream, 'dataset'>,
   suppliers: Pick<Suppliers, 'only'>,
   services: Services,
-): Promise<Upstream | undefined> {
+): Promise<(Upstream & Partial<Pick<Candidate, 'standing'>>) | undefined> {
   const { to } = link;
   if (to.is === 'files') return undefined;
   const name = to.is === 'table' ? to.table : to.contract;
   const scope = to.is === 'table' ? { schema: to.schema, hasNamesake: hasNamesake(to, contract.links ?? []) } : {};
   const isOwn = name === contract.id && scope.schema === undefined;
-  const file = isOwn ? contract.source.file : await suppliers.only(name, scope);
+  const { file, standing } =
+    (isOwn ? { file: contract.source.file, standing: 'live' as const } : await suppliers.only(name, scope)) ?? {};
   if (file === undefined && to.is === 'table') return undefined;
   if (file === undefined)
     throw new FluidError(
@@ -85,7 +86,7 @@ export async function linkedDataset(
   const asked = to.is === 'contract' ? to.dataset : undefined;
   const dataset =
     asked === undefined ? datasetCalled(datasets, (each) => goesBy(each, name)) : findByName(datasets, asked);
-  if (dataset) return { ...owner, dataset };
+  if (dataset) return { ...owner, dataset, standing };
   throw new FluidError(
     'unknown-name',
     `${file} has the datasets ${listed(datasets.map((each) => each.name))}. Pick one for the link ${link.name}, with contract and table.`,

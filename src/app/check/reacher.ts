@@ -11,6 +11,7 @@ import type { Server } from '../../core/model/server.js';
 import { databaseNamedBy, engineForFiles } from '../connect/engine-choice.js';
 import { knownKindOf } from '../connect/server-kind.js';
 import { loadInEnvironment } from '../load-contract.js';
+import type { Candidate } from '../registry/suppliers.js';
 import type { Services } from '../services.js';
 import { candidateServers, type Location, locateAtUrl, locateOnServer, locateSupportInData } from './locate.js';
 import { bareDataset, linkedDataset, linkedFiles, refuseTable, tableBeside, type Upstream } from './locate-link.js';
@@ -89,7 +90,7 @@ export class Reacher {
         };
       }
       for (const reading of target.readings) {
-        const file = await this.#only(reading.name, {});
+        const file = (await this.#only(reading.name, {}))?.file;
         const owner = file === undefined ? undefined : await this.#load(file);
         if (owner) return { ...owner, reference: within(owner.contract, reading, reference.text) };
       }
@@ -232,7 +233,7 @@ export class Reacher {
     return loading;
   }
 
-  async #only(name: string, scope: LinkScope): Promise<string | undefined> {
+  async #only(name: string, scope: LinkScope): Promise<Candidate | undefined> {
     const { suppliersAround } = await import('../registry/suppliers.js');
     return suppliersAround(this.#own.contract, this.#services).only(name, scope);
   }

@@ -23,9 +23,14 @@ export interface Soundness {
   readonly isChecked: boolean;
 }
 
-/** Services under which no reference is checked twice, and no tree indexed twice for it. They suit one check or build. */
+/** Services under which no reference is checked twice, and no tree indexed twice for it. They suit one command. */
 export function keepingLookups(services: Services): Services {
   return services.lookups ? services : { ...services, lookups: { indexes: new Map(), verdicts: new Map(), trail: [] } };
+}
+
+/** For when a contract's data has been written anew. */
+export function forgetChecksOf(file: string, { lookups }: Services): void {
+  for (const [place, entry] of lookups?.verdicts ?? []) if (entry.file === file) lookups?.verdicts.delete(place);
 }
 
 const keyOf = ({ source }: Contract, { name }: Dataset, { files }: Services): string =>
@@ -46,11 +51,20 @@ export async function soundnessOf(
   const trail = [...(lookups?.trail ?? []), ...asker.datasets.map((each) => keyOf(asker.contract, each, services))];
   if (lookups === undefined || trail.includes(key)) return { isChecked: false };
   const place = JSON.stringify([key, options.env, options.server, options.engine, options.engineUrl, options.data]);
-  const checking =
-    lookups.verdicts.get(place) ??
-    check(contract, { ...options, datasets: [dataset.name] }, { ...services, lookups: { ...lookups, trail } });
-  lookups.verdicts.set(place, checking);
-  const { rules } = await checking;
+  let entry = lookups.verdicts.get(place);
+  // Two checks that run side by side could each wait for the other's reference, so one that is waited for never waits.
+  if (entry === undefined || (!entry.isOver && lookups.trail.length > 0)) {
+    const nested = { ...services, lookups: { ...lookups, trail } };
+    const result = check(contract, { ...options, datasets: [dataset.name] }, nested);
+    entry = { file: contract.source.file, result, isOver: false };
+    lookups.verdicts.set(place, entry);
+  }
+  const { rules, exitCode: ended } = await entry.result.catch((error: unknown) => {
+    lookups.verdicts.delete(place);
+    throw error;
+  });
+  entry.isOver = true;
+  if (ended === 3) lookups.verdicts.delete(place);
 
   const ids = (some: readonly RuleResult[]): string =>
     listed(

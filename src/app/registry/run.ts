@@ -10,6 +10,7 @@ import type { SelectionResult } from '../../core/model/tables.js';
 import { type ApplyOptions, apply } from '../apply/apply.js';
 import { check } from '../check/check.js';
 import { type CheckOptions, checkMemoryLimit } from '../check/request.js';
+import { forgetChecksOf, keepingLookups } from '../check/soundness.js';
 import { knownKindOf } from '../connect/server-kind.js';
 import { keepingIndexes } from '../index-tree.js';
 import { loadContract } from '../load-contract.js';
@@ -113,14 +114,17 @@ function claimsOf(repository: Repository, table: Table): string[] {
 /** Runs the selected contracts, each after those that it reads. What fails is a result, and skips what lies downstream. */
 export async function runSelection(options: RunSelectionOptions, given: Services): Promise<SelectionResult> {
   checkMemoryLimit(options.memoryLimit);
-  const services = keepingIndexes(given, options.root);
+  const services = keepingLookups(keepingIndexes(given, options.root));
   const { repository, selected } = await select(options, services);
   const envOf = await environmentsFor(selected, options.env, services);
   return schedule(
     inRunningOrder(repository, selected),
     selected,
     options,
-    (table) => runContract(table.file, { ...options, env: envOf(table) }, services),
+    (table) =>
+      runContract(table.file, { ...options, env: envOf(table) }, services).finally(() =>
+        forgetChecksOf(table.file, services),
+      ),
     (table) => claimsOf(repository, table),
   );
 }
@@ -130,7 +134,7 @@ export async function checkSelection(
   { only, ...options }: CheckSelectionOptions,
   given: Services,
 ): Promise<SelectionResult> {
-  const services = keepingIndexes(given, options.root);
+  const services = keepingLookups(keepingIndexes(given, options.root));
   const all = (await select(options, services)).selected;
   const selected = all.filter(({ file }) => only === undefined || file === services.files.label(only));
   const envOf = await environmentsFor(selected, options.env, services);

@@ -13,8 +13,8 @@ export type Candidate = Pick<Table, 'file' | 'standing'>;
 export interface Suppliers {
   /** Every version. With a scope, the name is a link's, which a dataset may bear too. */
   called(name: string, scope?: LinkScope): Promise<readonly Candidate[]>;
-  /** The file of the live one, if there is any. */
-  only(name: string, scope: LinkScope): Promise<string | undefined>;
+  /** The live one, if there is any. */
+  only(name: string, scope: LinkScope): Promise<Candidate | undefined>;
 }
 
 /**
@@ -42,20 +42,23 @@ export function suppliersAround(
 
   async function called(name: string, scope?: LinkScope): Promise<readonly Candidate[]> {
     const { catalog, referredTo, linkedTo } = await index();
-    const named = scope ? linkedTo(name, {}) : referredTo(name);
-    if (named.some(({ listing }) => listing) || (scope && named.length > 0))
-      return scope ? linkedTo(name, scope) : named.filter(({ listing }) => listing);
+    const isKnown = ({ listing, standing }: Table): boolean => listing !== undefined || standing === 'live';
+    if ((scope ? linkedTo(name, {}) : referredTo(name)).some(isKnown))
+      return (scope ? linkedTo(name, scope) : referredTo(name)).filter(isKnown);
     const unplaced = catalog.withId(name).map((listing) => listing.source.file);
     const others = unplaced.length > 0 ? unplaced : await elsewhere(name);
     return scope?.hasNamesake ? [] : [...new Set(others)].map((file) => ({ file, standing: 'live' }));
   }
 
-  async function only(name: string, scope: LinkScope): Promise<string | undefined> {
-    const found = preferLive(await called(name, scope)).map(({ file }) => file);
+  async function only(name: string, scope: LinkScope): Promise<Candidate | undefined> {
+    const found = preferLive(await called(name, scope));
     if (found.length < 2) return found[0];
     throw new FluidError(
       'ambiguous-input',
-      `"${name}" could mean any of ${listed(found, 5)}. Name one by its id, as DOMAIN.TABLE or as TABLE_vN.`,
+      `"${name}" could mean any of ${listed(
+        found.map(({ file }) => file),
+        5,
+      )}. Name one by its id, as DOMAIN.TABLE or as TABLE_vN.`,
     );
   }
 

@@ -17,6 +17,7 @@ import type { Services } from '../services.js';
 import { productKey, readState, type StateOptions, stateAddress, withState } from '../state.js';
 import { type Snapshot, withBoard } from './board.js';
 import { type Candidate, readCandidates, refused, type Verdict } from './candidates.js';
+import { findLinkedProducts, withLinkedProducts } from './linked-products.js';
 import { plainText, revisionOf } from './revision.js';
 import { promoterOf, store } from './store.js';
 
@@ -80,6 +81,8 @@ async function judge(
     const reason = `It makes ${counted(breaking.length, 'breaking change')} to the served revision that no waiver approves.`;
     return refused(file, contract.id, reason, { findings, breaking, revision: kept });
   }
+  const linked = await findLinkedProducts(contract, services);
+  const { inputs } = withLinkedProducts(contract, linked).product;
   const promotion: Promotion = {
     ...key,
     ...origin,
@@ -89,7 +92,8 @@ async function judge(
     file: services.files.beside('.', file),
     version: contract.version ?? null,
     format: contract.format,
-    consumes: [...new Set(contract.product.inputs.map(({ contractId, product }) => contractId ?? product.value))],
+    consumes: [...new Set(inputs.map(({ contractId, product }) => contractId ?? product.value))],
+    ...(linked && { linked }),
     promotedAt: services.now().toISOString(),
     promoter: await promoterOf(options.promoter, git, services),
     warnings: findings

@@ -52,7 +52,7 @@ export function createSurvey(services: Services): Survey {
   async function named(contract: Contract, name: string): Promise<Sought<Contract> | undefined> {
     const { suppliersAround } = await import('../registry/suppliers.js');
     try {
-      const file = await suppliersAround(contract, indexing).only(name, {});
+      const file = (await suppliersAround(contract, indexing).only(name, {}))?.file;
       if (file === undefined) return undefined;
       const text = await files.readText(file);
       return { found: readContract(text, file, { settings: await settingsFinder(files)(file, text) }) };

@@ -25,6 +25,8 @@ export interface Promotion extends ProductKey, Origin {
   readonly format: { readonly name: string; readonly version: string };
   /** The ids of the products that it reads. */
   readonly consumes: readonly string[];
+  /** The ids of those that its links call by another name. */
+  readonly linked?: Readonly<Record<string, string>> | undefined;
   readonly promotedAt: string;
   readonly promoter: string;
   /** What validation had to say, none of which was an error. */
