@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, replayDlq } from '../../src/index.js';
+import { check, dlqReplay } from '../../src/index.js';
 import { outcomes } from '../support/checking.js';
 import { lakehouse, lakelogic } from '../support/lakelogic.js';
 import { acquisition, counts, ID, site, transformation } from '../support/landing.js';
@@ -23,17 +23,17 @@ test("an orphan goes to the DLQ under its rule's name, stays there until its par
   );
   expect((await here.apply()).runs.map(counts)).toEqual([[5, 4, 1, 0]]);
   expect(here.broken()).toEqual(['known']);
-  await replayDlq('c.yaml', here.context);
+  await dlqReplay('c.yaml', here.context);
   expect(await here.rows('id')).toEqual(['1', '2', '4', '5']);
   here.write('countries.csv', 'code,people\nXX,1\nNO,1\n');
-  await replayDlq('c.yaml', here.context);
+  await dlqReplay('c.yaml', here.context);
   expect(await here.rows('id')).toEqual(['1', '2', '3', '4', '5']);
   expect(outcomes(await check('c.yaml', here.context))).toEqual({ known: 2 });
 });
 
 test("a FLUID build's SQL and rules read links, and nothing lands from a reference that breaks its contract", async () => {
   const top = linking({ name: 'geo', contract: 'ref.geo', filter: 'people > 0' }, { name: 'given', path: 'in.csv' });
-  const quality = [{ rule: 'enough', expression: 'SELECT (SELECT count(*) FROM t) < (SELECT count(*) FROM geo)' }];
+  const quality = [{ rule: 'enough', severity: 'error', expression: 'SELECT (SELECT count(*) FROM t) < (SELECT count(*) FROM geo)' }];
   const sql = 'SELECT id FROM given WHERE country IN (SELECT code FROM geo)';
   const here = site(transformation(sql, { top, contract: { quality } }), FILES);
   expect((await here.apply()).runs.map(counts)).toEqual([[2, 2, 0, 0]]);
@@ -43,7 +43,7 @@ test("a FLUID build's SQL and rules read links, and nothing lands from a referen
 });
 
 test("an acquisition's rule rejects the rows that a link lacks", async () => {
-  const quality = [{ rule: 'known', expression: 'country IN (SELECT code FROM geo)' }];
+  const quality = [{ rule: 'known', severity: 'error', expression: 'country IN (SELECT code FROM geo)' }];
   const top = linking({ name: 'geo', table: 'countries' });
   const here = site(acquisition({ schema: [ID, COUNTRY], contract: { quality }, top }), FILES);
   expect((await here.apply()).runs.map(counts)).toEqual([[5, 3, 2, 0]]);
@@ -55,5 +55,9 @@ test('a product stands on what it links, by whatever name', async () => {
     user: landed('user', { top: linking({ name: 'notes', table: 'silver_ref_notes' }) }),
   });
   await here.promote();
-  expect(JSON.stringify((await here.viewOf('notes')).links)).toContain('"user"');
+  await here.apply('silver_ref_notes_v1');
+  await here.apply('user');
+  here.write('notes.csv', 'id,note\n,a\n');
+  await here.check('silver_ref_notes_v1');
+  expect(await here.status('user')).toMatch(/^degraded upstream/);
 });

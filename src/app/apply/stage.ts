@@ -56,7 +56,7 @@ export async function sortRules(
   const frame = part && landingFrame({ dataset, source: part.source, settings: part.settings });
   const sorted = { rows: [] as Rule[], keys: [] as Rule[], whole: [] as Rule[] };
   for (const stated of dataset.rules) {
-    const rule = asLinkPredicate(stated, contract, dataset.columns, links);
+    const rule = asLinkPredicate(stated, contract, links);
     const { demand, columns, severity } = rule;
     const isOfValues = demand.is === 'metric' && ['invalid', 'missing'].includes(demand.metric.of);
     if (demand.is === 'unique' || demand.is === 'primaryKey') {

@@ -13,7 +13,6 @@ import { columnOf, type Table } from './operations.js';
 export function asLinkPredicate(
   rule: Rule,
   contract: Contract,
-  topLevel: Rule['columns'],
   links: ReadonlyMap<Link, Table>,
 ): Rule {
   if (rule.demand.is !== 'relationship') return rule;
@@ -21,10 +20,10 @@ export function asLinkPredicate(
     const [target, column] = [targetOf(contract, reference), rule.columns[index]];
     const table = target.is === 'link' ? links.get(target.link) : undefined;
     const key = table && target.is === 'link' ? columnOf(table, target.column) : undefined;
-    if (!table || !key || !column || !topLevel.includes(column)) return [];
+    if (!table || !key || !column || column.label !== column.name) return [];
     // Text and other types do not compare, so both are then spelled out.
-    const areAlike = ['string', 'any'].includes(column.type.kind) === (key.storage.kind === 'text');
-    const spelt = (value: string) => (areAlike && column.type.kind !== 'any' ? name(value) : cast(name(value), 'text'));
+    const isSpelled = ['string', 'any'].includes(column.type.kind) || key.storage.kind === 'text';
+    const spelt = (value: string) => (isSpelled ? cast(name(value), 'text') : name(value));
     return [{ table, own: spelt(column.physicalName), theirs: spelt(key.name) }];
   });
   const [first] = pairs;
