@@ -57,7 +57,10 @@ test('100,000 keys are carried over, and no more', async () => {
     {},
     { ...inSchema('shop'), customProperties: [{ property: 'links', value: [{ name: 'ids', path: 'ids.csv' }] }] },
   );
-  const withKeys = (length) => ({ 'c.yaml': contract, 'ids.csv': `n\n${Array.from({ length }, (_, at) => `${at + 2}\n`).join('')}` });
+  const withKeys = (length) => ({
+    'c.yaml': contract,
+    'ids.csv': `n\n${Array.from({ length }, (_, at) => `${at + 2}\n`).join('')}`,
+  });
   expect(outcomes(await run(withKeys(100_000)))).toEqual({ fk: 1 });
   expect(outcomes(await run(withKeys(100_001)))).toEqual({ fk: 'not_run' });
   expect(outcomes(await run(withKeys(0)))).toEqual({ fk: 5 });
@@ -66,8 +69,20 @@ test('100,000 keys are carried over, and no more', async () => {
 test('a build reads links to tables of PostgreSQL, and one that runs there is audited against them', async () => {
   await tables();
   const { database, ...properties } = login();
-  const binding = { platform: 'postgres', format: 'postgres_table', location: { database, schema: 'shop', table: 'out' }, properties };
-  const top = { extensions: { links: [{ name: 'dim', table: 'main.reference.dim' }, { name: 'geo', contract: 'ref.geo' }] } };
+  const binding = {
+    platform: 'postgres',
+    format: 'postgres_table',
+    location: { database, schema: 'shop', table: 'out' },
+    properties,
+  };
+  const top = {
+    extensions: {
+      links: [
+        { name: 'dim', table: 'main.reference.dim' },
+        { name: 'geo', contract: 'ref.geo' },
+      ],
+    },
+  };
   const quality = [{ rule: 'known', severity: 'error', expression: 'id IN (SELECT people FROM dim)' }];
   const applied = async (sql) => {
     const files = { 'geo.yaml': countries({}, inSchema('reference')) };

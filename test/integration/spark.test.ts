@@ -9,7 +9,7 @@ import { text } from 'node:stream/consumers';
 import { createServer as createTlsServer } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Channel } from '../../src/adapters/engines/spark/channel.js';
 import { readEndpoint } from '../../src/adapters/engines/spark/connection-string.js';
 import { Session, sqlRelation } from '../../src/adapters/engines/spark/session.js';
@@ -21,6 +21,7 @@ import { duckdbQuery } from '../conformance/tables.js';
 import { outcomes, ruleOf } from '../support/checking.js';
 import { BIN } from '../support/command.js';
 import { confinedCli, HOUR_ON_SIGNAL } from '../support/confined.js';
+import { COUNTRIES, countries, orders, orphansIn } from '../support/links.js';
 import { certificateIn } from '../support/servers/loopback.js';
 import { eventually, QUIET } from '../support/servers/server.js';
 import { needsSpark } from '../support/servers/spark.js';
@@ -80,6 +81,43 @@ const NOTE = column('note', 'string', { required: true, logicalTypeOptions: { ma
 
 test('the cluster has two executors, each a process of its own', async () => {
   expect(new Set((await spark.executors()).map(({ hostPort }) => hostPort)).size).toBe(2);
+});
+
+test('links are looked into on the cluster, and one that says so is broadcast', async () => {
+  await run(
+    'CREATE SCHEMA looked_up',
+    "CREATE TABLE looked_up.t USING parquet AS FROM VALUES (1, 'NO'), (2, 'SE'), (3, 'XX'), (5, 'IS') AS v(id, country) SELECT *",
+    "CREATE TABLE looked_up.dim USING parquet AS FROM VALUES ('NO', 5), ('NO', 5), ('SE', 10), ('IS', 0) AS v(code, people) SELECT *",
+  );
+  const { rows } = Session.prototype;
+  const plans = [];
+  const spy = vi.spyOn(Session.prototype, 'rows').mockImplementation(async function (query) {
+    // Spark would broadcast so small a table by itself.
+    await rows.call(this, 'SET spark.sql.autoBroadcastJoinThreshold = -1');
+    if (/`looked_up`.`dim`/.test(query)) plans.push(String(await rows.call(this, `EXPLAIN ${query}`)));
+    return rows.call(this, query);
+  });
+  onTestFinished(() => spy.mockRestore());
+  async function checked(links, sql) {
+    const to = links.map(({ name }) => `${name}.code`);
+    const contract = orders({ links, to, sql, top: inCatalog({ schema: 'looked_up' }) });
+    const cwd = workspace({ 'c.yaml': contract, 'geo.yaml': countries(), 'countries.csv': COUNTRIES });
+    plans.length = 0;
+    const found = outcomes(await check('c.yaml', { cwd, variables: withToken() }));
+    return [found, plans.filter((plan) => plan.includes('BroadcastHashJoin')).length];
+  }
+  const dim = { name: 'dim', table: 'spark_catalog.looked_up.dim', filter: 'people > 0' };
+  const joined = { joined: 'SELECT count(*) FROM t JOIN dim ON country = code' };
+  // The count of orphans, their samples, and the rule's own join.
+  expect(await checked([{ ...dim, broadcast: true }], joined)).toEqual([{ 'dim.code': 2, joined: 1 }, 3]);
+  const others = [
+    { name: 'held', contract: 'ref.geo' },
+    { name: 'queried', table: 'looked_up.dim', query: 'SELECT code FROM queried WHERE people > 6' },
+  ];
+  expect(await checked([dim, ...others], { ...joined, away: orphansIn('held') })).toEqual([
+    { 'dim.code': 2, 'held.code': 1, 'queried.code': 3, joined: 1, away: 'not_run' },
+    0,
+  ]);
 });
 
 describe('on Spark, in Parquet files', () => {

@@ -33,7 +33,9 @@ test("an orphan goes to the DLQ under its rule's name, stays there until its par
 
 test("a FLUID build's SQL and rules read links, and nothing lands from a reference that breaks its contract", async () => {
   const top = linking({ name: 'geo', contract: 'ref.geo', filter: 'people > 0' }, { name: 'given', path: 'in.csv' });
-  const quality = [{ rule: 'enough', severity: 'error', expression: 'SELECT (SELECT count(*) FROM t) < (SELECT count(*) FROM geo)' }];
+  const quality = [
+    { rule: 'enough', severity: 'error', expression: 'SELECT (SELECT count(*) FROM t) < (SELECT count(*) FROM geo)' },
+  ];
   const sql = 'SELECT id FROM given WHERE country IN (SELECT code FROM geo)';
   const here = site(transformation(sql, { top, contract: { quality } }), FILES);
   expect((await here.apply()).runs.map(counts)).toEqual([[2, 2, 0, 0]]);

@@ -60,13 +60,13 @@ export async function linkedDataset(
   { contract, env }: Omit<Upstream, 'dataset'>,
   suppliers: Pick<Suppliers, 'only'>,
   services: Services,
-): Promise<(Upstream & Partial<Pick<Candidate, 'standing'>>) | undefined> {
+): Promise<(Upstream & Pick<Candidate, 'standing'>) | undefined> {
   const { to } = link;
   if (to.is === 'files') return undefined;
   const name = to.is === 'table' ? to.table : to.contract;
   const scope = to.is === 'table' ? { schema: to.schema, hasNamesake: hasNamesake(to, contract.links ?? []) } : {};
   const isOwn = name === contract.id && scope.schema === undefined;
-  const { file, standing } =
+  const { file, standing = 'live' } =
     (isOwn ? { file: contract.source.file, standing: 'live' as const } : await suppliers.only(name, scope)) ?? {};
   if (file === undefined && to.is === 'table') return undefined;
   if (file === undefined)

@@ -23,7 +23,8 @@ import type { Support } from './supporting.js';
 type Reached = Omit<Upstream, 'dataset'> & { readonly reference: Reference };
 
 export interface Means {
-  readonly check: Check;
+  /** Without it, references are only located. */
+  readonly check?: Check;
   /** The links whose rows the caller has. */
   readonly known?: ReadonlyMap<Link, Dataset>;
 }
@@ -48,7 +49,7 @@ export class Reacher {
   readonly #checked: readonly Dataset[];
   readonly #options: CheckOptions;
   readonly #services: Services;
-  readonly #check: Check;
+  readonly #check: Check | undefined;
   readonly #contracts = new Map<string, Promise<Omit<Upstream, 'dataset'>>>();
   readonly #datasets = new Map<Dataset, Location | Unrunnable>();
   readonly #links: Map<Link, Dataset | Unrunnable>;
@@ -204,6 +205,7 @@ export class Reacher {
     const location = await (locateAtUrl(contract, dataset, { ...reading, datasets: [dataset.name] }, services, {
       isChecked: false,
     }) ?? locateOnServer(contract, dataset, reading, services));
+    if (this.#check === undefined) return location;
     const asker = { contract: this.#own.contract, datasets: this.#checked };
     const { fault, doubt, isChecked } = await soundnessOf(called, upstream, asker, reading, this.#check, services);
     if (isChecked && !fault) this.#vetted.set(dataset, doubt);

@@ -37,7 +37,7 @@ export async function findSupport(
   checked: readonly Dataset[],
   options: CheckOptions,
   services: Services,
-  means: Means,
+  means: Means = {},
 ): Promise<Support> {
   const reacher = new Reacher(contract, checked, options, services, means);
 

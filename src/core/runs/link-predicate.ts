@@ -10,11 +10,7 @@ import { columnOf, type Table } from './operations.js';
  * A relationship into a link as a predicate of each row, so that an orphan is rejected alone. Any other rule, and one
  * that only the audit can say or fault, comes back as it is.
  */
-export function asLinkPredicate(
-  rule: Rule,
-  contract: Contract,
-  links: ReadonlyMap<Link, Table>,
-): Rule {
+export function asLinkPredicate(rule: Rule, contract: Contract, links: ReadonlyMap<Link, Table>): Rule {
   if (rule.demand.is !== 'relationship') return rule;
   const pairs = rule.demand.to.flatMap((reference, index) => {
     const [target, column] = [targetOf(contract, reference), rule.columns[index]];
