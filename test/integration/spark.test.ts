@@ -94,7 +94,7 @@ test('links are looked into on the cluster, and one that says so is broadcast', 
   const spy = vi.spyOn(Session.prototype, 'rows').mockImplementation(async function (query) {
     // Spark would broadcast so small a table by itself.
     await rows.call(this, 'SET spark.sql.autoBroadcastJoinThreshold = -1');
-    if (/`looked_up`.`dim`/.test(query)) plans.push(String(await rows.call(this, `EXPLAIN ${query}`)));
+    if (/ AS child LEFT JOIN |JOIN dim ON/.test(query)) plans.push(String(await rows.call(this, `EXPLAIN ${query}`)));
     return rows.call(this, query);
   });
   onTestFinished(() => spy.mockRestore());
@@ -104,19 +104,19 @@ test('links are looked into on the cluster, and one that says so is broadcast', 
     const cwd = workspace({ 'c.yaml': contract, 'geo.yaml': countries(), 'countries.csv': COUNTRIES });
     plans.length = 0;
     const found = outcomes(await check('c.yaml', { cwd, variables: withToken() }));
-    return [found, plans.filter((plan) => plan.includes('BroadcastHashJoin')).length];
+    return [found, [...new Set(plans.map((plan) => plan.includes('BroadcastHashJoin')))]];
   }
   const dim = { name: 'dim', table: 'spark_catalog.looked_up.dim', filter: 'people > 0' };
   const joined = { joined: 'SELECT count(*) FROM t JOIN dim ON country = code' };
   // The count of orphans, their samples, and the rule's own join.
-  expect(await checked([{ ...dim, broadcast: true }], joined)).toEqual([{ 'dim.code': 2, joined: 1 }, 3]);
+  expect(await checked([{ ...dim, broadcast: true }], joined)).toEqual([{ 'dim.code': 2, joined: 1 }, [true]]);
   const others = [
     { name: 'held', contract: 'ref.geo' },
     { name: 'queried', table: 'looked_up.dim', query: 'SELECT code FROM queried WHERE people > 6' },
   ];
   expect(await checked([dim, ...others], { ...joined, away: orphansIn('held') })).toEqual([
     { 'dim.code': 2, 'held.code': 1, 'queried.code': 3, joined: 1, away: 'not_run' },
-    0,
+    [false],
   ]);
 });
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { check, dlqReplay } from '../../src/index.js';
 import { outcomes } from '../support/checking.js';
 import { lakehouse, lakelogic } from '../support/lakelogic.js';
-import { acquisition, counts, ID, site, transformation } from '../support/landing.js';
+import { acquisition, counts, ID, localAt, site, transformation } from '../support/landing.js';
 import { COUNTRIES, countries, ORDERS } from '../support/links.js';
 import { landed, project } from '../support/promoted.js';
 
@@ -10,7 +10,7 @@ const FILES = { 'in.csv': ORDERS, 'silver_ref_countries_v1.yaml': countries(), '
 const COUNTRY = { name: 'country', type: 'string' };
 const linking = (...links) => ({ extensions: { links } });
 
-test("an orphan goes to the DLQ under its rule's name, stays there until its parent comes, and a check counts it", async () => {
+test("an orphan goes to the DLQ under its rule's name, and a check counts it", async () => {
   const rule = {
     referential_integrity: { name: 'known', field: 'country', reference: 'silver_ref_countries', key: 'code' },
   };
@@ -23,11 +23,8 @@ test("an orphan goes to the DLQ under its rule's name, stays there until its par
   );
   expect((await here.apply()).runs.map(counts)).toEqual([[5, 4, 1, 0]]);
   expect(here.broken()).toEqual(['known']);
-  await dlqReplay('c.yaml', here.context);
   expect(await here.rows('id')).toEqual(['1', '2', '4', '5']);
   here.write('countries.csv', 'code,people\nXX,1\nNO,1\n');
-  await dlqReplay('c.yaml', here.context);
-  expect(await here.rows('id')).toEqual(['1', '2', '3', '4', '5']);
   expect(outcomes(await check('c.yaml', here.context))).toEqual({ known: 2 });
 });
 
@@ -44,11 +41,24 @@ test("a FLUID build's SQL and rules read links, and nothing lands from a referen
   expect(await here.rows()).toEqual([['1'], ['2']]);
 });
 
-test("an acquisition's rule rejects the rows that a link lacks", async () => {
+test("an acquisition's rule rejects the rows that a link lacks, and a replay lands one whose parent has come", async () => {
   const quality = [{ rule: 'known', severity: 'error', expression: 'country IN (SELECT code FROM geo)' }];
   const top = linking({ name: 'geo', table: 'countries' });
-  const here = site(acquisition({ schema: [ID, COUNTRY], contract: { quality }, top }), FILES);
+  const here = site(
+    acquisition({
+      schema: [ID, COUNTRY],
+      mode: 'incremental_append',
+      source: { cursor_field: 'id' },
+      binding: localAt('out/'),
+      contract: { quality },
+      top,
+    }),
+    FILES,
+  );
   expect((await here.apply()).runs.map(counts)).toEqual([[5, 3, 2, 0]]);
+  here.write('countries.csv', 'code,people\nXX,1\n');
+  await dlqReplay('c.yaml', here.context);
+  expect((await here.rows('out/**/*.parquet', 'id')).flat()).toEqual(['1', '2', '3', '5']);
 });
 
 test('a product stands on what it links, by whatever name', async () => {
