@@ -94,10 +94,11 @@ test('links are looked into on the cluster, and one that says so is broadcast', 
   const spy = vi.spyOn(Session.prototype, 'rows').mockImplementation(async function (query) {
     // Spark would broadcast so small a table by itself.
     await rows.call(this, 'SET spark.sql.autoBroadcastJoinThreshold = -1');
-    if (/ AS child LEFT JOIN |JOIN dim ON/.test(query)) plans.push(String(await rows.call(this, `EXPLAIN ${query}`)));
+    if (query.includes(' AS child LEFT JOIN ')) plans.push(String(await rows.call(this, `EXPLAIN ${query}`)));
     return rows.call(this, query);
   });
   onTestFinished(() => spy.mockRestore());
+  const ownSqlHasHint = () => spy.mock.calls.some(([query]) => /BROADCAST.*JOIN dim ON/s.test(query));
   async function checked(links, sql) {
     const to = links.map(({ name }) => `${name}.code`);
     const contract = orders({ links, to, sql, top: inCatalog({ schema: 'looked_up' }) });
@@ -108,8 +109,8 @@ test('links are looked into on the cluster, and one that says so is broadcast', 
   }
   const dim = { name: 'dim', table: 'spark_catalog.looked_up.dim', filter: 'people > 0' };
   const joined = { joined: 'SELECT count(*) FROM t JOIN dim ON country = code' };
-  // The count of orphans, their samples, and the rule's own join.
   expect(await checked([{ ...dim, broadcast: true }], joined)).toEqual([{ 'dim.code': 2, joined: 1 }, [true]]);
+  expect(ownSqlHasHint()).toBe(true);
   const others = [
     { name: 'held', contract: 'ref.geo' },
     { name: 'queried', table: 'looked_up.dim', query: 'SELECT code FROM queried WHERE people > 6' },
