@@ -353,7 +353,17 @@ function contract(): Shape {
     transformations: list(transformation()),
     environments: dictionary(closed({ 'path!': text, ...maybe('format') })),
     links: list(
-      closed({ ...each('name! type'), ...maybe('path table filter query'), broadcast: flag, columns: texts }),
+      closed({
+        ...each('name! type'),
+        ...maybe('path table filter query'),
+        broadcast: flag,
+        columns: texts,
+        contract: {
+          is: 'unofficial',
+          shape: text,
+          warning: 'The official schema lacks this key. A table of that name is read by its contract too.',
+        },
+      }),
     ),
     upstream_contracts: list(closed({ 'contract!': text, ...maybe('layer domain system note') })),
     downstream: list(consumer),
