@@ -33,7 +33,8 @@ function shapeOf({ name, version }: Format): Shape {
 
 /** The keys that a document may have at its top, in the newest version of a format. */
 export function topKeysOf(name: Format['name']): string[] {
-  const shape = shapeOf({ name, version: FORMATS[name].versions.at(-1) ?? '' });
+  const root = shapeOf({ name, version: FORMATS[name].versions.at(-1) ?? '' });
+  const shape = root.is === 'named' ? root.shape() : root;
   return shape.is === 'mapping' ? [...shape.keys.keys()] : [];
 }
 
