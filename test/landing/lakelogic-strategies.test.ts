@@ -120,3 +120,35 @@ test('scd2 without a time of its own dates a change by its run', async () => {
   await loaded(here, ['1,a,'], ['1,a,'], ['1,b,']);
   expect(await here.rows('tier, is_current, year(effective_from) > 2020')).toEqual(['a|false|false', 'b|true|true']);
 });
+
+test('a rejected row does not move the watermark, and a new row at it is warned of', async () => {
+  const source = { load_mode: 'incremental', watermark_field: 'at' };
+  const transformations = [
+    { phase: 'pre', rename: { from: 'at', to: 'day' } },
+    { derive: { field: 'size', sql: 'len(tier)' } },
+  ];
+  const fields = { id: 'int', day: 'date', size: { type: 'int', max: 1 } };
+  const here = lakehouse(lakelogic(fields, { source, transformations, materialization: { strategy: 'append' } }));
+  const rows = ['1,a,2024-01-01', '2,long,2099-01-01', '3,c,'];
+  await loaded(here, rows);
+  expect(here.broken()).toEqual(['at_watermark', 'size_range']);
+  const { warnings } = await loaded(here, [...rows, '4,d,2024-01-02', '5,e,2024-01-01']);
+  expect([await here.rows('id'), warnings.join()]).toEqual([
+    ['1', '4'],
+    expect.stringContaining('1 more row than before'),
+  ]);
+});
+
+test('a change from before the row that the table holds neither replaces nor deletes it', async () => {
+  const source = { load_mode: 'cdc', cdc_op_field: 'tier', cdc_timestamp_field: 'at' };
+  const here = lakehouse(lakelogic(FIELDS, { primary_key: ['id'], source, materialization: { strategy: 'merge' } }));
+  const { warnings } = await loaded(
+    here,
+    ['1,new,2024-01-05'],
+    ['1,old,2024-01-02', '1,D,2023-01-01', '2,b,2020-01-01'],
+  );
+  expect([await here.rows('id, tier'), warnings]).toEqual([
+    ['1|new', '2|b'],
+    [expect.stringContaining('2 changes from before')],
+  ]);
+});

@@ -79,3 +79,30 @@ test('rows that were rejected among steps are not replayed', async () => {
   await here.apply();
   expect((await dlqReplay('t', here.context)).error).toMatch(/again/);
 });
+
+test("a step's SQL gets a table's text as text, and its ordering the declared type", async () => {
+  const fields = (type) => ({
+    model: {
+      fields: [
+        { name: 'key', type: 'string' },
+        { name: 'id', type },
+      ],
+    },
+  });
+  const transformations = [
+    { phase: 'pre', filter: { sql: "id <> '-'" } },
+    { phase: 'pre', deduplicate: { on: ['key'], sort_by: ['id'] } },
+  ];
+  const here = lakehouse(
+    lakelogic({}, { ...fields('int'), transformations, source: { type: 'table', path: 'table:raw' } }),
+    {
+      'raw.yaml': lakelogic(
+        {},
+        { ...fields('string'), info: { title: 'Raw', table_name: 'raw' }, materialization: { target_path: 'raw/' } },
+      ),
+      'in.csv': 'key,id\na,9\na,10\na,-\n',
+    },
+  );
+  await apply('raw.yaml', here.context);
+  expect([counts(await here.apply()), await here.rows()]).toEqual([[3, 1, 0, 0], ['a|10']]);
+});

@@ -172,3 +172,74 @@ test('a step that fails is named, and the table stays as it was', async () => {
   expect(result.error).toMatch(/transformations\[1\]\.select failed.*"idd".*"id"/);
   expect([result.exitCode > 0, await here.rows()]).toEqual([true, ['1', '2', '3', '4']]);
 });
+
+test.each([
+  [{ deduplicate: { on: ['id'], sort_by: ['seq'] } }, ['1|10']],
+  [{ filter: { sql: 'seq > 9' } }, ['1|10']],
+  [{ rollup: { group_by: ['id'], aggregations: { seq: 'max(seq)' } } }, ['1|10']],
+  [{ map_values: { field: 'seq', mapping: { x: 0 } } }, ['1|9', '1|10', '2|0']],
+])('a faulty value is rejected before %j compares the others, unless the step mends it', async (step, rows) => {
+  const { here, result } = await transformed(
+    { id: 'int', seq: 'int' },
+    [{ phase: 'pre', ...step }],
+    'id,seq\n1,9\n1,10\n2,x\n',
+  );
+  expect([await here.rows(), result.records_rejected]).toEqual([rows, step.map_values ? 0 : 1]);
+});
+
+test('numbers that SQL gets as text are warned of', async () => {
+  const { result } = await transformed(
+    { most: 'int' },
+    [{ sql: "SELECT max(v) AS most FROM source WHERE v <> '-'" }],
+    'v\n9\n10\n-\n',
+  );
+  expect(result.warnings).toEqual([expect.stringContaining('gets v as text')]);
+});
+
+test.each([
+  { rename: { from: 'z', to: 'code' } },
+  { derive: { field: 'code', sql: 'z' } },
+  { coalesce: { field: 'code', sources: ['z'] } },
+  { sql: 'SELECT z AS code, amount FROM source' },
+])('%j keeps the spelling of what it copies into a string', async (step) => {
+  const steps = [step, { derive: { field: 'twice', sql: 'amount * 2' } }];
+  const { here } = await transformed({ code: 'string', twice: 'int' }, steps, 'z,amount\n1.10,1.50\n1.1,2.00\n');
+  expect(await here.rows()).toEqual(['1.1|4', '1.10|3']);
+});
+
+test('a rule on a column that a later step makes waits for it', async () => {
+  const quality = { row_rules: [{ name: 'large', sql: 'twice > 10' }] };
+  const { here } = await transformed({ twice: 'int' }, [{ derive: { field: 'twice', sql: 'amount * 2' } }], SALES, {
+    quality,
+  });
+  expect([await here.rows(), here.broken()]).toEqual([
+    ['14', '20'],
+    ['large', 'large'],
+  ]);
+});
+
+test('a row with nothing to explode is said to be left out', async () => {
+  const { here, result } = await transformed(
+    { id: 'int', c: 'string' },
+    [{ split: { field: 'c', delimiter: '|' } }, { explode: { field: 'c' } }],
+    'id,c\n1,a|b\n2,\n',
+  );
+  expect([await here.rows(), result.warnings]).toEqual([['1|a', '1|b'], [expect.stringContaining('left out 1 row')]]);
+});
+
+test.each([
+  ['1mo', '2024-04-30', ['2024-01-31', '2024-02-29', '2024-03-31', '2024-04-30']],
+  ['2w', '2024-02-28', ['2024-01-31', '2024-02-14', '2024-02-28']],
+  ['1y', '2026-01-30', ['2024-01-31', '2025-01-31']],
+])(
+  'a range by %s keeps to its first day, and one that is reversed or has none is rejected',
+  async (interval, end, days) => {
+    const step = { date_range_explode: { output: 'd', start_col: 'a', end_col: 'b', interval } };
+    const { here, result } = await transformed(
+      { d: 'date' },
+      [step],
+      `a,b\n2024-01-31,${end}\n2024-03-01,2024-02-01\n,2024-02-01\n`,
+    );
+    expect([await here.rows('d::TEXT'), result.records_rejected]).toEqual([days, 2]);
+  },
+);

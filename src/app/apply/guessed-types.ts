@@ -2,6 +2,7 @@
 import type { Workbench } from '../../api/workbench.js';
 import type { ReadSettings } from '../../core/model/server.js';
 import type { Storage } from '../../core/model/storage.js';
+import { castTo } from '../../core/sql/duckdb/types.js';
 import type { Source } from '../../core/sql/source.js';
 import { call, cast, join, matches, name, type Sql, sql, text } from '../../core/sql/sql.js';
 
@@ -16,13 +17,14 @@ function isChangedBy({ kind }: Storage, value: Sql): Sql | undefined {
 
 /**
  * Our reader has found the rows of `table`, of which DuckDB's would drop some without a word. DuckDB then guesses from
- * all of them, and a column that its guess would change stays text.
+ * all of them, and a column that its guess would change stays text. Of those in `spelt`, so does one whose spelling it would.
  */
 export async function withGuessedTypes(
   bench: Workbench,
   source: Source,
   table: Sql,
   settings: ReadSettings,
+  spelt: ReadonlySet<string> = new Set(),
 ): Promise<Sql> {
   if (source.files.every(({ format }) => format === 'parquet')) return table;
   const path = text(bench.scratchPath());
@@ -36,7 +38,10 @@ export async function withGuessedTypes(
     sql`read_csv(${path}, header = true, skip = 0, delim = ',', quote = '"', escape = '"', comment = '',
       decimal_separator = ${text(settings.decimalSeparator ?? '.')}, sample_size = -1${more})`;
   const guessed = await bench.columnsOf(sql`FROM ${reading(sql``)}`);
-  const tests = guessed.map((column) => sql`bool_or(${isChangedBy(column.storage, name(column.name)) ?? sql`FALSE`})`);
+  const tests = guessed.map(({ name: own, storage }) => {
+    const isRespelt = sql`${cast(sql`TRY(${castTo(name(own), storage)})`, 'text')} IS DISTINCT FROM ${name(own)}`;
+    return sql`bool_or(${spelt.has(own.toLowerCase()) ? isRespelt : (isChangedBy(storage, name(own)) ?? sql`FALSE`)})`;
+  });
   const [changed = []] = await bench.rows(sql`SELECT ${join(tests)} FROM ${reading(sql`, all_varchar = true`)}`);
   const kept = guessed
     .filter((_, index) => changed[index] === true)

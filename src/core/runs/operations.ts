@@ -69,11 +69,11 @@ export function lookUp(lookup: Lookup, rows: Table, reference: Table): { query: 
   };
 }
 
-/** Text is read as a JSON array. A row whose list is empty or null gives no row. */
-function itemsOf({ name: own, storage }: LandedColumn): Sql {
-  if (storage.kind === 'list') return sql`unnest(${name(own)})`;
-  return sql`unnest(CAST(CAST(${name(own)} AS JSON) AS VARCHAR[]))`;
-}
+/** Text is read as a JSON array. */
+const listOf = ({ name: own, storage }: LandedColumn): Sql =>
+  storage.kind === 'list' ? name(own) : sql`CAST(CAST(${name(own)} AS JSON) AS VARCHAR[])`;
+
+export const hasNoItems = (column: LandedColumn): Sql => sql`coalesce(len(${listOf(column)}), 0) = 0`;
 
 /** A query of the contract's own may call the rows by its `aliases` too. */
 export function queryOf(operation: Exclude<Operation, Lookup>, rows: Table, aliases: readonly string[]): Sql {
@@ -94,7 +94,7 @@ export function queryOf(operation: Exclude<Operation, Lookup>, rows: Table, alia
     case 'set':
       return setting(operation.columns.map(([own, source]) => [own, enclosed(source)]));
     case 'explode':
-      return setting([[operation.output, itemsOf(requireColumn(rows, operation.column))]]);
+      return setting([[operation.output, sql`unnest(${listOf(requireColumn(rows, operation.column))})`]]);
     case 'select':
       return sql`SELECT ${join(named(operation.columns))} ${from}`;
     case 'drop': {

@@ -5,10 +5,19 @@ import type { Lookup, Operation, Pipeline, Transformation } from '../../../core/
 import type { Rule } from '../../../core/model/rule.js';
 import { counted } from '../../../core/model/wording.js';
 import { landedColumn } from '../../../core/runs/landed-types.js';
-import { columnOf, lookUp, queryOf, type Table, withColumns } from '../../../core/runs/operations.js';
+import {
+  columnOf,
+  hasNoItems,
+  lookUp,
+  queryOf,
+  requireColumn,
+  type Table,
+  withColumns,
+} from '../../../core/runs/operations.js';
 import type { Controls } from '../../../core/runs/staging.js';
+import { namesReadBy } from '../../../core/runs/step-reads.js';
 import { castTo } from '../../../core/sql/duckdb/types.js';
-import { NULL, type Sql, sql } from '../../../core/sql/sql.js';
+import { join, NULL, name, type Sql, sql } from '../../../core/sql/sql.js';
 import { wordsOf } from '../../../core/sql/words.js';
 import { toRuleResult } from '../../check/results.js';
 import type { Part, Screened } from '../delivery.js';
@@ -18,32 +27,17 @@ import { stored } from '../links.js';
 import type { References } from './references.js';
 import { type Sieve, screenRows } from './screen.js';
 
-/** A contract's own query names no column for sure, so it is given none that the rows lack. */
-function namesReadBy(operation: Operation): string[] {
-  switch (operation.is) {
-    case 'query':
-      return [];
-    case 'filter':
-      return [...wordsOf(operation.sql)];
-    case 'set':
-      return operation.columns.flatMap(([, source]) => [...wordsOf(source)]);
-    case 'select':
-      return [...operation.columns];
-    case 'deduplicate':
-      return [...operation.key, ...operation.by];
-    case 'explode':
-      return [operation.column];
-    case 'lookup':
-      return [operation.on];
-    default:
-      return [];
-  }
+export interface Watcher {
+  stepped(operation: Operation): void;
+  /** Only where rows were rejected. */
+  sifted(before: Table, after: Table): Promise<void>;
 }
 
 /** The rows of one load on their way through a pipeline. Each step stores them anew, in their order. */
 export class Passage {
   rows: Table & { readonly count: number };
   readonly screened: Screened[] = [];
+  watcher: Watcher | undefined;
   readonly #landing: Landing;
   readonly #pipeline: Pipeline;
   readonly #links: References['links'];
@@ -98,13 +92,31 @@ export class Passage {
       this.#controlsOf,
     );
     this.screened.push(screened);
+    if (rows.count < this.rows.count) await this.watcher?.sifted(this.rows, rows);
     await this.#moveTo(rows);
+  }
+
+  /** One faulty value keeps a declared column text, in which 9 comes after 10. This rejects it, and types the others. */
+  async typeColumns(names: readonly string[]): Promise<void> {
+    const { dataset } = this.#landing;
+    const columns = dataset.columns.filter(
+      ({ physicalName, type }) =>
+        !['string', 'any'].includes(type.kind) &&
+        names.some((each) => each.toLowerCase() === physicalName.toLowerCase()) &&
+        columnOf(this.rows, physicalName)?.storage.kind === 'text',
+    );
+    const rules = dataset.rules.filter(
+      (rule) => rule.demand.is === 'type' && rule.columns.every((column) => columns.includes(column)),
+    );
+    await this.screen({ columns, rules });
   }
 
   async transform({ key, operation, guards }: Transformation): Promise<void> {
     const { attempt } = this.#landing;
     try {
-      await this.#addNamed(namesReadBy(operation));
+      // A contract's own query names no column for sure, so it is given none that the rows lack.
+      if (operation.is !== 'query') await this.#addNamed(namesReadBy(operation));
+      await this.#warnOfLosses(operation, key);
       await this.screen({ columns: [], rules: guards });
       if (operation.is === 'lookup') await this.#lookUp(operation, key);
       else
@@ -115,10 +127,36 @@ export class Passage {
             this.#pipeline.aliases.filter((alias) => !this.#links.has(alias)),
           ),
         );
+      this.watcher?.stepped(operation);
       attempt.journal.log('info', `${key} gave ${counted(this.rows.count, 'row')}.`);
     } catch (error) {
       const cause = withoutSensitiveValues(error, attempt.contract.datasets);
       throw hasCode(cause, 'query-failed') ? new FluidError(cause.code, `${key} failed. ${cause.message}`) : cause;
+    }
+  }
+
+  async #warnOfLosses(operation: Operation, key: string): Promise<void> {
+    const { attempt, dataset } = this.#landing;
+    const countsOf = async (...tests: readonly Sql[]): Promise<number[]> => {
+      const counts = join(tests.map((test) => sql`count(*) FILTER (${test})`));
+      return ((await attempt.bench.rows(sql`SELECT ${counts} FROM ${this.rows.relation}`))[0] ?? []).map(Number);
+    };
+    if (operation.is === 'explode') {
+      const [empty = 0] = await countsOf(hasNoItems(requireColumn(this.rows, operation.column)));
+      if (empty > 0)
+        attempt.journal.warn(`${key} left out ${counted(empty, 'row')} with nothing in ${operation.column}.`);
+    }
+    const compared =
+      operation.is === 'query' ? namesReadBy(operation) : operation.is === 'deduplicate' ? operation.by : [];
+    for (const { name: own, storage } of compared.flatMap((each) => columnOf(this.rows, each) ?? [])) {
+      const isText = dataset.columns.some(({ physicalName, type }) => physicalName === own && type.kind === 'string');
+      if (storage.kind !== 'text' || isText) continue;
+      const isNumber = sql`TRY_CAST(${name(own)} AS DOUBLE) IS NOT NULL`;
+      const [numbers = 0, others = 0] = await countsOf(isNumber, sql`${name(own)} IS NOT NULL AND NOT (${isNumber})`);
+      if (others > 0 && numbers > others)
+        attempt.journal.warn(
+          `${key} gets ${own} as text, in which 9 comes after 10, since it is no number in ${counted(others, 'row')}. A cast before it rejects those.`,
+        );
     }
   }
 

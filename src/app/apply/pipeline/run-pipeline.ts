@@ -1,33 +1,37 @@
 // Takes a source through its transformations and the rules between them, and hands what is left to the write path.
+
+import { sqlOf } from '../../../core/checks/own-sql.js';
 import { cellText } from '../../../core/checks/values/value.js';
-import { isMapping } from '../../../core/model/document.js';
-import { needsSteps, type Pipeline, type Versioning } from '../../../core/model/pipeline.js';
+import type { Column } from '../../../core/model/contract.js';
+import {
+  columnsWrittenBy,
+  needsSteps,
+  type Pipeline,
+  type Transformation,
+  type Versioning,
+} from '../../../core/model/pipeline.js';
 import type { Acquiring } from '../../../core/model/recipe.js';
 import { isConstraint, type Rule } from '../../../core/model/rule.js';
 import { sum } from '../../../core/model/sum.js';
 import { counted, listed } from '../../../core/model/wording.js';
-import { requireColumn } from '../../../core/runs/operations.js';
+import { columnOf } from '../../../core/runs/operations.js';
 import type { Controls } from '../../../core/runs/staging.js';
+import { mayMend, namesReadBy } from '../../../core/runs/step-reads.js';
 import { asMoment, controlColumns, versionsOf } from '../../../core/runs/versions.js';
-import { duckdbDialect } from '../../../core/sql/duckdb/dialect.js';
-import { castTo } from '../../../core/sql/duckdb/types.js';
-import { printSql } from '../../../core/sql/printer.js';
-import { and, cast, isIn, isNotNull, isNull, isTrue, join, name, type Sql, sql, text } from '../../../core/sql/sql.js';
+import { and, isIn, isNotNull, isNull, isTrue, join, name, sql, text } from '../../../core/sql/sql.js';
+import { wordsOf } from '../../../core/sql/words.js';
 import { type Part, partOfSource, type Screened } from '../delivery.js';
 import { type Attempt, refuseLoad } from '../job.js';
 import { type Landing, withLandings } from '../landing.js';
 import { stored } from '../links.js';
 import { streamsOf } from '../preflight.js';
 import { softDeleteOf } from '../soft-delete.js';
+import { orderChanges } from './changes.js';
 import { Passage } from './passage.js';
 import { heldRows, openReferences, type References } from './references.js';
-import { asDeclared, screenPart } from './screen.js';
+import { asDeclared, predicate, screenPart } from './screen.js';
 import { readFiles, workableRows } from './source-files.js';
-
-function predicate({ dataset }: Landing, id: string, test: Sql): Rule {
-  const demand = { is: 'expression', sql: printSql(test, duckdbDialect) } as const;
-  return { id, kind: id, severity: 'blocking', columns: [], demand, at: dataset.at };
-}
+import { pastWatermark } from './watermark.js';
 
 const controlsIn =
   ({ changes }: Pipeline) =>
@@ -49,24 +53,6 @@ function columnRules({ dataset }: Landing, passage: Passage): Rule[] {
 function undeclaredIn({ dataset }: Landing, { changes }: Pipeline, names: readonly string[]): string[] {
   const known = [...dataset.columns.map(({ physicalName }) => physicalName), changes?.column, changes?.order];
   return names.filter((each) => !known.some((own) => own?.toLowerCase() === each.toLowerCase()));
-}
-
-/** Keeps only the rows above the last run's highest value, and gives the checkpoint for the next. */
-async function pastWatermark(landing: Landing, passage: Passage, column: string): Promise<Part['checkpoint']> {
-  const { storage, name: own } = requireColumn(passage.rows, column);
-  const earlier = landing.replaces ? undefined : landing.placeOf(landing.dataset.name)?.checkpoint;
-  const last =
-    isMapping(earlier) && earlier.column === column && typeof earlier.highest === 'string'
-      ? earlier.highest
-      : undefined;
-  if (last !== undefined)
-    await passage.become(
-      sql`SELECT * FROM ${passage.rows.relation} WHERE ${name(own)} > ${castTo(text(last), storage)}`,
-    );
-  const [[highest] = []] = await landing.attempt.bench.rows(
-    sql`SELECT ${cast(sql`max(${name(own)})`, 'text')} FROM ${passage.rows.relation}`,
-  );
-  return typeof highest === 'string' ? { column, highest } : undefined;
 }
 
 /** A row that is rejected must not close the version before it, so all is judged first. */
@@ -96,28 +82,47 @@ async function toVersions(landing: Landing, passage: Passage, versioning: Versio
   await passage.become(query);
 }
 
+/** Whether a rule names a column that only a later step makes. */
+function awaitsColumn(rule: Rule, { dataset }: Landing, passage: Passage, later: readonly Transformation[]): boolean {
+  const named = wordsOf(sqlOf(rule) ?? '');
+  return later
+    .flatMap((step) => columnsWrittenBy(step) ?? dataset.columns.map(({ physicalName }) => physicalName))
+    .filter((made) => !columnOf(passage.rows, made))
+    .some((made) => named.has(made.toLowerCase()) || rule.columns.some(({ physicalName }) => physicalName === made));
+}
+
 async function pass(landing: Landing, pipeline: Pipeline, passage: Passage): Promise<void> {
   const { dataset } = landing;
   const { before, after, rulesBefore, rulesAfter, changes, versioning } = pipeline;
-  for (const step of before) await passage.transform(step);
+  for (const [at, step] of before.entries()) {
+    const isFinal = (column: string): boolean => !before.slice(at).some((later) => mayMend(later, column));
+    // SQL over a table was written for that table's types.
+    const isOwnSql = pipeline.table !== undefined && ['filter', 'set'].includes(step.operation.is);
+    if (!isOwnSql) await passage.typeColumns(namesReadBy(step.operation).filter(isFinal));
+    await passage.transform(step);
+  }
   const controls = versioning ? controlColumns(versioning) : [];
   const present = dataset.columns.filter((column) => passage.has(column) && !controls.includes(column.name));
-  const ofColumns = columnRules(landing, passage).filter(({ columns }) =>
-    columns.every((column) => present.includes(column)),
-  );
-  await passage.screen({ columns: present, rules: [...ofColumns, ...rulesBefore] });
+  const rulesOf = (given: readonly Column[]): Rule[] =>
+    columnRules(landing, passage).filter(({ columns }) => columns.every((column) => given.includes(column)));
+  const waiting = rulesBefore.filter((rule) => awaitsColumn(rule, landing, passage, after));
+  await passage.screen({
+    columns: present,
+    rules: [...rulesOf(present), ...rulesBefore.filter((rule) => !waiting.includes(rule))],
+  });
   for (const step of after) await passage.transform(step);
 
   const names = passage.rows.columns.map((column) => column.name);
   const unknown = pipeline.undeclared === 'reject' ? undeclaredIn(landing, pipeline, names) : [];
   const ofUnknown =
     unknown.length > 0 ? [predicate(landing, 'unknown_fields', and(...unknown.map((each) => isNull(name(each)))))] : [];
-  await passage.screen({ columns: [], rules: [...rulesAfter, ...ofUnknown] });
-  if (changes) requireColumn(passage.rows, changes.column);
-  if (changes?.order !== undefined)
-    await passage.become(
-      sql`SELECT * FROM ${passage.rows.relation} ORDER BY ${name(requireColumn(passage.rows, changes.order).name)} NULLS FIRST, rowid`,
-    );
+  await passage.screen({ columns: [], rules: [...waiting, ...rulesAfter, ...ofUnknown] });
+  if (changes ?? pipeline.skips?.is === 'rows') {
+    // What the write path would reject must neither move the watermark nor be compared with the table.
+    const made = dataset.columns.filter((column) => passage.has(column) && !controls.includes(column.name));
+    if (after.length > 0) await passage.screen({ columns: made, rules: rulesOf(made) });
+  }
+  await orderChanges(landing, passage, pipeline);
   if (versioning) {
     const kept = passage.rows.columns.filter((column) => undeclaredIn(landing, pipeline, [column.name]).length === 0);
     if (kept.length < names.length)
@@ -142,14 +147,15 @@ async function transformed(
     if (Number(count) > 0) malformed.push(await screenPart(landing, files, { columns: [], rules: [] }));
   }
   const query = files
-    ? await workableRows(landing, files)
+    ? await workableRows(landing, files, pipeline)
     : pipeline.table && sql`SELECT * FROM ${await rowsOf(pipeline.table)}`;
   if (query === undefined) throw new TypeError('The pipeline has no source.');
   const passage = new Passage(landing, pipeline, links, await stored(attempt, query), controlsIn(pipeline));
-  const checkpoint =
-    pipeline.skips?.is === 'rows' ? await pastWatermark(landing, passage, pipeline.skips.column) : files?.checkpoint;
-  const read = passage.rows.count + sum(malformed.map(({ counts }) => counts.rejected + counts.already_landed));
+  const watermark = pipeline.skips?.is === 'rows' && (await pastWatermark(landing, passage, pipeline.skips.column));
+  const turnedAway = [...malformed, ...passage.screened].map(({ counts }) => counts.rejected + counts.already_landed);
+  const read = passage.rows.count + sum(turnedAway);
   await pass(landing, pipeline, passage);
+  const checkpoint = watermark ? await watermark.checkpoint() : files?.checkpoint;
 
   const result = sql`(SELECT ${asDeclared(passage.rows, dataset.columns)} FROM ${passage.rows.relation} AS source)`;
   const part = partOfSource(

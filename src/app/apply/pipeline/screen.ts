@@ -5,6 +5,8 @@ import { columnOf, type Table, withColumns } from '../../../core/runs/operations
 import { LANDS } from '../../../core/runs/sifting.js';
 import { type Controls, STAGED, stagedValue } from '../../../core/runs/staging.js';
 import { NO_COUNTS } from '../../../core/runs/tally.js';
+import { duckdbDialect } from '../../../core/sql/duckdb/dialect.js';
+import { printSql } from '../../../core/sql/printer.js';
 import { cast, join, name, type Sql, sql } from '../../../core/sql/sql.js';
 import { audit, requireKept } from '../audit.js';
 import { type Part, partOfSource, type Screened } from '../delivery.js';
@@ -76,4 +78,9 @@ export async function screenRows(
   const kept = sql`SELECT ${withColumns(rows, typed)} FROM ${rows.relation} AS source
     JOIN ${screened.staged.table} AS staged ON source.rowid = staged.${STAGED.sequence} WHERE ${LANDS} ORDER BY source.rowid`;
   return { rows: await stored(attempt, kept), screened };
+}
+
+export function predicate({ dataset }: Landing, id: string, test: Sql): Rule {
+  const demand = { is: 'expression', sql: printSql(test, duckdbDialect) } as const;
+  return { id, kind: id, severity: 'blocking', columns: [], demand, at: dataset.at };
 }

@@ -6,6 +6,7 @@ import { hasCode } from '../../../core/diagnostics/errors.js';
 import { isMapping } from '../../../core/model/document.js';
 import type { Pipeline } from '../../../core/model/pipeline.js';
 import type { Acquiring } from '../../../core/model/recipe.js';
+import { copiedInto } from '../../../core/runs/step-reads.js';
 import { FALSE, isNull, join, name, type Sql, sql } from '../../../core/sql/sql.js';
 import { measureSizes } from '../../check/check-on-engine.js';
 import { openPart, type Part } from '../delivery.js';
@@ -49,6 +50,7 @@ export async function readFiles(
 export async function workableRows(
   { attempt: { bench }, dataset }: Landing,
   { source: whole, settings }: Part,
+  { before, after }: Pipeline,
 ): Promise<Sql> {
   const relation = whole.malformed
     ? sql`(SELECT * FROM ${whole.relation} AS delivered WHERE ${isNull(whole.malformed)})`
@@ -77,6 +79,10 @@ export async function workableRows(
     { ...source, columns: others },
     sql`(${select(others.map(valueOfCell))})`,
     settings,
+    copiedInto(
+      dataset.columns.flatMap(({ physicalName, type }) => (type.kind === 'string' ? physicalName : [])),
+      [...before, ...after],
+    ),
   );
   if (declared.length === 0) return sql`SELECT * FROM ${guessed}`;
   const known = await bench.store(select(source.columns.filter(isDeclared).map(valueOfCell)));

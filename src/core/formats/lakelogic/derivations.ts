@@ -133,15 +133,18 @@ export function dateRange(settings: Entry): Setting[] {
   const [, count, unit = ''] = /^([1-9]\d{0,3}) ?(d|w|mo|y)$/.exec(settings.get('interval').text() ?? '1d') ?? [];
   if (count === undefined)
     settings.get('interval').report('invalid-value', 'interval must be such as 1d, 2w, 1mo or 1y.');
-  const step = `INTERVAL ${count ?? 1} ${{ w: 'WEEK', mo: 'MONTH', y: 'YEAR' }[unit] ?? 'DAY'}`;
+  const part = { w: 'week', mo: 'month', y: 'year' }[unit] ?? 'day';
   const from = columnAt(settings.get('start_col'));
   const to = settings.get('end_col').exists ? columnAt(settings.get('end_col')) : 'NULL';
   const [first, last] = [`CAST(${momentOf(from)} AS DATE)`, `coalesce(CAST(${momentOf(to)} AS DATE), current_date)`];
+  // Each day is reckoned from the first, so that a month's end does not drift.
+  const steps = `generate_series(0, date_diff('${part}', ${first}, ${last}), ${count ?? 1})`;
+  const day = `CAST(${first} + fluid_step * INTERVAL 1 ${part} AS DATE)`;
   return [
     {
       name: settings.get('output').requiredText(),
-      sql: `CAST(unnest(generate_series(${first}, ${last}, ${step})) AS DATE)`,
-      needs: `${isKept(to, momentOf(to))} AND ${last} - ${first} <= ${MOST_DAYS}`,
+      sql: `unnest([${day} FOR fluid_step IN ${steps} IF ${day} <= ${last}])`,
+      needs: `${isKept(to, momentOf(to))} AND ${last} - ${first} <= ${MOST_DAYS} AND (${to} IS NULL OR ${last} >= ${first})`,
     },
   ];
 }
