@@ -108,6 +108,13 @@ async function run(job: Job, host: Host): Promise<number> {
   const { file, json, request } = job;
   const output = planOutput({ json, format: job.format, output: file }, EXTENSIONS);
   const services = await host.services();
+  if ((await services.files.kindOf(job.path)) === 'folder') {
+    const folder = services.files.label(job.path);
+    throw new FluidError(
+      'usage',
+      `${folder} is a folder. Name one contract in it, or check those that changed with: fluid check ${folder} --changed-since HEAD. To build and check them all: fluid run --all --root ${folder}`,
+    );
+  }
   const contract = await loadContract(job.path, request.env, services);
   const outputs = file === undefined ? [] : [file];
   const result =

@@ -142,6 +142,8 @@ test('soft delete gives ODCS its columns, takes no column of another type, and s
     [true, expect.stringContaining('ODCS has no builds')],
     [true, expect.stringContaining('has no build')],
   ]);
+  expect(contracts[1].notes[0]).toMatch(/will now see flagged rows.*"_is_deleted IS NOT TRUE".*fluid impact \S+$/);
+  expect(contracts[2].notes[0]).toContain('"is_deleted IS NOT TRUE"');
   expect(JSON.parse(all()['b.json']).schema[0].properties).toMatchObject([
     { name: 'is_deleted', logicalType: 'string' },
     { name: '_is_deleted', logicalType: 'boolean', tags: ['soft-delete-flag'] },

@@ -33,6 +33,10 @@ test('init --domain writes a layout that passes every check and runs, and never 
   expect(fluidCli(cwd, ['run', '--table', 'gold_finance_sales', '--json']).json()).toMatchObject({ records_total: 2 });
   for (const wrong of ['run', 'run --all --source x.csv', 'run --all --jobs 0', 'run --table orders', 'check'])
     expect(fluidCli(cwd, wrong.split(' ')).status, wrong).toBe(2);
+  expect(fluidCli(cwd, ['check', 'contracts', '--json']).json().error).toMatchObject({
+    code: 'usage',
+    message: expect.stringContaining('fluid check contracts --changed-since HEAD'),
+  });
 });
 
 test('--changed-since picks what changed and what depends on it, for run, check and validate', () => {

@@ -1,4 +1,6 @@
 // `fluid run`: one contract, by its path or its table's name, or a selection in the order of its graph.
+import { clashesAmong } from '../../core/catalog/clashes.js';
+import { type Output, outputsOf } from '../../core/catalog/data-places.js';
 import { inRunningOrder, suppliersOf } from '../../core/catalog/lineage.js';
 import { baseOf } from '../../core/catalog/naming.js';
 import type { Repository, Table } from '../../core/catalog/repository.js';
@@ -111,12 +113,35 @@ function claimsOf(repository: Repository, table: Table): string[] {
   return [`product ${table.listing?.id ?? table.file}`, ...databases.map(({ path = '' }) => `file ${baseOf(path)}`)];
 }
 
+/** The index knows only the places that hold without an environment. A contract that cannot be loaded fails in its turn. */
+async function refuseClashes(
+  tables: readonly Table[],
+  envOf: (table: Table) => string | undefined,
+  services: Services,
+): Promise<void> {
+  const { files } = services;
+  const inEnvironment = new Map<Table, readonly Output[]>();
+  for (const table of tables.filter(envOf)) {
+    const contract = await loadContract(table.file, envOf(table), services).catch(
+      (error: unknown) => void asFinding(error),
+    );
+    inEnvironment.set(
+      table,
+      contract ? outputsOf(contract, (path) => files.label(files.beside(table.file, path))) : [],
+    );
+  }
+  const clashes = clashesAmong(tables, (table) => inEnvironment.get(table) ?? table.listing?.outputs ?? []);
+  if (clashes.length > 0)
+    throw new FluidError('invalid-contract', `Nothing was run. ${clashes.map(({ message }) => message).join('\n')}`);
+}
+
 /** Runs the selected contracts, each after those that it reads. What fails is a result, and skips what lies downstream. */
 export async function runSelection(options: RunSelectionOptions, given: Services): Promise<SelectionResult> {
   checkMemoryLimit(options.memoryLimit);
   const services = keepingLookups(keepingIndexes(given, options.root));
   const { repository, selected } = await select(options, services);
   const envOf = await environmentsFor(selected, options.env, services);
+  await refuseClashes(selected, envOf, services);
   return schedule(
     inRunningOrder(repository, selected),
     selected,

@@ -7,6 +7,7 @@ import { type Input, layering, type Product } from '../model/product.js';
 import type { Reference } from '../model/reference.js';
 import type { Server } from '../model/server.js';
 import { hasVariable } from '../model/variable.js';
+import { type Locate, type Output, outputsOf, type PathRead, pathsReadBy } from './data-places.js';
 
 export interface ListedDataset {
   /** Its id first, then the other names that it goes by. */
@@ -17,8 +18,8 @@ export interface ListedDataset {
 }
 
 export interface ListedInput extends Input {
-  /** Whether it is reference data, which rows are looked up in. */
-  readonly isLookup?: boolean | undefined;
+  /** The link that makes it reference data, which rows are looked up in. */
+  readonly lookupAt?: Pointer | undefined;
 }
 
 export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'classification'> {
@@ -31,6 +32,8 @@ export interface Listing extends Pick<Product, 'name' | 'domain' | 'status' | 'c
   /** Its servers and bindings. */
   readonly servers: readonly Server[];
   readonly inputs: readonly ListedInput[];
+  readonly outputs: readonly Output[];
+  readonly pathsRead: readonly PathRead[];
   /** Its foreign keys into other files, which are named as their own listings name them. */
   readonly references: readonly (Reference & { readonly at: Pointer })[];
   /** Its foreign keys into contracts that it calls by id or table. */
@@ -58,18 +61,26 @@ export interface Catalog {
 const classificationOf = ({ terms, columns }: Dataset): string | undefined =>
   terms.policy?.classification ?? columns.find(({ classification }) => classification)?.classification;
 
-function withLink(input: Input, links: readonly Link[]): ListedInput {
-  const link = links.find(({ at }) => String(at) === String(input.product.at));
-  if (link === undefined) return input;
+function withLink(input: Input, links: readonly Link[], inputs: readonly Input[]): ListedInput {
+  const states = ({ at }: Link, { product }: Input): boolean => String(at) === String(product.at);
+  const link = links.find((each) => states(each, input));
+  if (link === undefined) {
+    // A link to the table that is also the source has no input of its own.
+    const folded = links.find(
+      (each) =>
+        inputOf(each, links)[0]?.product.value === input.product.value && !inputs.some((other) => states(each, other)),
+    );
+    return folded ? { ...input, lookupAt: folded.at } : input;
+  }
   const other = links.find(
     (each) => each !== link && inputOf(each, links).some(({ product }) => product.value === input.product.value),
   );
   const readsMore = (other ?? link.filter ?? link.query) !== undefined;
-  return { ...input, isLookup: true, columns: readsMore ? undefined : link.columns };
+  return { ...input, lookupAt: link.at, columns: readsMore ? undefined : link.columns };
 }
 
 /** `locate` turns a path in the contract into the name of a file. */
-export function listingOf(contract: Contract, locate: (path: string) => string): Listing {
+export function listingOf(contract: Contract, locate: Locate): Listing {
   const { id, version, product, source } = contract;
   const keys = contract.datasets
     .flatMap(({ rules }) => rules)
@@ -99,7 +110,9 @@ export function listingOf(contract: Contract, locate: (path: string) => string):
     owner: product.owner.team ?? product.owner.email,
     datasets,
     servers: [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])],
-    inputs: product.inputs.map((input) => withLink(input, contract.links ?? [])),
+    inputs: product.inputs.map((input) => withLink(input, contract.links ?? [], product.inputs)),
+    outputs: outputsOf(contract, locate),
+    pathsRead: pathsReadBy(contract, locate),
     references,
     namedReferences: keys.flatMap(({ target, at }) =>
       target.is === 'named' ? [{ readings: target.readings, at }] : [],

@@ -6,6 +6,7 @@ import type { Registry } from '../model/registry.js';
 import type { Server } from '../model/server.js';
 import { meetsConstraint } from '../model/version-constraint.js';
 import { type Catalog, grouped, type ListedInput, type Listing } from './catalog.js';
+import { withFolders } from './data-places.js';
 import { inScope } from './linked.js';
 import { indexNames, isWithin, type Narrowing } from './names.js';
 import { type FileName, ofVersion, parseFileName } from './naming.js';
@@ -164,6 +165,19 @@ export function createRepository(
     );
   }
 
+  const writersOf = lazily(() =>
+    grouped(tables.flatMap((table) => (table.listing?.outputs ?? []).map(({ path }) => [path, table]))),
+  );
+  /** Those that build at a path, or into the nearest folder that holds it. A contract's own place has none. */
+  function writersAround(path: string, reader: Table): readonly Table[] {
+    const found =
+      withFolders(path)
+        .map(writersOf())
+        .find((all) => all.length > 0) ?? [];
+    const isSupplied = !found.includes(reader) && found.some(({ standing }) => standing === 'live');
+    return isSupplied ? [...new Set(found)] : [];
+  }
+
   function findNeeds(consumer: Table): Need[] {
     const { listing, entry, registry } = consumer;
     const needOf = (kind: Need['kind'], name: Stated, candidates: readonly Table[], input?: ListedInput): Need => {
@@ -217,7 +231,13 @@ export function createRepository(
       );
       return needOf('depends_on', name, candidates);
     });
-    return [...inputs, ...relationships, ...named, ...declared];
+    const byPath = (listing?.pathsRead ?? []).flatMap(({ written, path, isLookup }) => {
+      const writers = writersAround(path, consumer);
+      const lookupAt = isLookup ? written.at : undefined;
+      const input = { product: written, dataset: undefined, isReadElsewhere: true, lookupAt };
+      return writers.length > 0 ? [needOf('input', written, writers, input)] : [];
+    });
+    return [...inputs, ...byPath, ...relationships, ...named, ...declared];
   }
 
   const needs = new Map<Table, readonly Need[]>();

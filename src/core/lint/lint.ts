@@ -40,6 +40,7 @@ import { openapiReference } from './rules/openapi-reference.js';
 import { productCycle } from './rules/product-cycle.js';
 import { ruleNotRun } from './rules/rule-not-run.js';
 import { runtimeOnlyField } from './rules/runtime-only-field.js';
+import { sharedTarget } from './rules/shared-target.js';
 import { signatureMismatch } from './rules/signature-mismatch.js';
 import { regionForbidden, regionUnknown } from './rules/sovereignty.js';
 import { sovereigntyConflict } from './rules/sovereignty-conflict.js';
@@ -112,6 +113,7 @@ export const REGISTRY_RULES: readonly RepositoryRule[] = [
   missingContract,
   entryMismatch,
   duplicateTable,
+  sharedTarget,
   unregisteredContract,
   brokenReference,
   unknownUpstream,

@@ -18,6 +18,8 @@ export interface Build extends Step {
   readonly stages: readonly Step[];
   readonly transformations: readonly Step[];
   readonly acquisition: Acquisition | undefined;
+  /** The files, folders and globs that it reads. */
+  readonly paths?: readonly Stated[] | undefined;
 }
 
 /** A build that takes data in from another system. */

@@ -34,7 +34,15 @@ export function readBuild(build: Entry): Build {
       .items()
       .map((each) => step(each, 'name', [])),
     acquisition: build.get('pattern').text() === 'acquisition' ? readAcquisition(properties) : undefined,
+    paths: pathsIn(properties.deferringUnset([])),
   };
+}
+
+function pathsIn(properties: Entry): NonNullable<Build['paths']> {
+  const source = properties.get('source');
+  const isFiles = /^(filesystem|file|local|s3)$/.test(source.get('kind').text() ?? '');
+  const acquired = isFiles ? source.get('connection').first('uri', 'path').stated() : undefined;
+  return [...(acquired ? [acquired] : []), ...properties.get('inputs').pluck('path')];
 }
 
 function readAcquisition(properties: Entry): Acquisition {

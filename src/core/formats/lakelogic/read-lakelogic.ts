@@ -1,7 +1,7 @@
 import { suggest } from '../../diagnostics/closest.js';
 import { FluidError } from '../../diagnostics/errors.js';
 import type { Content } from '../../model/contract.js';
-import type { ContractSource } from '../../model/document.js';
+import type { ContractSource, Stated } from '../../model/document.js';
 import { inputOf, type Link } from '../../model/link.js';
 import { type Input, PLAIN_PRODUCT, type Product } from '../../model/product.js';
 import type { ServiceLevel } from '../../model/terms.js';
@@ -12,7 +12,7 @@ import { OWN_NAMESPACE } from '../own-names.js';
 import { type Inheriting, inheriting, tableNameIn } from './document.js';
 import { strategyOf } from './fields.js';
 import { linkedColumns } from './mentions.js';
-import { readLinks, tableLink, tableOf } from './places.js';
+import { filesAt, readLinks, tableLink, tableOf } from './places.js';
 import { readTable } from './table.js';
 
 /** The tables that it reads or says that it stands on, each once. A link to its own table is no input. */
@@ -41,6 +41,13 @@ function inputsOf(contract: Inheriting, links: readonly Link[]): Input[] {
     (input, at, all) =>
       input.product.value !== contract.id && !all.slice(0, at).some((earlier) => repeats(input, earlier)),
   );
+}
+
+function sourcePaths(contract: Inheriting): Stated[] {
+  const source = contract.root.get('source');
+  const place = source.get('path');
+  if (!place.exists || tableOf(contract, source) !== undefined) return [];
+  return [{ value: filesAt(contract, place, {}).path ?? '', at: place.at }];
 }
 
 function levelsOf(levels: Entry): ServiceLevel[] {
@@ -80,6 +87,7 @@ function productOf(contract: Inheriting, links: readonly Link[], environments: r
             ...NO_STEPS,
             id: { value: BUILD, at: ['source'] },
             outputs: [{ value: contract.id, at: ['model'] }],
+            paths: sourcePaths(contract),
             at: ['source'],
           },
         ]

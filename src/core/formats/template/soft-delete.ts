@@ -43,6 +43,9 @@ const byAbsence = ({ name }: Dataset): string => `A row of ${name} is flagged wh
 const onlyBySource = ({ name }: Dataset, reason: string, flag: string): string =>
   `${name} ${reason}, so a row that leaves its source is not flagged. One that comes with ${flag} set is.`;
 
+const toReaders = ({ name }: Dataset, flag: string, contractId: string): string =>
+  `Readers of ${name} will now see flagged rows, and need "${flag} IS NOT TRUE" to leave them out. List them with: fluid impact ${/^[\w.:-]+$/.test(contractId) ? contractId : 'TABLE'}`;
+
 function forExpose(contract: Contract, dataset: Dataset): Additions {
   const { name, id, columns } = dataset;
   const builds = contract.product.builds.filter(
@@ -87,10 +90,13 @@ function forExpose(contract: Contract, dataset: Dataset): Additions {
     [`schema[${time}]`]: tagged(TAGS.time),
     ...(operation && { [`schema[${operation.name}]`]: tagged(TAGS.operation) }),
   };
-  return { template: { [`exposes[${id}]`]: { contract: schema } }, notes: [note] };
+  return {
+    template: { [`exposes[${id}]`]: { contract: schema } },
+    notes: [`${note} ${toReaders(dataset, flag, contract.id)}`],
+  };
 }
 
-function forObject({ format }: Contract, dataset: Dataset): Additions {
+function forObject({ format, id }: Contract, dataset: Dataset): Additions {
   const { name, columns } = dataset;
   if (taggedWith(dataset, TAGS.flag).length > 0) return NOTHING;
   if (columns.length === 0) return leftAlone(`${name} declares no columns, so it gets no soft delete.`);
@@ -108,11 +114,13 @@ function forObject({ format }: Contract, dataset: Dataset): Additions {
   };
   return {
     template: { [`schema[${name}]`]: object },
-    notes: [`ODCS has no builds, so whoever writes ${name} must fill ${flag} and ${time}.`],
+    notes: [
+      `ODCS has no builds, so whoever writes ${name} must fill ${flag} and ${time}. ${toReaders(dataset, flag, id)}`,
+    ],
   };
 }
 
-function forTable({ source }: Contract, dataset: Dataset): Additions {
+function forTable({ source, id }: Contract, dataset: Dataset): Additions {
   const contract = inheriting(new Entry(source.document, []), source, undefined);
   const { name, columns } = dataset;
   const [origin, strategy, present] = [contract.root.get('source'), strategyOf(contract), softDeleteOf(contract)];
@@ -138,7 +146,7 @@ function forTable({ source }: Contract, dataset: Dataset): Additions {
     materialization: { soft_delete_column: present ? undefined : flag, soft_delete_time_column: time },
     metadata: seeksMissing ? { [FINDS_MISSING]: new Spelled(true, 'true') } : undefined,
   };
-  return { template, notes: [note] };
+  return { template, notes: [`${note} ${toReaders(dataset, flag, id)}`] };
 }
 
 /** One for each dataset. All their lists are to be appended. */
