@@ -27,7 +27,10 @@ test('the packed package works outside the checkout, as a command and as a typed
   writeFileSync(join(staged, 'package.json'), JSON.stringify(manifest));
   const [{ filename, files }] = JSON.parse(run('npm', ['pack', '--json', '--pack-destination', cwd], staged));
   expect(files.filter(({ path }) => path.startsWith('dist/cache'))).toEqual([]);
-  expect(files.filter(({ path }) => path.startsWith('schemas/'))).toHaveLength(1);
+  expect(files.flatMap(({ path }) => (path.startsWith('schemas/') ? path : [])).sort()).toEqual([
+    'schemas/data-product-contract.runtime-view.v0.schema.json',
+    'schemas/http-api.v0.schema.json',
+  ]);
   run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${filename}`]);
 
   expect(run(join(cwd, 'node_modules/.bin/fluid'), ['check', 'c.yaml', '*.xlsx'])).toMatch(
