@@ -35,6 +35,7 @@ function repositoryTree(count, { perDomain = 51, name = `repository-${count}-${p
     const consumes = inputs.map((each) => `- productId: ${tableOf(each)}\n  exposeId: orders\n`).join('');
     const contract = text
       .replace(/^id: .*/m, `id: ${table}`)
+      .replaceAll('out/', `out/${table}/`)
       .replace(/^domain: .*/m, `domain: ${domain}`)
       .replace(/layer: .*/, `layer: ${layer}\n  classification: internal`)
       .replace(/productType: .*/, `productType: ${type}`);
