@@ -2,7 +2,6 @@
 
 import { sqlOf } from '../../../core/checks/own-sql.js';
 import { cellText } from '../../../core/checks/values/value.js';
-import type { Column } from '../../../core/model/contract.js';
 import {
   columnsWrittenBy,
   needsSteps,
@@ -102,14 +101,15 @@ async function pass(landing: Landing, pipeline: Pipeline, passage: Passage): Pro
     await passage.transform(step);
   }
   const controls = versioning ? controlColumns(versioning) : [];
-  const present = dataset.columns.filter((column) => passage.has(column) && !controls.includes(column.name));
-  const rulesOf = (given: readonly Column[]): Rule[] =>
-    columnRules(landing, passage).filter(({ columns }) => columns.every((column) => given.includes(column)));
+  const screenColumns = (others: readonly Rule[]): Promise<void> => {
+    const present = dataset.columns.filter((column) => passage.has(column) && !controls.includes(column.name));
+    const own = columnRules(landing, passage).filter(({ columns }) =>
+      columns.every((column) => present.includes(column)),
+    );
+    return passage.screen({ columns: present, rules: [...own, ...others] });
+  };
   const waiting = rulesBefore.filter((rule) => awaitsColumn(rule, landing, passage, after));
-  await passage.screen({
-    columns: present,
-    rules: [...rulesOf(present), ...rulesBefore.filter((rule) => !waiting.includes(rule))],
-  });
+  await screenColumns(rulesBefore.filter((rule) => !waiting.includes(rule)));
   for (const step of after) await passage.transform(step);
 
   const names = passage.rows.columns.map((column) => column.name);
@@ -117,11 +117,8 @@ async function pass(landing: Landing, pipeline: Pipeline, passage: Passage): Pro
   const ofUnknown =
     unknown.length > 0 ? [predicate(landing, 'unknown_fields', and(...unknown.map((each) => isNull(name(each)))))] : [];
   await passage.screen({ columns: [], rules: [...waiting, ...rulesAfter, ...ofUnknown] });
-  if (changes ?? pipeline.skips?.is === 'rows') {
-    // What the write path would reject must neither move the watermark nor be compared with the table.
-    const made = dataset.columns.filter((column) => passage.has(column) && !controls.includes(column.name));
-    if (after.length > 0) await passage.screen({ columns: made, rules: rulesOf(made) });
-  }
+  // What the write path would reject must neither move the watermark nor be compared with the table.
+  if (after.length > 0 && (changes || pipeline.skips?.is === 'rows')) await screenColumns([]);
   await orderChanges(landing, passage, pipeline);
   if (versioning) {
     const kept = passage.rows.columns.filter((column) => undeclaredIn(landing, pipeline, [column.name]).length === 0);
