@@ -41,6 +41,11 @@ module.exports = {
       { path: '^src/adapters/', pathNot: '^$1/' },
     ),
     rule(
+      'runners-use-only-the-public-api',
+      { path: '^src/adapters/runners/(connector|kafka|build)/' },
+      { path: '^src/(core|api)/', pathNot: '^src/api/index\\.ts$' },
+    ),
+    rule(
       'front-ends-use-only-core-types',
       { path: within(['cli', 'http', 'mcp']) },
       { path: '^src/core/', pathNot: '^src/core/diagnostics/', dependencyTypesNot: ['type-only'] },

@@ -16,6 +16,7 @@ import { type DlqListOptions, listDlq } from './app/operate/dlq.js';
 import { type DlqReplayOptions, replayDlq } from './app/operate/dlq-replay.js';
 import type { StreamOptions } from './app/operate/open-product.js';
 import { replayRun } from './app/operate/replay-run.js';
+import { type TeardownOptions, teardown as tearDown } from './app/operate/teardown.js';
 import { type QueryOptions, query as queryMetrics } from './app/query/query.js';
 import { type ActivateOptions, activate } from './app/registry/activate.js';
 import { checkRegistry, type RegistryCheckOptions } from './app/registry/check.js';
@@ -60,7 +61,7 @@ import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
 import type { QueryResult } from './core/model/metric-request.js';
-import type { ApplyResult, Plan } from './core/model/plan.js';
+import type { ApplyResult, Plan, TeardownResult } from './core/model/plan.js';
 import type { PromoteResult, Revision } from './core/model/promotion.js';
 import type { CheckResult } from './core/model/results.js';
 import type { LogEntry, StreamCursor } from './core/model/run.js';
@@ -94,6 +95,7 @@ export type { ImportOptions } from './app/import.js';
 export type { DlqListOptions } from './app/operate/dlq.js';
 export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
 export type { StreamOptions } from './app/operate/open-product.js';
+export type { TeardownOptions } from './app/operate/teardown.js';
 export type { QueryOptions } from './app/query/query.js';
 export type { ActivateOptions } from './app/registry/activate.js';
 export type { RegistryCheckOptions } from './app/registry/check.js';
@@ -120,7 +122,7 @@ export type { DoctorResult } from './core/model/diagnosis.js';
 export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
 export type { Filter, MetricRequest, QueryResult } from './core/model/metric-request.js';
-export type { ApplyResult, Plan } from './core/model/plan.js';
+export type { ApplyResult, Plan, TeardownResult } from './core/model/plan.js';
 export type { PromoteResult, Revision } from './core/model/promotion.js';
 export type { CheckResult, DatasetResult, RuleResult, RuleStatus, Sample, Warning } from './core/model/results.js';
 export type { Rule, Severity } from './core/model/rule.js';
@@ -265,6 +267,11 @@ export function cursorSet(
   options: Context & StreamOptions = {},
 ): Promise<ApplyResult> {
   return putCursor(product, value, options, servicesFor(options));
+}
+
+/** Removes the connectors, replication slots and jobs of a product's engines. Landed data stays. */
+export function teardown(product: string, options: Context & TeardownOptions = {}): Promise<TeardownResult> {
+  return tearDown(product, options, servicesFor(options));
 }
 
 /** The rejected rows that have not landed. */

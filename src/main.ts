@@ -11,7 +11,7 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 const args = process.argv.slice(2);
 const interruption = new AbortController();
-/** A signal is how a server is meant to end. */
+/** A signal is how a server, or `apply --follow`, is meant to end. */
 let isServer = false;
 
 const host: Host = {
@@ -20,6 +20,9 @@ const host: Host = {
   stderr: { stream: process.stderr, isInteractive: process.stderr.isTTY === true && process.env.TERM !== 'dumb' },
   allowsColour: !process.env.NO_COLOR && process.env.TERM !== 'dumb',
   signal: interruption.signal,
+  endsBySignal() {
+    isServer = true;
+  },
   services: async () =>
     (await import('./wiring.js')).createServices({
       cwd: process.cwd(),

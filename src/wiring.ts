@@ -6,6 +6,7 @@ import { createLocalFiles } from './adapters/files/local-files.js';
 import { moduleUrl, withinTime } from './adapters/files/modules.js';
 import type { Database } from './adapters/state/database.js';
 import type { Engine, EngineOptions } from './api/engine.js';
+import type { Runner } from './api/runner.js';
 import type { StateAddress } from './api/state.js';
 import type { Services } from './app/services.js';
 import { FluidError, interrupted } from './core/diagnostics/errors.js';
@@ -23,6 +24,16 @@ export interface Surroundings {
 
 /** Loaded on first use, since `validate` has no time for it. */
 const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('node:crypto');
+
+/** The runners of other engines, which need nothing but their context. */
+const RUNNERS = new Map<string, () => Promise<Runner>>([
+  // meltano
+  // airbyte
+  // dlt
+  // kafka-connect, debezium
+  // dbt
+  // python, custom, spark, glue
+]);
 
 /** The real adapters. The engine and its native library load on first use. */
 export function createServices({ cwd, variables, stdin, now, importModule }: Surroundings): Services {
@@ -158,8 +169,10 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
       (await import('./adapters/engines/duckdb/sandbox/open-sandbox.js')).openSandbox(tables, options),
     countTokens: async () => (await import('./adapters/tokens/o200k/count-tokens.js')).countTokens,
 
+    openPrograms: async () => (await import('./adapters/programs/local/programs.js')).openPrograms(),
+
     async openRunner(engine) {
-      if (engine !== 'duckdb') return undefined;
+      if (engine !== 'duckdb') return RUNNERS.get(engine)?.();
       return (await import('./adapters/runners/duckdb/duckdb-runner.js')).createDuckDbRunner({
         sendHttp,
         openPostgres,

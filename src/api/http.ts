@@ -8,8 +8,13 @@ export interface HttpRequest {
   readonly url: string;
   /** What errors call the other end, as in "the webhook". */
   readonly label: string;
-  /** With one the request is a POST, and else a GET. */
+  /** By default a POST where there is a body, and else a GET. */
+  readonly method?: string | undefined;
   readonly body?: string | undefined;
+  /** Hands a refusal to the reader too, once it is not to be tried again. */
+  readonly takesAnyStatus?: boolean | undefined;
+  /** For a request that may have taken effect though it failed. Only 429 is then tried again. */
+  readonly isSentOnce?: boolean | undefined;
   readonly headers?: Readonly<Record<string, string>> | undefined;
   /** Sent to the origin of `url` alone, and never without TLS to another machine. */
   readonly authorization?: string | undefined;
@@ -20,7 +25,7 @@ export interface HttpRequest {
   readonly vet?: ((host: string) => Promise<readonly HostAddress[]>) | undefined;
 }
 
-/** A reply of success, or 304. */
+/** A reply of success or 304, unless the request takes any. */
 export interface HttpReply {
   readonly status: number;
   /** Where the redirects ended. */

@@ -4,12 +4,15 @@
  * @packageDocumentation
  */
 
+export { suggest } from '../core/diagnostics/closest.js';
 export type { Fault } from '../core/diagnostics/errors.js';
 export { type ErrorCode, FluidError } from '../core/diagnostics/errors.js';
 export type { Position } from '../core/diagnostics/position.js';
 export type { Login, StoreAddress, TableName } from '../core/model/address.js';
 export type { Digits, IntegerWidth } from '../core/model/column-type.js';
 export type { Commit, DlqFile, LandedColumn, SeenField, SourceField, StreamPlace } from '../core/model/commit.js';
+export { isMapping } from '../core/model/document.js';
+export { parseWithNumbersAsText } from '../core/model/exact-json.js';
 export type { ColumnProfile, Coverage, Profile, RecordedCheck, Series, Spread } from '../core/model/history.js';
 export type { LineageDataset, LineageEvent, LineageFacets } from '../core/model/lineage.js';
 export type { CatalogColumn, CatalogExpose, CatalogPayload } from '../core/model/publication.js';
@@ -50,6 +53,7 @@ export type {
 export type { ReadSettings } from '../core/model/server.js';
 export type { Storage, TextOrigin } from '../core/model/storage.js';
 export type { Variables } from '../core/model/variable.js';
+export { counted, listed } from '../core/model/wording.js';
 export type { HookColumn, HookContext, HookEffect, Mark, PreLandHook } from '../core/runs/hook.js';
 export type { Dialect, OptionalFunctions, SqlFunction, SqlFunctions, SqlType } from '../core/sql/dialect.js';
 export type { Declared, Source, SourceColumn } from '../core/sql/source.js';
@@ -86,7 +90,9 @@ export type { ExtensionProblem, ExtensionValidator, Plugin } from './plugin.js';
 export type { Provider, ProviderAction, ProviderContext, ProviderResult, ResourceChange } from './provider.js';
 export type {
   Capability,
+  Code,
   DeploymentMode,
+  EngineTest,
   RowChange,
   Rows,
   RunContext,
@@ -112,5 +118,6 @@ export type {
   Usage,
 } from './state.js';
 export type { ByteRange, ObjectStore, StoredObject } from './store.js';
+export type { EndedProgram, Program, RunningProgram, ServiceReply, ServiceRequest, Tools } from './tools.js';
 export { apiVersion } from './version.js';
 export type { Attachment, Tap, Workbench } from './workbench.js';

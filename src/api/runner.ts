@@ -1,8 +1,10 @@
 import type { Login } from '../core/model/address.js';
 import type { SourceField } from '../core/model/commit.js';
 import type { Guarantee, Json, Mode } from '../core/model/recipe.js';
+import type { RuleResult } from '../core/model/results.js';
 import type { LogEntry } from '../core/model/run.js';
 import type { ReadSettings } from '../core/model/server.js';
+import type { Tools } from './tools.js';
 
 export type Capability = Mode | Guarantee | 'schema_discovery' | 'schema_evolution' | 'dlp_scan';
 
@@ -28,10 +30,21 @@ export interface Stream {
         readonly kind: 'time' | 'number' | 'text';
         readonly from: string | undefined;
         readonly to: string | undefined;
+        /** Whether `from` lies before the cursor: for `allowedLateness`, a backfill or a replay. */
+        readonly looksBack?: boolean | undefined;
       }
     | undefined;
   /** The last one that committed. Undefined on a first run, in a full refresh and in a backfill. */
   readonly checkpoint: Json | undefined;
+  /** Where the expose is kept, for an engine that writes there itself. */
+  readonly binding: {
+    readonly platform: string;
+    readonly format: string | undefined;
+    /** The absolute path or `s3://` address of its file, folder or DuckDB file. */
+    readonly location: string | undefined;
+    /** A key of its `location` or `properties`, with variables resolved. An unset one throws. */
+    setting(key: string): string | undefined;
+  };
 }
 
 export interface SourceFile {
@@ -73,10 +86,25 @@ export type Rows = (
   readonly isWhole?: boolean | undefined;
   /** With `isWhole`: that no earlier run has read any of them, so that one which is like a landed row is a second such row. */
   readonly areNew?: boolean | undefined;
+  /** Columns that the engine adds, by how their names begin. They land only where the contract declares them. */
+  readonly bookkeeping?: string | undefined;
+  /** A column that has a value in the rows that stand for deletes. */
+  readonly deletedBy?: string | undefined;
 };
 
-/** What a runner is given. It is the same for each of its four methods. */
-export interface RunContext {
+/** The user's own code, in a build that is no acquisition. */
+export interface Code {
+  /** The build's `repository` as it was written, if it names one. */
+  readonly repository: string | undefined;
+  /** For `embedded-logic`: its language, and its text with no variable resolved. */
+  readonly language: string | undefined;
+  readonly text: string | undefined;
+  /** What the product consumes, what the builds that this one depends on write, and its `inputs`, each as one Parquet file. */
+  inputs(): Promise<{ readonly name: string; readonly path: string }[]>;
+}
+
+/** What a runner is given. It is the same for each of its methods. While it plans, the tools refuse. */
+export interface RunContext extends Tools {
   readonly runId: string;
   readonly product: string;
   readonly build: string;
@@ -89,13 +117,41 @@ export interface RunContext {
     setting(key: string): string | undefined;
     /** Who to connect as: by `secretRef`, else by the connection's `user` and `password`. */
     login(): Promise<Login>;
+    /**
+     * All of its `connection`, with variables and each inner `{ secretRef }` resolved. Its own `secretRef` is taken out:
+     * the fields of a JSON object are among the settings, and any other secret is `secret`.
+     */
+    connection(): Promise<{ readonly settings: Readonly<Record<string, Json>>; readonly secret: string | undefined }>;
     readonly schemas: readonly string[];
+    /** The `cursor_field`, in any mode. */
+    readonly cursorField: string | undefined;
     /** The contract's `reader`, and the settings for files that it states. */
     readonly reader: Json;
     readonly settings: ReadSettings;
   };
-  /** The block under `properties` that bears the engine's name. */
+  /** The block under `properties` that bears the engine's name. In a build that is no acquisition, all of `properties`. */
   readonly options: Json;
+  /** The build's `engine` and `labels`, and the `--env` of the run. */
+  readonly engine: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly environment: string | undefined;
+  readonly code: Code | undefined;
+  /** Whether the run is to read all anew, as `--full-refresh` asks, whatever its `mode`. */
+  readonly startsOver: boolean;
+  /** Whether the engine writes the exposes itself. `land` then refuses, and they are audited when the run ends. */
+  readonly writesInPlace: boolean;
+  readonly deployment: {
+    /** The contract's, which is among `declaredModes`, or else the first of those. */
+    readonly mode: DeploymentMode;
+    /** The engine's server, in the modes that have one. `managed` is deployed first. */
+    server(): Promise<{ readonly url: string; readonly authorization: string | undefined }>;
+  };
+  /** Under `--follow`: wait for more rows until it aborts, then land those that were read and end well. */
+  readonly follow: AbortSignal | undefined;
+  /** Verifies an image as `image_signature` asks, and gives what to run: the same image by its digest, where it was verified. */
+  verifyImage(image: string): Promise<string>;
+  /** Says that a key is not acted on. It is named from the build's `properties`, as in `source.watermark.strategy`. */
+  report(key: string, reason: string): void;
   readonly streams: readonly Stream[];
   /** Aborts on a timeout, on Ctrl-C, and when the run loses its lock. */
   readonly signal: AbortSignal;
@@ -130,7 +186,14 @@ export interface RunResult {
   readonly runId: string;
   readonly state: 'succeeded' | 'failed';
   readonly error?: string | undefined;
+  /** The engine's own tests. They join the run's rules, and a blocking one that does not pass fails the run. */
+  readonly tests?: readonly EngineTest[] | undefined;
 }
+
+export type EngineTest = Pick<
+  RuleResult,
+  'id' | 'dataset' | 'columns' | 'kind' | 'severity' | 'status' | 'violations' | 'reason' | 'expected' | 'actual'
+>;
 
 /** The columns of each stream in the source, by the stream's name. */
 export type SchemaFingerprint = Readonly<Record<string, readonly SourceField[]>>;
@@ -144,6 +207,10 @@ export interface Runner {
   readonly name: string;
   readonly declaredCapabilities: readonly Capability[];
   readonly declaredModes: readonly DeploymentMode[];
+  /** The keys of `options` that it acts on. Any other is then reported as not enforced. */
+  readonly declaredOptions?: readonly string[] | undefined;
+  /** Whether it runs the builds that are no acquisitions. */
+  readonly runsCode?: boolean | undefined;
   /** Contacts nothing, reads no secret, and gives the same for the same context. */
   plan(context: RunContext): Promise<RunPlan>;
   run(context: RunContext): Promise<RunResult>;
@@ -151,4 +218,6 @@ export interface Runner {
   replay(context: RunContext, runId: string): Promise<RunResult>;
   /** Asks the source for its columns, and lands nothing. */
   fingerprint(context: RunContext): Promise<SchemaFingerprint>;
+  /** Removes what its runs have left running or reserved elsewhere, and names each thing. Checkpoints stay. */
+  teardown?(context: RunContext): Promise<readonly string[]>;
 }

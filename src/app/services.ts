@@ -7,6 +7,7 @@ import type { Installation } from '../api/installation.js';
 import type { Keyring } from '../api/keyring.js';
 import type { Ledger } from '../api/ledger.js';
 import type { PostgresLink } from '../api/postgres.js';
+import type { Programs } from '../api/programs.js';
 import type { Runner } from '../api/runner.js';
 import type { Sandbox, SandboxOptions, SandboxTable } from '../api/sandbox.js';
 import type { Shelf } from '../api/shelf.js';
@@ -62,6 +63,7 @@ export interface Services {
   countTokens(): Promise<(text: string) => number>;
   /** The built-in runner of an engine, if there is one. */
   openRunner(engine: string): Promise<Runner | undefined>;
+  openPrograms(): Promise<Programs>;
   /** Rejects with `interrupted` when the signal aborts. */
   sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;
   /** In hex. */

@@ -14,6 +14,8 @@ export interface Host {
   readonly stderr: Terminal;
   readonly allowsColour: boolean;
   readonly signal: AbortSignal;
+  /** Says that the signal is how the work is meant to end, so that the exit code stands. */
+  endsBySignal?(): void;
   /** Loaded only by a command that does work, so that `--help` starts at once. */
   services(): Promise<Services>;
   /** Speaks MCP until the signal aborts or, on stdio, the client is done. */

@@ -54,6 +54,7 @@ export function declareLandingCommands({ command, run, host }: Declarer, program
     .option('--accept-anomalies', 'land rows even though they are an anomaly of the severity error')
     .option('--as-served', 'vouch that this loads the data that the promoted product serves')
     .option('--fail-fast', 'start no build after one has failed')
+    .option('--follow', 'keep landing a streaming or cdc source, until Ctrl-C or SIGTERM')
     .action(run(async (target, flags) => (await load()).runApply(target, flags, host)));
 
   const operate = () => import('./operate.js');
@@ -77,6 +78,15 @@ export function declareLandingCommands({ command, run, host }: Declarer, program
   )
     .requiredOption('--run-id <id>', 'the run')
     .action(run(async (product, flags) => (await operate()).runReplay(product, flags, host)));
+
+  ofProduct(
+    program,
+    'teardown',
+    "Remove the connectors, replication slots and jobs of a product's engines",
+    'fluid teardown bronze.orders',
+  )
+    .option('--build <id>', 'only this build')
+    .action(run(async (product, flags) => (await operate()).runTeardown(product, flags, host)));
 
   const cursor = program.command('cursor').description('Show or set where an incremental stream has got to');
   ofStreams(cursor, 'show', "Show each stream's cursor, as its sink has it", 'fluid cursor show bronze.orders').action(

@@ -64,6 +64,7 @@ export async function runApply(
   host: Host,
 ): Promise<number> {
   const services = await host.services();
+  if (options.follow) host.endsBySignal?.();
   if (!isDry && options.mode !== 'dry-run')
     return reportRuns(json, host, (live) => apply(target, { ...options, ...live }, services));
   const made = await dryRun(target, { ...options, signal: host.signal }, services);

@@ -1,4 +1,4 @@
-// `cursor`, `dlq` and `runs replay`.
+// `cursor`, `dlq`, `runs replay` and `teardown`.
 
 import type { RunOptions } from '../app/apply/job.js';
 import { setCursor, showCursors } from '../app/operate/cursors.js';
@@ -6,12 +6,13 @@ import { type DlqListOptions, listDlq } from '../app/operate/dlq.js';
 import { type DlqReplayOptions, replayDlq } from '../app/operate/dlq-replay.js';
 import type { StreamOptions } from '../app/operate/open-product.js';
 import { replayRun } from '../app/operate/replay-run.js';
+import { type TeardownOptions, teardown } from '../app/operate/teardown.js';
 import { FluidError } from '../core/diagnostics/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderCursors, renderDlq } from '../report/operate.js';
 import { printable } from '../report/summary.js';
 import type { Host } from './host.js';
-import { reportRuns } from './landing.js';
+import { printRuns, reportRuns } from './landing.js';
 
 type Flags<Options> = Options & { readonly json?: boolean };
 
@@ -23,6 +24,17 @@ export async function runReplay(
   return reportRuns(json, host, async (live) =>
     replayRun(product, runId, { ...options, ...live }, await host.services()),
   );
+}
+
+export async function runTeardown(
+  product: string,
+  { json, ...options }: Flags<TeardownOptions>,
+  host: Host,
+): Promise<number> {
+  const result = await teardown(product, { ...options, signal: host.signal }, await host.services());
+  const lines = result.removed.map((thing) => `Removed ${printable(thing)}.\n`).join('');
+  if (!json) host.stdout.stream.write(lines || (result.exitCode === 0 ? 'Nothing was left to remove.\n' : ''));
+  return json || result.exitCode !== 0 ? printRuns(result, json, host) : 0;
 }
 
 export async function runCursorShow(

@@ -3,7 +3,13 @@ import type { Json } from '../core/model/recipe.js';
 /** A small source that a runner can read, and that does not change while the suite runs. */
 export interface RunnerFixture {
   /** The build's `source`, as a contract has it. Its `kind` is by default the runner's name. */
-  readonly source: Readonly<Record<string, Json>>;
+  readonly source?: Readonly<Record<string, Json>> | undefined;
+  /** The block under `properties` that bears the engine's name. */
+  readonly options?: Readonly<Record<string, Json>> | undefined;
+  /** Keys of the build, over those of the acquisition. For a runner of code: `pattern`, `engine` and `properties`. */
+  readonly build?: Readonly<Record<string, Json>> | undefined;
+  /** For an engine that writes in place: the expose's binding, in which `check` must be able to find the rows. */
+  readonly binding?: Readonly<Record<string, Json>> | undefined;
   /** The expose's columns, as a FLUID contract has them. */
   readonly schema: readonly Readonly<Record<string, Json>>[];
   /** The rows that must land, in any order. Each value is compared as the text that DuckDB prints for it. */

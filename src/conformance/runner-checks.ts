@@ -163,6 +163,7 @@ export const RUNNER_CHECKS: Readonly<Record<string, (runner: Runner, inTrial: In
         if (!mayLose) await holdsTheRows(trial);
         return count.deliveries;
       });
+    if (await inTrial((trial) => trial.writesInPlace())) return;
     const deliveries = await tryFailing(0);
     assert.ok(deliveries > 0, 'The runner delivered nothing.');
     for (const failing of new Set([1, Math.ceil(deliveries / 2), deliveries])) await tryFailing(failing);

@@ -9,14 +9,14 @@ import { apply, build } from '../app/apply/apply.js';
 import { openJob } from '../app/apply/job.js';
 import { plan } from '../app/apply/plan.js';
 import { runBuild, withProductState } from '../app/apply/run-build.js';
+import { openUpstream } from '../app/apply/sql-inputs.js';
 import { runsStatus } from '../app/runs/runs.js';
 import type { Services } from '../app/services.js';
 import { stateAddress } from '../app/state.js';
 import type { LineageEvent } from '../core/model/lineage.js';
 import type { Plan } from '../core/model/plan.js';
 import type { Run } from '../core/model/run.js';
-import { globFor } from '../core/sql/duckdb/glob.js';
-import { cast, join as joinSql, name, sql, text } from '../core/sql/sql.js';
+import { cast, join as joinSql, name, sql } from '../core/sql/sql.js';
 import { createServices } from '../wiring.js';
 import type { RunnerFixture } from './fixture.js';
 
@@ -32,23 +32,33 @@ export interface Trial {
   replay(of: Run, instead?: Partial<Runner>): Promise<Run>;
   /** What `fluid runs status` would print. */
   status(): Promise<string>;
+  /** Whether the engine writes the expose itself. */
+  writesInPlace(): Promise<boolean>;
   /** As sorted lines of JSON, to be held against `expected`. */
   landed(): Promise<string[]>;
   readonly expected: readonly string[];
 }
 
-function contractFor(runner: Runner, { source, schema }: RunnerFixture): unknown {
+function contractFor(
+  runner: Runner,
+  { source = {}, schema, options, build: own, binding: bound }: RunnerFixture,
+): unknown {
   const kind = source.kind ?? runner.name;
   const guarantee = GUARANTEES.find((each) => runner.declaredCapabilities.includes(each));
-  const properties = { source: { ...source, kind }, delivery: { guarantee } };
-  const binding = { platform: 'local', format: 'parquet', location: { path: OUTPUT } };
+  const properties = {
+    source: { ...source, kind },
+    delivery: { guarantee },
+    ...(options && { [runner.name]: options }),
+  };
+  const engine = kind === runner.name && !options ? 'custom' : runner.name;
+  const binding = bound ?? { platform: 'local', format: 'parquet', location: { path: OUTPUT } };
   return {
     fluidVersion: '0.7.6',
     kind: 'DataProduct',
     id: 'conformance',
     name: 'Conformance',
     metadata: { owner: { team: 'conformance' } },
-    builds: [{ id: 'load', pattern: 'acquisition', engine: kind === runner.name ? 'custom' : runner.name, properties }],
+    builds: [{ id: 'load', pattern: 'acquisition', engine, properties, ...own }],
     exposes: [{ exposeId: 'rows', kind: 'table', binding, contract: { schema } }],
   };
 }
@@ -66,6 +76,8 @@ function trialIn(cwd: string, runner: Runner, fixture: RunnerFixture): Trial {
       name: runner.name,
       declaredCapabilities: runner.declaredCapabilities,
       declaredModes: runner.declaredModes,
+      declaredOptions: runner.declaredOptions,
+      runsCode: runner.runsCode,
       plan: (context) => runner.plan(context),
       run: (context) => runner.run(context),
       replay: (context, runId) => runner.replay(context, runId),
@@ -101,13 +113,28 @@ function trialIn(cwd: string, runner: Runner, fixture: RunnerFixture): Trial {
       );
     },
     status: async () => JSON.stringify(await runsStatus(CONTRACT, {}, servicesWith())),
+    writesInPlace: async () =>
+      (await openJob(CONTRACT, {}, true, servicesWith())).cookbook.recipes.some(({ writesInPlace }) => writesInPlace),
     async landed() {
-      const { files, openWorkbench } = servicesWith();
-      if (!(await files.kindOf(OUTPUT))) return [];
-      const bench = await openWorkbench({});
-      const values = joinSql(columns.map((column) => cast(name(column), 'text')));
-      const reading = bench.rows(sql`SELECT ${values} FROM read_parquet(${text(globFor(join(cwd, OUTPUT)))})`);
-      return spelled(await reading.finally(() => bench.close()));
+      const services = servicesWith();
+      const { contract, plugins } = await openJob(CONTRACT, {}, true, services);
+      const [dataset] = contract.datasets;
+      if (dataset === undefined || !(fixture.binding || (await services.files.kindOf(OUTPUT)))) return [];
+      const bench = await services.openWorkbench({});
+      try {
+        const reader = {
+          bench,
+          services,
+          plugins,
+          signal: new AbortController().signal,
+          journal: { inputs: new Map() },
+        };
+        const rows = await openUpstream(reader, { contract, dataset, env: undefined });
+        const values = joinSql(columns.map((column) => cast(name(column), 'text')));
+        return spelled(await bench.rows(sql`SELECT ${values} FROM ${rows}`));
+      } finally {
+        await bench.close();
+      }
     },
   };
 }

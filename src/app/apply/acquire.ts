@@ -1,24 +1,25 @@
-// Runs a build's runner, and takes what it delivers to the write path.
-import type { RunContext, Runner, RunResult, Stream } from '../../api/runner.js';
+// Takes what a build's runner delivers to the write path.
+import type { Stream } from '../../api/runner.js';
 import { suggest } from '../../core/diagnostics/closest.js';
 import { FluidError, interrupted } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
-import type { Acquiring } from '../../core/model/recipe.js';
 import { openPart } from './delivery.js';
-import { lineageName } from './destination.js';
-import type { Attempt } from './job.js';
+import { drive, requireTestsPassed } from './drive.js';
+import { sliceOfFollowing } from './follow.js';
+import { type Attempt, acquiringOf, type Driven } from './job.js';
 import { type Landing, withLandings } from './landing.js';
-import { runnerOf, streamsOf } from './preflight.js';
-import { baseContext, type FoundSources, streamOf } from './run-context.js';
+import { streamsOf } from './preflight.js';
+import { type FoundSources, streamOf } from './run-context.js';
 
 function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'checkpoint'> {
   const {
     cursor,
     replaces,
-    attempt: { intent },
+    attempt: { intent, recipe },
   } = landing;
   const { from, to } = landing.windowOf(name) ?? {};
-  const window = cursor && { field: cursor.landed.name, kind: cursor.kind, from, to };
+  const looksBack = intent.kind !== 'load' || acquiringOf(recipe)?.lateness !== undefined;
+  const window = cursor && { field: cursor.landed.name, kind: cursor.kind, from, to, looksBack };
   if (replaces || cursor?.readsAll || intent.kind === 'backfill') return { window, checkpoint: undefined };
   const replayed = intent.kind === 'replay' ? intent.of.streams.find((each) => each.name === name) : undefined;
   return {
@@ -28,23 +29,8 @@ function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'check
   };
 }
 
-/** Rejects when the signal aborts, though the work may not have stopped. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(interrupted());
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
-
-async function drive(
-  attempt: Attempt,
-  acquiring: Acquiring,
-  runner: Runner,
-  landings: ReadonlyMap<Dataset, Landing>,
-): Promise<void> {
-  const { journal, bench, services, recipe, intent, signal } = attempt;
+async function feed(attempt: Attempt, work: Driven, landings: ReadonlyMap<Dataset, Landing>): Promise<void> {
+  const { journal, bench, services, recipe, intent } = attempt;
   const byStream = new Map(
     [...streamsOf(recipe)].flatMap(([dataset, names]) =>
       names.flatMap((name) =>
@@ -58,20 +44,18 @@ async function drive(
     if (landing) return landing;
     throw new FluidError(
       'invalid-plugin',
-      `The runner ${runner.name} delivered to "${stream}", which is no stream of ${recipe.id}. ${suggest(stream, [...byStream.keys()])}`,
+      `The runner delivered to "${stream}", which is no stream of ${recipe.id}. ${suggest(stream, [...byStream.keys()])}`,
     );
   }
 
   // Deliveries go one at a time, and none follows one that failed, whatever the runner does with the rejection.
   let queue: Promise<void> = Promise.resolve();
   let isOver = false;
-  const context: RunContext = {
-    ...baseContext(attempt, acquiring, signal, found, (message) => journal.warn(message)),
-    runId: journal.id,
-    streams: [...byStream].map(([name, landing]) => streamOf(acquiring, name, landing.dataset, placeOf(landing, name))),
-    scratchPath: bench.scratchPath,
-    log: (level, message) =>
-      level === 'warn' ? journal.warn(message, 'worker') : journal.log(level, message, 'worker'),
+  const slice = sliceOfFollowing(attempt);
+  const result = await drive(attempt, work, {
+    found,
+    follow: slice?.signal,
+    streams: [...byStream].map(([name, landing]) => streamOf(attempt, name, landing.dataset, placeOf(landing, name))),
     fieldsOf: async (stream, rows) => [
       ...(await openPart(stream, rows, undefined, { bench, services, found, dataset: landingOf(stream).dataset }))
         .fields,
@@ -82,43 +66,26 @@ async function drive(
         const landing = landingOf(stream);
         const part = await openPart(stream, rows, checkpoint, { bench, services, found, dataset: landing.dataset });
         const input = journal.inputs.get(stream);
-        if (input && acquiring.hooks.includes('emit_lineage_input') && part.fields.length > 0)
+        if (input && acquiringOf(recipe)?.hooks.includes('emit_lineage_input') && part.fields.length > 0)
           journal.inputs.set(stream, { ...input, fields: part.fields });
         await landing.add(part);
+        await slice?.delivered();
       });
       queue.catch(() => {});
       return queue;
     },
-  };
-
-  async function call(): Promise<RunResult> {
-    for (const { stream, from, dataset } of (await runner.plan(context)).reads) {
-      const location =
-        acquiring.source.type.match(/^(file|local|filesystem)$/) && !from.includes('://')
-          ? await context.resolvePath(from)
-          : from;
-      journal.inputs.set(stream, dataset ?? lineageName(location));
-      journal.log('info', `Reading ${stream} from ${from}.`);
-    }
-    return intent.kind === 'replay' ? runner.replay(context, intent.of.run_id) : runner.run(context);
-  }
-  const outcome = await unlessAborted(call(), signal).catch((error: unknown) => ({ thrown: error }));
-  isOver = true;
-  await queue;
-  const isForeign = attempt.plugins.runners.get(runner.name) === runner;
-  const failed = (why: unknown, cause?: unknown): FluidError =>
-    new FluidError('runner-failed', `The runner ${runner.name} failed: ${why instanceof Error ? why.message : why}`, {
-      cause,
-    });
-  if (outcome && 'thrown' in outcome)
-    throw isForeign && !(outcome.thrown instanceof FluidError)
-      ? failed(outcome.thrown, outcome.thrown)
-      : outcome.thrown;
-  if (outcome?.state !== 'succeeded') throw failed(outcome?.error ?? 'It did not say that it succeeded.');
+    settle() {
+      isOver = true;
+      slice?.end();
+      return queue;
+    },
+  });
+  if (intent.kind === 'teardown') return;
+  const waits = [...landings.values()].every(({ replaces }) => replaces);
+  requireTestsPassed(result, waits ? 'Nothing was published.' : 'The rows have landed.');
   for (const landing of landings.values()) await landing.finish();
 }
 
-export async function acquire(attempt: Attempt, acquiring: Acquiring): Promise<void> {
-  const runner = await runnerOf(attempt, attempt.recipe, acquiring);
-  await withLandings(attempt, streamsOf(attempt.recipe), (landings) => drive(attempt, acquiring, runner, landings));
+export function acquire(attempt: Attempt, work: Driven): Promise<void> {
+  return withLandings(attempt, streamsOf(attempt.recipe), (landings) => feed(attempt, work, landings));
 }

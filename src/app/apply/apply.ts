@@ -8,8 +8,10 @@ import { totalsOf } from '../../core/runs/tally.js';
 import type { Services } from '../services.js';
 import { stateAddress } from '../state.js';
 import { acquire } from './acquire.js';
+import { findUpstreams } from './consumes.js';
 import { destinationOf } from './destination.js';
-import { type Attempt, type Job, modeOf, openJob, refuseLoad, type StatefulJob } from './job.js';
+import { followedBuild } from './follow.js';
+import { type Attempt, type Job, modeOf, movesRows, openJob, refuseLoad, type StatefulJob } from './job.js';
 import { requireOwnFiles } from './outputs.js';
 import { runPipeline } from './pipeline/run-pipeline.js';
 import { planOf } from './plan.js';
@@ -18,6 +20,7 @@ import { runBuild, skipBuild, withProductState } from './run-build.js';
 import { runSqlBuild } from './sql-build.js';
 import { needsOf, type PlanOptions, type Steps, stepsOf } from './steps.js';
 import { contractOf, optionsOf, parsePlan, requireFresh, requireUnedited } from './stored-plan.js';
+import { writeInPlace } from './write-in-place.js';
 
 /** Each has a flag of the same name. */
 export interface ApplyOptions extends Omit<PlanOptions, 'plugins'> {
@@ -25,6 +28,8 @@ export interface ApplyOptions extends Omit<PlanOptions, 'plugins'> {
   readonly yes?: boolean | undefined;
   /** Starts no build after one has failed. */
   readonly failFast?: boolean | undefined;
+  /** Lands a streaming or cdc source until `signal` aborts, which then ends the last run well. */
+  readonly follow?: boolean | undefined;
 }
 
 export async function build(attempt: Attempt): Promise<void> {
@@ -32,7 +37,10 @@ export async function build(attempt: Attempt): Promise<void> {
   if (work.is === 'unsupported') throw new TypeError('A build that cannot run passed its preflight.');
   await requireOwnFiles(attempt, work.is === 'acquisition' ? [work.source.path ?? []].flat() : []);
   if (work.is === 'sql') return runSqlBuild(attempt, work);
-  return work.pipeline ? runPipeline(attempt, work, work.pipeline) : acquire(attempt, work);
+  if (work.is === 'acquisition' && work.pipeline) return runPipeline(attempt, work, work.pipeline);
+  const consumes = work.is === 'program' && movesRows(attempt.intent);
+  const ready = consumes ? { ...attempt, upstreams: await findUpstreams(attempt, () => false) } : attempt;
+  return attempt.recipe.writesInPlace ? writeInPlace(ready, work) : acquire(ready, work);
 }
 
 /** The first run that failed, or else the last, with the counts of all. */
@@ -62,6 +70,8 @@ export function resultOf(runs: readonly Run[], unenforced: readonly Unenforced[]
 
 /** Why an expose that no build writes is not created either, if it is not. */
 function whyLeftAlone(job: Job, { mode }: Steps, dataset: Dataset): string | undefined {
+  const maker = job.cookbook.recipes.find(({ outputs, writesInPlace }) => writesInPlace && outputs.includes(dataset));
+  if (maker) return `${dataset.name} is left to ${maker.engine}, which creates it.`;
   if (mode === 'create-only') return undefined;
   try {
     return destinationOf(job, dataset).kind === 'files'
@@ -116,6 +126,15 @@ async function walk(
   return runs;
 }
 
+async function follow(job: StatefulJob, recipe: Recipe, expected: Attempt['expected']): Promise<Run[]> {
+  const { signal: followsUntil = new AbortController().signal, ...options } = job.options;
+  const following = { ...job, options: { ...options, followsUntil } };
+  const runs: Run[] = [];
+  do runs.push(await runBuild(following, { recipe, intent: { kind: 'load' }, expected, work: build }));
+  while (runs.at(-1)?.state === 'succeeded' && !followsUntil.aborted);
+  return runs;
+}
+
 async function open(target: string | Plan, given: ApplyOptions, services: Services) {
   const file = typeof target === 'string' ? target : undefined;
   const isFile = file !== undefined && (await services.files.kindOf(file)) === 'file';
@@ -159,9 +178,12 @@ export async function apply(target: string | Plan, given: ApplyOptions, services
       'usage',
       `${job.contract.source.file} has no build, so there is nothing to apply. ${unenforced.map(({ reason }) => reason).join(' ')}`,
     );
+  const followed = given.follow ? followedBuild(steps) : undefined;
   const address = await stateAddress(job.contract.source.file, options, services);
   return resultOf(
-    await withProductState(job, address, (stateful) => walk(stateful, steps, created, options, expected)),
+    await withProductState(job, address, (stateful) =>
+      followed ? follow(stateful, followed, expected) : walk(stateful, steps, created, options, expected),
+    ),
     unenforced,
   );
 }

@@ -66,7 +66,9 @@ async function resolve(
 /** When `apply` last loaded it, if that is what writes it. */
 async function loadedAt(attempt: Attempt, { contract, dataset, env }: Upstream): Promise<string | null | undefined> {
   const cookbook = readCookbook(contract, attempt.services.variables, env);
-  const recipe = cookbook.recipes.find(({ outputs, work }) => outputs.includes(dataset) && work.is !== 'unsupported');
+  const recipe = cookbook.recipes.find(
+    ({ outputs, work, writesInPlace }) => outputs.includes(dataset) && work.is !== 'unsupported' && !writesInPlace,
+  );
   const kind = dataset.binding && knownKindOf(dataset.binding);
   if (recipe === undefined || kind === undefined || kind === 'athena' || kind === 'trino') return undefined;
   const sink = await destinationOf({ ...attempt, contract, cookbook }, dataset, recipe).connect(

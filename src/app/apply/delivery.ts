@@ -18,7 +18,7 @@ import type { Check, Controls } from '../../core/runs/staging.js';
 import type { Counts } from '../../core/runs/tally.js';
 import { duckdbType } from '../../core/sql/duckdb/types.js';
 import type { Source } from '../../core/sql/source.js';
-import { cast, integer, isTrue, type Sql, sql, verbatim } from '../../core/sql/sql.js';
+import { cast, integer, isNotNull, isTrue, type Sql, sql, verbatim } from '../../core/sql/sql.js';
 import { settingsFor } from '../check/request.js';
 import type { Services } from '../services.js';
 import type { Staged } from './stage.js';
@@ -211,8 +211,17 @@ export async function openPart(
   checkpoint: Json | undefined,
   opening: Opening,
 ): Promise<Part> {
-  const opened = await openRows(stream, rows, opening);
-  const fields = fieldsOf(opened.source, rows.fields);
+  const { bookkeeping, deletedBy } = rows;
+  const isWanted = ({ name }: { readonly name: string }): boolean =>
+    !bookkeeping || !name.startsWith(bookkeeping) || opening.dataset.columns.some((each) => each.physicalName === name);
+  const all = await openRows(stream, rows, opening);
+  const marker = all.source.columns.find(({ name }) => name === deletedBy);
+  const opened = {
+    ...all,
+    source: bookkeeping ? { ...all.source, columns: all.source.columns.filter(isWanted) } : all.source,
+    controls: marker ? { ...all.controls, isDelete: isNotNull(cellText(marker)) } : all.controls,
+  };
+  const fields = fieldsOf(opened.source, rows.fields?.filter(isWanted));
   const source = rows.fields ? { ...opened.source, hasHeader: true } : opened.source;
   return {
     ...opened,

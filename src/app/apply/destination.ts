@@ -1,7 +1,7 @@
 // Where an expose lands, by its binding. Telling that reads no secret and contacts nothing.
 import type { FileTarget, Sink, TableTarget } from '../../api/sink.js';
 import type { Workbench } from '../../api/workbench.js';
-import { FluidError } from '../../core/diagnostics/errors.js';
+import { FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import { isOnS3, isRemoteUrl, spellTable } from '../../core/model/address.js';
 import type { Dataset } from '../../core/model/contract.js';
 import { formatOfPath } from '../../core/model/file-format.js';
@@ -60,12 +60,32 @@ export function lineageName(location: string): { namespace: string; name: string
   return { namespace, name };
 }
 
-/** `recipe` is the build that writes it, if one does. */
-export function destinationOf(
-  job: Pick<Job, 'contract' | 'cookbook' | 'plugins' | 'services'>,
-  dataset: Dataset,
-  recipe?: Recipe,
-): Destination {
+type Writer = Pick<Job, 'contract' | 'cookbook' | 'plugins' | 'services'>;
+
+/** Whether `check` can read it where it is bound. */
+export function isAuditable({ binding }: Dataset): boolean {
+  return binding !== undefined && knownKindOf(binding) !== undefined;
+}
+
+/** `recipe` is the build that writes it, if one does. An engine that writes in place may do so where we cannot. */
+export function destinationOf(job: Writer, dataset: Dataset, recipe?: Recipe): Destination {
+  try {
+    return writableDestination(job, dataset, recipe);
+  } catch (error) {
+    const { binding } = dataset;
+    if (!recipe?.writesInPlace || binding === undefined || !hasCode(error, 'unsupported-source')) throw error;
+    const parts = ['project', 'database', 'dataset', 'schema', 'table'].flatMap((key) => binding.setting(key) ?? []);
+    const name = binding.path ?? (binding.setting('table') ? parts : [...parts, dataset.physicalName]).join('.');
+    return {
+      ...{ dataset, name, kind: 'plugin', label: `${name} in ${binding.type}`, namespace: binding.type },
+      isLocal: binding.type === 'local',
+      layout: NO_LAYOUT,
+      connect: () => Promise.reject(error),
+    };
+  }
+}
+
+function writableDestination(job: Writer, dataset: Dataset, recipe: Recipe | undefined): Destination {
   const { contract, cookbook, services } = job;
   const { binding } = dataset;
   if (binding === undefined) return refuse(`${dataset.name} has no binding, so there is nowhere to write it.`);

@@ -5,10 +5,11 @@ import type { Workbench } from '../../api/workbench.js';
 import { FluidError, InvalidContractError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { Link } from '../../core/model/link.js';
-import type { Acquiring, Mode, Recipe } from '../../core/model/recipe.js';
+import type { Acquiring, Mode, Programming, Recipe } from '../../core/model/recipe.js';
 import type { ProductKey, Run, RunKind } from '../../core/model/run.js';
 import type { Table } from '../../core/runs/operations.js';
 import type { Sql } from '../../core/sql/sql.js';
+import type { Upstream } from '../check/locate-link.js';
 import { checkMemoryLimit } from '../check/request.js';
 import { loadContract } from '../load-contract.js';
 import { loadPlugins, NO_PLUGINS, type Registrations } from '../plugins.js';
@@ -47,7 +48,8 @@ export interface Job extends Overridden {
   readonly key: ProductKey;
   readonly project: Project;
   readonly plugins: Registrations;
-  readonly options: RunOptions;
+  /** `followsUntil` aborts when `--follow` is to end. */
+  readonly options: RunOptions & { readonly followsUntil?: AbortSignal | undefined };
   readonly services: Services;
 }
 
@@ -59,9 +61,14 @@ export interface StatefulJob extends Job {
 
 /** What a run is for. */
 export type Intent =
-  | { readonly kind: Exclude<RunKind, 'backfill' | 'replay'> }
+  | { readonly kind: Exclude<RunKind, 'backfill' | 'replay' | 'teardown'> }
+  /** The run adds the name of each thing that it has removed. */
+  | { readonly kind: 'teardown'; readonly removed: string[] }
   | { readonly kind: 'backfill'; readonly from: string | undefined; readonly to: string | undefined }
   | { readonly kind: 'replay'; readonly of: Run };
+
+/** The work that a runner does. */
+export type Driven = Acquiring | Programming;
 
 /** A build that has passed its preflight. */
 export interface Cleared extends Job {
@@ -81,6 +88,8 @@ export interface Attempt extends StatefulJob, Cleared {
   readonly outputs: Map<'good' | 'bad', Sql>;
   /** The links that are open on the workbench. */
   readonly links: Map<Link, Table>;
+  /** For a build of code: what the product consumes, held to its conditions. */
+  readonly upstreams?: readonly Upstream[] | undefined;
   /** By expose, the last commit that the plan saw, until a run has found it so. */
   readonly expected: Map<string, string | null>;
 }
@@ -138,6 +147,10 @@ export function isReplacing(recipe: Recipe, { kind }: Intent): boolean {
 /** What a stream's place is filed under in a commit. */
 export function placeKey({ id }: Recipe, stream: string): string {
   return `${id}/${stream}`;
+}
+
+export function movesRows({ kind }: Intent): boolean {
+  return kind !== 'cursor_set' && kind !== 'provision' && kind !== 'teardown';
 }
 
 export function refuseLoad(message: string): never {

@@ -30,6 +30,8 @@ export class Journal {
   /** By expose, the figures of its last audited draft, which join its history if that is published. */
   readonly profiles = new Map<string, Profile>();
   attempts = 0;
+  /** What a program had logged when the attempt was stopped, as the end of a message. */
+  lastWords = '';
   catalogs: readonly string[] | undefined;
   /** What the build had used of its month before this run. */
   earlierUsage: Usage | undefined;
@@ -92,7 +94,7 @@ export class Journal {
         duration_seconds: this.seconds,
         landed: {
           mode: modeOf(this.#recipe),
-          rows_from: acquiring?.source.type ?? 'sql',
+          rows_from: acquiring?.source.type ?? (this.#recipe.work.is === 'program' ? engine : 'sql'),
           destinations: [...this.destinations],
         },
         chargeback: acquiring?.chargeback ?? {},

@@ -9,7 +9,7 @@ import { commitParts } from './commit.js';
 import { emptyPart, type Part } from './delivery.js';
 import type { Destination } from './destination.js';
 import { prepareHooks } from './hooks.js';
-import { type Attempt, isReplacing, modeOf, placeKey } from './job.js';
+import { type Attempt, isReplacing, modeOf, movesRows, placeKey } from './job.js';
 import { type CursorColumn, cursorAt, cursorColumn, windowOf } from './places.js';
 import { reconcile } from './reconcile.js';
 import { holdToHistory } from './watch.js';
@@ -54,8 +54,7 @@ export class Landing {
   static async open(attempt: Attempt, dataset: Dataset, streams: readonly string[]): Promise<Landing> {
     const destination = attempt.destinations.get(dataset);
     if (destination === undefined) throw new TypeError(`${dataset.name} is no output of ${attempt.recipe.id}.`);
-    const isLoading = attempt.intent.kind !== 'cursor_set' && attempt.intent.kind !== 'provision';
-    const hooks = isLoading ? await prepareHooks(attempt, dataset) : [];
+    const hooks = movesRows(attempt.intent) ? await prepareHooks(attempt, dataset) : [];
     const sink = await destination.connect(attempt.bench, attempt.signal);
     try {
       const landing = new Landing(

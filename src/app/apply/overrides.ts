@@ -36,16 +36,20 @@ function only<Item>(items: readonly Item[], flag: string, noun: string): Item {
 function reading(recipe: Recipe, source: string, services: Services): Recipe {
   const { work } = recipe;
   if (work.is === 'unsupported') return recipe;
-  if (work.is === 'sql')
-    throw new FluidError('usage', `--source cannot stand for the inputs of ${recipe.id}, which is SQL.`);
+  if (work.is !== 'acquisition')
+    throw new FluidError(
+      'usage',
+      `--source cannot stand for the inputs of ${recipe.id}, which is ${work.is === 'sql' ? 'SQL' : 'code'}.`,
+    );
   const settings = { ...work.source.settings, format: formatOfPath(source) ? undefined : work.source.settings.format };
   const files = filesAt(source, only(recipe.outputs, '--source', 'dataset'), settings, services);
   const pipeline = work.pipeline && { ...work.pipeline, table: undefined };
   return {
     ...recipe,
     engine: 'duckdb',
+    writesInPlace: false,
     unsetVariables: [],
-    work: { ...work, source: { ...files, type: 'filesystem' }, streams: [], pipeline },
+    work: { ...work, source: { ...files, type: 'filesystem' }, streams: [], engineOptions: null, pipeline },
   };
 }
 

@@ -1,6 +1,7 @@
 // The actions of a plan: one for each expose, and one for each build.
 import type { RunContext } from '../../api/runner.js';
 import type { Holding } from '../../api/sink.js';
+import type { Tools } from '../../api/tools.js';
 import type { Dataset } from '../../core/model/contract.js';
 import type { BuildAction, ProvisionAction } from '../../core/model/plan.js';
 import { isMerging, type Recipe } from '../../core/model/recipe.js';
@@ -36,7 +37,9 @@ export async function provision(
   const action_id = `provision_${dataset.name}`;
   const recipe = job.cookbook.recipes.find(({ outputs }) => outputs.includes(dataset));
   const destination = await survey.unless(action_id, async () => destinationOf(job, dataset, recipe));
-  const holding = destination && (await survey.unless(action_id, () => inspect(destination)));
+  const holding = recipe?.writesInPlace
+    ? undefined
+    : destination && (await survey.unless(action_id, () => inspect(destination)));
   survey.holdings.set(dataset, holding);
   const held = holding?.commit?.columns ?? holding?.columns;
   const isRebuilt = recipe !== undefined && steps.builds.includes(recipe);
@@ -82,8 +85,8 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
   const { work } = recipe;
   const cleared = await preflight(job, recipe, steps.intent);
   for (const { message, isStrict } of sovereigntyObjections(cleared, job.contract)) if (isStrict) refuseLoad(message);
-  if (work.is !== 'acquisition') {
-    const consumed = job.cookbook.consumes.map(({ product, expose }) => `${expose} of ${product}`);
+  const consumed = job.cookbook.consumes.map(({ product, expose }) => `${expose} of ${product}`);
+  if (work.is === 'sql' || work.is === 'unsupported') {
     return (work.is === 'sql' ? work.stages : []).flatMap(({ name, written, inputs }, index) =>
       [
         ...(index === 0 ? consumed : []),
@@ -92,7 +95,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
       ].map((from) => ({ stream: name, from, since: null })),
     );
   }
-  if (work.pipeline) {
+  if (work.is === 'acquisition' && work.pipeline) {
     const places = [
       work.pipeline.table?.to ?? ({ is: 'files', server: work.source } as const),
       ...(job.contract.links ?? []).map(({ to }) => to),
@@ -110,17 +113,30 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
       const { from, to } = cursor
         ? windowOf({ recipe, intent: steps.intent }, cursor, name, cursorAt(place, cursor))
         : { from: undefined, to: undefined };
-      return streamOf(work, name, dataset, {
+      return streamOf(cleared, name, dataset, {
         window: cursor && { field: cursor.landed.name, kind: cursor.kind, from, to },
         checkpoint: undefined,
       });
     }),
   );
   const forbidden = (): never => refuseLoad('A runner may neither read nor land rows while it plans.');
-  const base = baseContext(cleared, work, job.options.signal ?? new AbortController().signal, new Map(), () => {});
+  const runner = await runnerOf(job, recipe, work);
+  const tools: Tools = {
+    ...{ runProgram: forbidden, runToEnd: forbidden, privateFile: forbidden, request: forbidden },
+    ...{ secret: forbidden, reveal: forbidden, sleep: forbidden, conceal: () => {} },
+    variable: (name) => recipe.environment?.[name] ?? job.services.variables[name],
+  };
+  const signal = job.options.signal ?? new AbortController().signal;
+  const means = { runner, tools, signal, found: new Map(), warn: () => {} };
+  const base = baseContext({ ...cleared, intent: steps.intent }, work, means);
   const context: RunContext = {
     ...base,
-    source: { ...base.source, login: forbidden },
+    source: { ...base.source, login: forbidden, connection: forbidden },
+    deployment: { ...base.deployment, server: forbidden },
+    code: work.is === 'program' ? { ...work, inputs: forbidden } : undefined,
+    follow: undefined,
+    verifyImage: forbidden,
+    report: () => {},
     runId: 'plan',
     streams,
     findFiles: forbidden,
@@ -129,8 +145,10 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
     land: forbidden,
     log: () => {},
   };
-  const { reads } = await (await runnerOf(job, recipe, work)).plan(context);
-  return reads.map(({ stream, from }) => ({
+  const given =
+    work.is === 'program' ? [...consumed, ...work.inputs.map(({ server }) => server.address.path ?? '')] : [];
+  const { reads } = await runner.plan(context);
+  return [...reads, ...given.map((from) => ({ stream: recipe.id, from }))].map(({ stream, from }) => ({
     stream,
     from: withoutSecrets(from),
     since: streams.find(({ name }) => name === stream)?.window?.from ?? null,

@@ -3,37 +3,64 @@
 import type { Runner } from '../../api/runner.js';
 import { asFinding, FluidError } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
-import type { Acquiring, Recipe } from '../../core/model/recipe.js';
+import type { Recipe } from '../../core/model/recipe.js';
+import { RUNNERS } from '../../core/model/runners.js';
 import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
 import { alertFiles } from './alerts.js';
-import { type Destination, destinationOf, liesAt } from './destination.js';
+import { deploymentModeOf } from './deployment.js';
+import { type Destination, destinationOf, isAuditable, liesAt } from './destination.js';
 import { tokenizedColumns } from './hooks.js';
-import { type Cleared, type Intent, type Job, modeOf, refuseLoad } from './job.js';
+import { acquiringOf, type Cleared, type Driven, type Intent, type Job, modeOf, refuseLoad } from './job.js';
 import { cursorColumn, windowOf } from './places.js';
+import { optionsOf } from './run-context.js';
 import { requireStreamsApart } from './shared-append.js';
 import { requireMissingKnowable } from './soft-delete.js';
 
 /** A plugin's runner comes before a built-in one. */
-export async function runnerOf(
-  { plugins, services, project }: Job,
-  { engine }: Recipe,
-  { source, capabilities, mode, guarantee }: Acquiring,
-): Promise<Runner> {
-  const name = engine === 'custom' ? source.type : engine;
+export async function runnerOf({ plugins, services, project }: Job, { engine }: Recipe, work: Driven): Promise<Runner> {
+  const isCode = work.is === 'program';
+  const name = isCode ? work.runner : engine === 'custom' ? work.source.type : engine;
   const runner = plugins.runners.get(name) ?? (await services.openRunner(name));
-  if (runner === undefined) {
+  if (runner === undefined || (runner.runsCode ?? false) !== isCode) {
     const advice =
       project.config.plugins.length > 0 && !plugins.areLoaded
         ? 'If a plugin has it, add --plugins.'
-        : 'The built-in one is duckdb, and a plugin in fluid.config.yaml can add others.';
-    throw new FluidError('unsupported-source', `There is no runner called ${name}. ${advice}`);
+        : `The built-in ones are ${listed(
+            RUNNERS.map((each) => each.name),
+            10,
+          )}, and a plugin in fluid.config.yaml can add others.`;
+    throw new FluidError(
+      'unsupported-source',
+      `There is no runner called ${name}${runner ? ' for this pattern' : ''}. ${advice}`,
+    );
   }
-  const lacking = [...new Set([...capabilities, mode, guarantee])].filter(
+  const lacking = [...new Set(isCode ? [] : [...work.capabilities, work.mode, work.guarantee])].filter(
     (each) => !runner.declaredCapabilities.some((able) => able === each),
   );
   if (lacking.length > 0) refuseLoad(`The runner ${name} cannot do ${listed(lacking)}.`);
+  const mode = deploymentModeOf(runner, optionsOf(work));
+  if (!runner.declaredModes.includes(mode))
+    refuseLoad(`The runner ${name} cannot be deployed as ${mode}. It can as ${listed(runner.declaredModes)}.`);
   return runner;
+}
+
+/** What is promised of rows that never pass through us cannot be kept. */
+function requireFitToWriteInPlace({ options }: Job, recipe: Recipe, { kind }: Intent): void {
+  const how = `${recipe.engine} writes in place`;
+  if (acquiringOf(recipe)?.hooks.includes('tokenize_pii'))
+    refuseLoad(`${how}, so tokenize_pii could not keep personal data out. Nothing was started.`);
+  if (kind === 'backfill' || options.outputGood !== undefined || options.outputBad !== undefined)
+    throw new FluidError(
+      'usage',
+      `${how}, so --from, --to, --output-good and --output-bad cannot act on ${recipe.id}.`,
+    );
+  const blind = recipe.outputs.find((dataset) => !isAuditable(dataset));
+  if (blind && !options.allowNotRun && kind !== 'teardown')
+    throw new FluidError(
+      'unsupported-source',
+      `${how}, and ${blind.name} is bound to ${blind.binding?.type ?? 'nothing'}, where it cannot be audited. To build it all the same, add --allow-not-run.`,
+    );
 }
 
 /** The streams that feed each output. One goes to the expose or the table of its name, or else to a lone output. */
@@ -100,7 +127,8 @@ export async function preflight<Own extends Job>(job: Own, recipe: Recipe, inten
   if (work.is === 'unsupported') throw new FluidError('unsupported-source', work.reason);
   if (unsetVariables.length > 0)
     throw new FluidError('unset-variable', `In "${recipe.id}", ${describeUnset(unsetVariables)}`);
-  if (work.is === 'acquisition' && ['load', 'full_refresh', 'backfill', 'replay'].includes(intent.kind))
+  if (recipe.writesInPlace) requireFitToWriteInPlace(job, recipe, intent);
+  if (work.is !== 'sql' && ['load', 'full_refresh', 'backfill', 'replay'].includes(intent.kind))
     await runnerOf(job, recipe, work);
   const destinations = new Map<Dataset, Destination>();
   for (const [dataset, streams] of streamsOf(recipe)) {

@@ -13,7 +13,16 @@ import { MAX_MILLISECONDS, withinSpan } from '../connect/deadline.js';
 import { withState } from '../state.js';
 import { sendAlert } from './alerts.js';
 import { registerInCatalogs, unservedCatalogs } from './catalogs.js';
-import { type Attempt, acquiringOf, type Cleared, type Intent, type Job, refuseLoad, type StatefulJob } from './job.js';
+import {
+  type Attempt,
+  acquiringOf,
+  type Cleared,
+  type Intent,
+  type Job,
+  movesRows,
+  refuseLoad,
+  type StatefulJob,
+} from './job.js';
 import { Journal } from './journal.js';
 import { emitLineage } from './lineage.js';
 import { preflight } from './preflight.js';
@@ -28,8 +37,6 @@ export interface Errand {
   readonly expected?: Attempt['expected'] | undefined;
   work(attempt: Attempt): Promise<void>;
 }
-
-const movesRows = ({ kind }: Intent): boolean => kind !== 'cursor_set' && kind !== 'provision';
 
 export function withProductState<T>(
   job: Job,
@@ -91,6 +98,8 @@ async function tryOnce(
       ? withinSpan(timeout, `${recipe.id} ran past its timeout of ${timeout.text}`, signal, within)
       : within(signal));
   } catch (error) {
+    if (hasCode(error, 'timeout')) error.message += journal.lastWords;
+    journal.lastWords = '';
     throw hasCode(error, 'interrupted') && lock.signal.aborted && !options.signal?.aborted ? lock.signal.reason : error;
   }
 }

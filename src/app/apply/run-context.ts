@@ -1,36 +1,49 @@
 // What a runner is given, but for the way to land rows.
 
-import type { RunContext, SourceFile, Stream } from '../../api/runner.js';
+import type { RunContext, Runner, SourceFile, Stream } from '../../api/runner.js';
+import type { Tools } from '../../api/tools.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import { isOnS3 } from '../../core/model/address.js';
 import { type Dataset, primaryKeyOf } from '../../core/model/contract.js';
-import type { Acquiring } from '../../core/model/recipe.js';
-import { withoutSecrets } from '../../core/model/secrets.js';
+import type { Json } from '../../core/model/recipe.js';
 import type { Server } from '../../core/model/server.js';
 import { listed } from '../../core/model/wording.js';
 import { findFiles } from '../check/find-files.js';
 import { storeAddress } from '../connect/addresses.js';
-import { loginFor } from '../connect/login.js';
 import { alertFiles } from './alerts.js';
 import type { Opening } from './delivery.js';
+import { deploymentOf } from './deployment.js';
 import { liesAt } from './destination.js';
 import { dlqFolder } from './dlq-files.js';
-import type { Cleared, Job } from './job.js';
+import { acquiringOf, type Cleared, type Driven, type Intent, type Job, modeOf } from './job.js';
+import { noSource, sourceOf } from './run-source.js';
+import { verifyImage } from './verify-image.js';
 
 export type FoundSources = Map<string, NonNullable<ReturnType<NonNullable<Opening['found']>['get']>>>;
 
+export function optionsOf(work: Driven): Json {
+  return work.is === 'program' ? work.options : work.engineOptions;
+}
+
 export function streamOf(
-  { streams }: Acquiring,
+  { recipe, destinations }: Cleared,
   name: string,
   dataset: Dataset,
   place: Pick<Stream, 'window' | 'checkpoint'>,
 ): Stream {
+  const { binding } = dataset;
   return {
     name,
-    isNamed: streams.length > 0,
+    isNamed: (acquiringOf(recipe)?.streams.length ?? 0) > 0,
     expose: dataset.name,
     columns: dataset.columns.map(({ physicalName, typeName }) => ({ name: physicalName, type: typeName ?? null })),
     key: primaryKeyOf(dataset).map(({ physicalName }) => physicalName),
+    binding: {
+      platform: binding?.type ?? 'local',
+      format: binding?.settings.format,
+      location: destinations.get(dataset)?.location,
+      setting: (key) => binding?.setting(key),
+    },
     ...place,
   };
 }
@@ -60,62 +73,61 @@ export function findSourceFiles(
   return findFiles({ name: server.name, physicalName: server.name }, search, { signal }, services);
 }
 
-export function baseContext(
+interface Means {
+  readonly runner: Runner;
+  readonly tools: Tools;
+  readonly signal: AbortSignal;
+  readonly found: FoundSources;
+  warn(message: string): void;
+}
+
+export async function findSources(
   job: Cleared,
-  acquiring: Acquiring,
-  signal: AbortSignal,
-  found: FoundSources,
-  warn: (message: string) => void,
-) {
-  const { services, key, recipe, destinations } = job;
-  const { source } = acquiring;
-
-  async function findSources(written: string): Promise<SourceFile[]> {
-    const { files, store, skipped } = await findSourceFiles(job, source, written, signal);
-    if (skipped.length > 0) warn(`Did not read ${listed(skipped, 5)}.`);
-    const address = isOnS3(written) ? await storeAddress({ ...source, type: 'local' }, signal, services) : undefined;
-    const shelf = await services.openShelf(address, signal);
-    const dlq = acquiring.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
-    const outputs = [
-      ...dlq,
-      ...alertFiles(job),
-      ...[...destinations.values()].flatMap(({ location }) => location ?? []),
-    ];
-    const described = [];
-    for (const file of files) {
-      if (outputs.some((output) => liesAt(file.path, output)))
-        throw new FluidError(
-          'invalid-contract',
-          `${file.label} is both a source and an output of ${recipe.id}. Keep them apart.`,
-        );
-      found.set(file.path, { ...file, store });
-      const { size = 0, version = services.newId() } = (await shelf.stat(file.path)) ?? {};
-      described.push({ path: file.path, label: file.label, size, version });
-    }
-    return described;
+  written: string,
+  { signal, found, warn }: Omit<Means, 'runner' | 'tools'>,
+): Promise<SourceFile[]> {
+  const { services, recipe, destinations } = job;
+  const acquiring = acquiringOf(recipe);
+  const source = acquiring?.source ?? noSource(recipe);
+  const { files, store, skipped } = await findSourceFiles(job, source, written, signal);
+  if (skipped.length > 0) warn(`Did not read ${listed(skipped, 5)}.`);
+  const address = isOnS3(written) ? await storeAddress({ ...source, type: 'local' }, signal, services) : undefined;
+  const shelf = await services.openShelf(address, signal);
+  const dlq = acquiring?.dlq.location === undefined ? [] : [dlqFolder(job, acquiring.dlq.location, '')];
+  const outputs = [...dlq, ...alertFiles(job), ...[...destinations.values()].flatMap(({ location }) => location ?? [])];
+  const described = [];
+  for (const file of files) {
+    if (outputs.some((output) => liesAt(file.path, output)))
+      throw new FluidError(
+        'invalid-contract',
+        `${file.label} is both a source and an output of ${recipe.id}. Keep them apart.`,
+      );
+    found.set(file.path, { ...file, store });
+    const { size = 0, version = services.newId() } = (await shelf.stat(file.path)) ?? {};
+    described.push({ path: file.path, label: file.label, size, version });
   }
+  return described;
+}
 
+export function baseContext(job: Cleared & { readonly intent: Intent }, work: Driven, means: Means) {
+  const { services, key, recipe, options, intent } = job;
+  const { runner, tools, signal } = means;
   return {
+    ...tools,
     product: key.product,
     build: recipe.id,
-    mode: acquiring.mode,
-    source: {
-      kind: source.type,
-      written: Object.fromEntries(
-        Object.entries(source.address).map(([name, value]) => [
-          name,
-          withoutSecrets(`${name}: ${value}`).slice(name.length + 2),
-        ]),
-      ),
-      setting: (name: string) => source.setting(name),
-      login: () => loginFor(source, /^postgres/i.test(source.type) ? 'POSTGRES' : 'SOURCE', signal, services),
-      schemas: acquiring.schemas,
-      reader: acquiring.reader,
-      settings: source.settings,
-    },
-    options: acquiring.engineOptions,
+    mode: modeOf(recipe),
+    source: sourceOf(recipe, tools, signal, services),
+    options: optionsOf(work),
+    engine: recipe.engine,
+    labels: recipe.labels ?? {},
+    environment: options.env,
+    startsOver: intent.kind === 'full_refresh',
+    writesInPlace: recipe.writesInPlace ?? false,
+    deployment: deploymentOf(runner, optionsOf(work), tools),
+    verifyImage: (image: string) => verifyImage(job, image, optionsOf(work), means),
     signal,
     resolvePath: (written: string) => resolvePath(job, written),
-    findFiles: findSources,
+    findFiles: (written: string) => findSources(job, written, means),
   } satisfies Partial<RunContext>;
 }

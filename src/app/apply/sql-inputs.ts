@@ -22,9 +22,13 @@ import { withGuessedTypes } from './guessed-types.js';
 import { type Attempt, refuseLoad } from './job.js';
 import { findSourceFiles } from './run-context.js';
 
+type Reader = Pick<Attempt, 'bench' | 'services' | 'signal' | 'plugins'> & {
+  readonly journal: Pick<Attempt['journal'], 'inputs'>;
+};
+
 /** The rows under the contract's names and types, with as many digits as their numbers need. */
 async function typedTable(
-  { bench }: Attempt,
+  { bench }: Reader,
   dataset: Dataset,
   source: Source,
   settings: ReadSettings,
@@ -39,7 +43,7 @@ async function typedTable(
 }
 
 /** A value of the wrong type would reach the SQL as a null, and so is refused first. It also mends an irregular file. */
-async function requireReadable(attempt: Attempt, frame: Frame, label: string): Promise<void> {
+async function requireReadable(attempt: Reader, frame: Frame, label: string): Promise<void> {
   const isUnfit = or(readsWrongType(frame, frame.dataset.columns), malformedMeasure(frame)?.flag?.when ?? FALSE);
   if (isUnfit === FALSE) return;
   const [[count] = []] = await attempt.bench.rows(
@@ -73,7 +77,7 @@ export async function openInput(attempt: Attempt, { dataset, path, server }: Sql
 }
 
 /** A published dataset, of this product or of another. A table on a server comes through its sink. */
-export async function openUpstream(attempt: Attempt, { contract, dataset, env }: Upstream): Promise<Sql> {
+export async function openUpstream(attempt: Reader, { contract, dataset, env }: Upstream): Promise<Sql> {
   const { bench, services, signal, journal } = attempt;
   const { address, request } = await locateOnServer(contract, dataset, { env, signal }, services);
   let source: Source | undefined;

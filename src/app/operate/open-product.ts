@@ -40,14 +40,16 @@ export async function withApplied<T>(
   return withProductState(job, found?.address ?? (await stateAddress(target, options, services)), work);
 }
 
-function requireKnown(noun: string, name: string | undefined, known: readonly string[]): void {
+export function requireKnown(noun: string, name: string | undefined, known: readonly string[]): void {
   if (name !== undefined && !known.includes(name))
     throw new FluidError('unknown-name', `There is no ${noun} "${name}". ${suggest(name, known)}`);
 }
 
 /** The streams of the acquisitions that the options pick. */
 export function feedsOf({ cookbook }: Job, { build, stream }: StreamOptions): Feed[] {
-  const acquisitions = cookbook.recipes.filter(({ work }) => work.is === 'acquisition');
+  const acquisitions = cookbook.recipes.filter(
+    ({ work, writesInPlace }) => work.is === 'acquisition' && !writesInPlace,
+  );
   requireKnown(
     'acquisition',
     build,

@@ -107,3 +107,8 @@ export interface ApplyResult extends Run {
   /** One for each build, in the order in which they ran. */
   readonly runs: readonly Run[];
 }
+
+export interface TeardownResult extends ApplyResult {
+  /** Each thing that is gone, such as a connector or a replication slot. */
+  readonly removed: readonly string[];
+}

@@ -33,7 +33,12 @@ export interface Recipe {
   readonly region: string | undefined;
   readonly emitsLineage: boolean;
   readonly notifications: readonly Notification[];
-  readonly work: Acquiring | Transforming | { readonly is: 'unsupported'; readonly reason: string };
+  readonly work: Acquiring | Transforming | Programming | { readonly is: 'unsupported'; readonly reason: string };
+  /** Whether its engine writes the outputs itself, so that they can only be audited afterwards. */
+  readonly writesInPlace?: boolean | undefined;
+  /** The variables that its programs are given, besides ours. */
+  readonly environment?: Readonly<Record<string, string>> | undefined;
+  readonly labels?: Readonly<Record<string, string>> | undefined;
   /** What it declares that a run does not act on. */
   readonly unenforced: readonly Unenforced[];
   /** The variables that it uses and that have no value. */
@@ -74,6 +79,8 @@ export interface Acquiring {
   /** The `reader` and the engine's own block, with variables resolved. */
   readonly reader: Json;
   readonly engineOptions: Json;
+  /** All of the `connection`, with variables resolved. An unset one throws. */
+  connection?(): Json;
   /** The `connection.schemas`, or its one `schema`. */
   readonly schemas: readonly string[];
   readonly streams: readonly string[];
@@ -152,6 +159,19 @@ export interface Transforming {
   readonly is: 'sql';
   /** In an order in which each comes after those that it depends on. */
   readonly stages: readonly SqlStage[];
+}
+
+/** The user's own code, which another program runs. */
+export interface Programming {
+  readonly is: 'program';
+  readonly runner: string;
+  /** Its `properties`, with variables resolved, and without the text of the code. */
+  readonly options: Json;
+  readonly repository: string | undefined;
+  readonly language: string | undefined;
+  /** As it was written. */
+  readonly text: string | undefined;
+  readonly inputs: readonly SqlInput[];
 }
 
 export interface SqlStage {

@@ -15,7 +15,8 @@ export interface ProductKey {
 export type RunState = 'running' | 'succeeded' | 'failed' | 'skipped';
 
 /** Only `load` is part of the history by which anomalies are judged. */
-export type RunKind = 'load' | 'full_refresh' | 'backfill' | 'replay' | 'dlq_replay' | 'cursor_set' | 'provision';
+export type RunKind =
+  'load' | 'full_refresh' | 'backfill' | 'replay' | 'dlq_replay' | 'cursor_set' | 'provision' | 'teardown';
 
 export interface Skipped {
   /** Below the cursor and its allowed lateness, or outside a backfill's range. */

@@ -6,6 +6,7 @@ import type { HostAddress, HttpRequest } from '../../../api/http.js';
 
 export interface Hop {
   readonly url: URL;
+  readonly method: string;
   readonly body: string | undefined;
   readonly authorization: string | undefined;
 }
@@ -17,12 +18,12 @@ function lookupAmong(addresses: readonly HostAddress[]): LookupFunction {
 }
 
 export async function exchange(
-  { url, body, authorization }: Hop,
+  { url, method, body, authorization }: Hop,
   { headers, patienceMilliseconds, signal, vet }: HttpRequest,
 ): Promise<IncomingMessage> {
   const addresses = await vet?.(url.hostname.replace(/^\[|\]$/g, ''));
   const options = {
-    method: body === undefined ? 'GET' : 'POST',
+    method,
     headers: { 'user-agent': 'fluid-contracts', ...headers, ...(authorization && { authorization }) },
     // A connection from a pool would not have been vetted for this request.
     agent: false,

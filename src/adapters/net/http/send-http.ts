@@ -35,7 +35,7 @@ function takeLogin(url: URL): string | undefined {
   return pair === ':' ? undefined : `Basic ${btoa(bytes)}`;
 }
 
-function firstHop({ url: written, label, body, authorization: given }: HttpRequest): Hop {
+function firstHop({ url: written, label, method, body, authorization: given }: HttpRequest): Hop {
   const url = parseUrl(written);
   if (url === undefined) throw new FluidError('usage', `The address of ${label} is not an http:// or https:// URL.`);
   const inAddress = takeLogin(url);
@@ -44,7 +44,7 @@ function firstHop({ url: written, label, body, authorization: given }: HttpReque
     throw new FluidError('usage', `A password or token is not sent to ${label} without TLS. Use https://.`);
   if (authorization !== undefined && !/^[ -~]+$/.test(authorization))
     throw new FluidError('usage', `The token for ${label} must be one line of printable ASCII.`);
-  return { url, body, authorization };
+  return { url, method: method ?? (body === undefined ? 'GET' : 'POST'), body, authorization };
 }
 
 function nextHop(hop: Hop, { statusCode, headers }: IncomingMessage, label: string): Hop {
@@ -54,6 +54,7 @@ function nextHop(hop: Hop, { statusCode, headers }: IncomingMessage, label: stri
   takeLogin(url);
   return {
     url,
+    method: statusCode === 303 ? 'GET' : hop.method,
     // Browsers drop the body after 301 and 302 too, which here would lose it unnoticed.
     body: statusCode === 303 ? undefined : hop.body,
     authorization: url.origin === hop.url.origin ? hop.authorization : undefined,
@@ -109,10 +110,13 @@ export const sendHttp: SendHttp = async (request, read) => {
       const status = message.statusCode ?? 0;
       if (status < 300 || status === 304) return await read(replyOf(url, message));
       wait = Math.max(wait, askedWait(message));
-      const mayPass = (status === 429 || status >= 500) && wait <= LONGEST_PAUSE_MILLISECONDS;
-      if (!mayPass || attempt === ATTEMPTS) throw refusal(status, request.label);
+      const mayPass = (status === 429 || (status >= 500 && !request.isSentOnce)) && wait <= LONGEST_PAUSE_MILLISECONDS;
+      if (!mayPass || attempt === ATTEMPTS) {
+        if (request.takesAnyStatus) return await read(replyOf(url, message));
+        throw refusal(status, request.label);
+      }
     } catch (error) {
-      if (!isDropped(error) || attempt === ATTEMPTS) throw explain(error, request);
+      if (!isDropped(error) || request.isSentOnce || attempt === ATTEMPTS) throw explain(error, request);
     } finally {
       opened?.destroy();
     }

@@ -13,7 +13,7 @@ import { openPart, type Part } from '../delivery.js';
 import { lineageName } from '../destination.js';
 import { withGuessedTypes } from '../guessed-types.js';
 import type { Landing } from '../landing.js';
-import { baseContext, type FoundSources } from '../run-context.js';
+import { type FoundSources, findSources } from '../run-context.js';
 
 /** A file that has changed counts as new. */
 export async function readFiles(
@@ -26,8 +26,8 @@ export async function readFiles(
   const { bench, services, journal, signal } = attempt;
   const { path = '', settings } = acquiring.source;
   const found: FoundSources = new Map();
-  const { findFiles } = baseContext(attempt, acquiring, signal, found, (message) => journal.warn(message));
-  const all = await findFiles(path).catch((error: unknown) => {
+  const warn = (message: string): void => journal.warn(message);
+  const all = await findSources(attempt, path, { signal, found, warn }).catch((error: unknown) => {
     if (whenEmpty !== 'skip' || !hasCode(error, 'file-not-found')) throw error;
     journal.warn(`${error.message} As empty_behavior is skip, that is no error.`);
     return [];

@@ -1,5 +1,7 @@
+import { FluidError } from '../../../diagnostics/errors.js';
 import type { Acquiring, Budget, DlqPolicy, Unenforced, Watch } from '../../../model/recipe.js';
 import type { ReadSettings, Server } from '../../../model/server.js';
+import { describeUnset } from '../../../model/variable.js';
 import type { Entry } from '../../entry.js';
 import { readAddress, readSettings, settingReader } from '../../read-settings.js';
 import { readGates } from './gates.js';
@@ -54,6 +56,12 @@ export function readAcquiring(build: Entry, id: string, engine: string): Acquiri
     source: readSource(source, id),
     reader: readJson(source.get('reader')),
     engineOptions: readJson(properties.get(engine)),
+    connection() {
+      const unset: string[] = [];
+      const settings = readJson(connection.deferringUnset(unset));
+      if (unset.length > 0) throw new FluidError('unset-variable', `In "${id}", ${describeUnset(unset)}`);
+      return settings;
+    },
     schemas: connection.get(connection.get('schemas').exists ? 'schemas' : 'schema').texts(),
     streams: source.get('streams').texts(),
     mode: oneOf(source.get('mode'), modes) ?? 'full_refresh',

@@ -48,7 +48,7 @@ function readBuilds(root: Entry, contract: Contract, variables: Variables, env: 
     build,
     recipe: readRecipe(build, index, contract.datasets, variables),
   }));
-  const hasSql = builds.some(({ recipe }) => recipe.work.is === 'sql');
+  const hasSql = builds.some(({ recipe }) => recipe.work.is === 'sql' || recipe.work.is === 'program');
   const ofConsumed = root
     .get('consumes')
     .items()

@@ -3,11 +3,13 @@ import type { Notification, Recipe, Retries, Unenforced } from '../../../model/r
 import type { Variables } from '../../../model/variable.js';
 import type { Entry } from '../../entry.js';
 import { readAcquiring, unenforcedOfAcquiring } from './acquiring.js';
+import { readProgramming, writesInPlace } from './programming.js';
 import { readTransforming } from './transforming.js';
 import { channelAt, oneOf, readDuration, readMilliseconds, unenforced } from './values.js';
 
 const SECOND = 1000;
 const SQL_ENGINES = ['sql', 'duckdb', 'spark'];
+const RUNNABLE = 'Embedded SQL can, and the engines dbt, python, custom, spark and glue.';
 
 export function readRecipe(written: Entry, index: number, datasets: readonly Dataset[], variables: Variables): Recipe {
   const unsetVariables: string[] = [];
@@ -23,10 +25,13 @@ export function readRecipe(written: Entry, index: number, datasets: readonly Dat
 
   const work = ((): Recipe['work'] => {
     if (isAcquisition) return readAcquiring(build, id, engine);
+    const programming = readProgramming(build, pattern, engine);
+    if (programming) return programming;
     if (pattern === 'hybrid-reference' || !SQL_ENGINES.includes(engine))
-      return { is: 'unsupported', reason: `A ${pattern} build with the engine ${engine} cannot be run. SQL can.` };
+      return { is: 'unsupported', reason: `A ${pattern} build with the engine ${engine} cannot be run. ${RUNNABLE}` };
     return readTransforming(build, { id, outputs, areNamed: named.length > 0, datasets, variables, unsetVariables });
   })();
+  const startsPrograms = work.is === 'program' || (isAcquisition && engine !== 'duckdb');
   const lock = properties.dig('concurrency', 'lock');
   const retries = execution.get('retries');
   return {
@@ -51,10 +56,20 @@ export function readRecipe(written: Entry, index: number, datasets: readonly Dat
     emitsLineage: properties.dig('lineage', 'emit').flag() ?? true,
     notifications: execution.get('notifications').items().flatMap(readNotification),
     work,
-    unenforced: [...unenforcedOfBuild(build), ...(isAcquisition ? unenforcedOfAcquiring(properties, engine) : [])],
+    writesInPlace: writesInPlace(build, work, engine),
+    environment: startsPrograms ? textsOf(execution.dig('runtime', 'environment')) : {},
+    labels: textsOf(build.get('labels').asWritten()),
+    unenforced: [
+      ...unenforcedOfBuild(build, startsPrograms),
+      ...(isAcquisition ? unenforcedOfAcquiring(properties, engine) : []),
+    ],
     unsetVariables,
     at: build.at,
   };
+}
+
+function textsOf(mapping: Entry): Record<string, string> {
+  return Object.fromEntries(mapping.keys().map((key) => [key, mapping.get(key).text() ?? '']));
 }
 
 function readRetries(retries: Entry): Retries {
@@ -78,13 +93,15 @@ function readNotification(notification: Entry): Notification[] {
   return [{ channel: channelAt('webhook', notification.get('target')), condition }];
 }
 
-function unenforcedOfBuild(build: Entry): Unenforced[] {
+function unenforcedOfBuild(build: Entry, startsPrograms: boolean): Unenforced[] {
   const execution = build.get('execution');
   const runtime = execution.get('runtime');
-  const here = 'The build runs in this process, with its rights and resources.';
+  const here = startsPrograms
+    ? "The engine is started from this machine, with this user's rights, and its own settings give its resources."
+    : 'The build runs in this process, with its rights and resources.';
   const parallelism = build.dig('properties', 'orchestration', 'parallelism');
   return [
-    ...['resources', 'environment', 'executor', 'image', 'serviceAccount'].flatMap((key) =>
+    ...['resources', ...(startsPrograms ? [] : ['environment']), 'executor', 'image', 'serviceAccount'].flatMap((key) =>
       unenforced(runtime.get(key), here),
     ),
     ...(runtime.get('platform').text() === 'local' ? [] : unenforced(runtime.get('platform'), here)),
@@ -97,6 +114,6 @@ function unenforcedOfBuild(build: Entry): Unenforced[] {
       .items()
       .flatMap((each) => (isSendable(each) ? [] : unenforced(each, "Only a webhook's address can be notified."))),
     ...((parallelism.count() ?? 1) > 1 ? unenforced(parallelism, 'Stages run one at a time, each on all cores.') : []),
-    ...unenforced(build.get('transformations'), 'Only the SQL under properties is run.'),
+    ...unenforced(build.get('transformations'), 'Only what is under properties is run.'),
   ];
 }

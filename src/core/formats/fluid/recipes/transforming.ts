@@ -75,7 +75,7 @@ function readStage(properties: Entry, name: string, around: Surroundings, output
   return { name, sql, written, parameters, inputs: stated.get('inputs').items().map(readInput), outputs };
 }
 
-function readInput(input: Entry): SqlInput {
+export function readInput(input: Entry): SqlInput {
   const path = input.get('path').requiredText();
   const name = input.get('name').text() ?? path.replace(/^.*\/|\.[^/]*$/g, '');
   const book = createRuleBook(name);

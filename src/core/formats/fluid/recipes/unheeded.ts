@@ -32,11 +32,11 @@ export function unheededOfBuild(build: Entry, recipe: Recipe): Unenforced[] {
   ];
 }
 
-/** `isChecked` says whether the contract has a SQL build, which is what holds an upstream to its conditions. */
+/** `isChecked` says whether the contract has a build of SQL or code, which is what holds an upstream to its conditions. */
 export function unheededOfConsumed(need: Entry, isChecked: boolean): Unenforced[] {
   const conditions = isChecked ? [] : ['versionConstraint', 'qosExpectations', 'requiredPolicies'];
   return [
-    ...conditions.flatMap((key) => unenforced(need.get(key), 'Only a SQL build checks what it consumes.')),
+    ...conditions.flatMap((key) => unenforced(need.get(key), 'Only a build of SQL or code checks what it consumes.')),
     ...unenforced(need.get('upstreamDigest'), 'No other workspace is asked for its contract.'),
   ];
 }

@@ -1,0 +1,45 @@
+import { appendFile } from 'node:fs/promises';
+import { FluidError, type Rows } from '../../../../api/index.js';
+
+const HELD_CHARACTERS = 1 << 18;
+
+/** A stream's records, on their way to a file of JSON lines. */
+export class Spool {
+  count = 0;
+  readonly #path: string;
+  readonly #label: string;
+  #held = '';
+  #bytes = 0;
+
+  constructor(path: string, label: string) {
+    this.#path = path;
+    this.#label = label;
+  }
+
+  get isFull(): boolean {
+    return this.#held.length > HELD_CHARACTERS;
+  }
+
+  /** `record` is a JSON object on one line. */
+  add(record: string): void {
+    this.#held += `${record}\n`;
+    this.count++;
+  }
+
+  async flush(): Promise<void> {
+    const bytes = Buffer.from(this.#held);
+    this.#held = '';
+    this.#bytes += bytes.length;
+    await appendFile(this.#path, bytes).catch((cause: NodeJS.ErrnoException) => {
+      const message = `The rows of ${this.#label} cannot be kept in the temporary folder (${cause.code}). Set TMPDIR to one with more room.`;
+      throw new FluidError('out-of-resources', message, { cause });
+    });
+  }
+
+  /** All that was added, as a delivery. */
+  async rows(): Promise<Rows> {
+    await this.flush();
+    const files = this.count > 0 ? [{ path: this.#path, label: this.#label }] : [];
+    return { files, settings: { format: 'jsonl' }, bytes: this.#bytes };
+  }
+}

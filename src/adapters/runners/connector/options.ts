@@ -1,0 +1,32 @@
+// The engine's block in a contract.
+import { FluidError, isMapping, type Json, type RunContext } from '../../../api/index.js';
+
+export type Settings = Readonly<Record<string, Json>>;
+
+const SILENCE_SECONDS = 1800;
+const LONGEST_SILENCE_SECONDS = 7 * 86_400;
+
+function optionAt({ options }: RunContext, key: string): Json | undefined {
+  return (isMapping(options) ? (options as Settings)[key] : undefined) ?? undefined;
+}
+
+function refuse({ engine }: RunContext, key: string, what: string): never {
+  throw new FluidError('invalid-contract', `${engine}.${key} must be ${what}.`);
+}
+
+export function textOption(context: RunContext, key: string): string | undefined {
+  const value = optionAt(context, key);
+  return typeof value === 'object' ? refuse(context, key, 'one value') : value?.toString();
+}
+
+export function mappingOption(context: RunContext, key: string): Settings {
+  const value = optionAt(context, key) ?? {};
+  return isMapping(value) ? (value as Settings) : refuse(context, key, 'a mapping');
+}
+
+/** How long a connector may write nothing before it is taken to hang. */
+export function silenceOf(context: RunContext): number {
+  const seconds = Number(textOption(context, 'silence_seconds') ?? SILENCE_SECONDS);
+  if (seconds > 0 && seconds <= LONGEST_SILENCE_SECONDS) return seconds * 1000;
+  return refuse(context, 'silence_seconds', `a number above 0, and at most ${LONGEST_SILENCE_SECONDS}`);
+}

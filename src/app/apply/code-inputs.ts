@@ -1,0 +1,42 @@
+// What the user's own code is given to read.
+import type { Code } from '../../api/runner.js';
+import type { Programming } from '../../core/model/recipe.js';
+import { type Sql, sql, text } from '../../core/sql/sql.js';
+import type { Upstream } from '../check/locate-link.js';
+import type { Attempt } from './job.js';
+import { openInput, openUpstream } from './sql-inputs.js';
+
+export function codeOf(attempt: Attempt, { repository, language, text: written, inputs }: Programming): Code {
+  const { bench, contract, cookbook, recipe, options, upstreams = [] } = attempt;
+  const siblings = cookbook.recipes
+    .filter(({ id }) => recipe.needs.some(({ build }) => build === id))
+    .flatMap(({ outputs }) => outputs.filter((dataset) => !recipe.outputs.includes(dataset)))
+    .map((dataset): Upstream => ({ contract, dataset, env: options.env }));
+
+  async function asFile(name: string, rows: Sql): Promise<{ name: string; path: string }> {
+    const path = `${bench.scratchPath()}.parquet`;
+    await bench.rows(sql`COPY (SELECT * FROM ${rows}) TO ${text(path)} (FORMAT parquet)`);
+    return { name, path };
+  }
+
+  return {
+    repository,
+    language,
+    text: written,
+    async inputs() {
+      const all = [...upstreams, ...siblings];
+      const files = [];
+      for (const input of inputs) files.push(await asFile(input.dataset.name, await openInput(attempt, input)));
+      for (const upstream of all) {
+        const { name } = upstream.dataset;
+        if (inputs.some(({ dataset }) => dataset.name === name)) continue;
+        // A name that two products share goes with its product's.
+        const isShared = all.some((other) => other !== upstream && other.dataset.name === name);
+        files.push(
+          await asFile(isShared ? `${upstream.contract.id}.${name}` : name, await openUpstream(attempt, upstream)),
+        );
+      }
+      return files;
+    },
+  };
+}

@@ -1,0 +1,44 @@
+// Where a build's engine runs.
+import type { DeploymentMode, RunContext, Runner } from '../../api/runner.js';
+import type { Tools } from '../../api/tools.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
+import { isMapping } from '../../core/model/document.js';
+import type { Json } from '../../core/model/recipe.js';
+import { fieldsOf } from '../../core/model/secret.js';
+
+const mappingAt = (holder: unknown, key: string): Readonly<Record<string, unknown>> =>
+  isMapping(holder) && isMapping(holder[key]) ? holder[key] : {};
+
+export function deploymentModeOf(runner: Runner, options: Json): DeploymentMode {
+  const { mode = runner.declaredModes[0] ?? 'embedded' } = mappingAt(options, 'deployment');
+  return mode as DeploymentMode;
+}
+
+/** A secret is a user and a password, as JSON or with a colon between them, or else a token. */
+export function authorizationBy(secret: string, { conceal }: Tools): string {
+  const fields = fieldsOf(secret);
+  const user = fields?.get('username') ?? fields?.get('user');
+  const pair = fields ? user && `${user}:${fields.get('password') ?? ''}` : secret.includes(':') && secret.trim();
+  const token = fields ? (fields.get('token') ?? fields.get('access_token')) : secret.trim();
+  const proof = pair ? Buffer.from(pair).toString('base64') : token;
+  if (!proof)
+    throw new FluidError('secret-unavailable', 'The secret of deployment.auth has neither a token nor a username.');
+  conceal(proof);
+  return `${pair ? 'Basic' : 'Bearer'} ${proof}`;
+}
+
+export function deploymentOf(runner: Runner, options: Json, tools: Tools): RunContext['deployment'] {
+  const deployment = mappingAt(options, 'deployment');
+  const { secretRef } = mappingAt(deployment, 'auth');
+  const mode = deploymentModeOf(runner, options);
+  return {
+    mode,
+    async server() {
+      const { server_url: url } = deployment;
+      if (typeof url !== 'string' || url === '')
+        throw new FluidError('invalid-contract', `The mode ${mode} needs ${runner.name}.deployment.server_url.`);
+      const secret = typeof secretRef === 'string' ? await tools.secret(secretRef) : undefined;
+      return { url: url.replace(/\/+$/, ''), authorization: secret && authorizationBy(secret, tools) };
+    },
+  };
+}
