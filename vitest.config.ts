@@ -1,12 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
-// A host zone far from UTC shows any place where it leaks into a verdict.
-const shared = { env: { TZ: 'Asia/Tokyo', AWS_EC2_METADATA_DISABLED: 'true' }, testTimeout: 120_000 };
+const env = {
+  // A host zone far from UTC shows any place where it leaks into a verdict.
+  TZ: 'Asia/Tokyo',
+  AWS_EC2_METADATA_DISABLED: 'true',
+  // With this set, Node parses every authority at each start, for 70 ms. Only a test that reaches a registry needs them.
+  NODE_EXTRA_CA_CERTS: '',
+  REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '',
+};
+const shared = { env, testTimeout: 120_000 };
 const globalSetup = 'test/support/build.ts';
 const integration = { ...shared, globalSetup, testTimeout: 600_000 };
 
 /** The files that start a JVM or an object store. CI runs them one at a time, beside the others. */
-const HEAVY = 'test/integration/{spark,trino,athena,iceberg,s3,secrets,doctor-servers}{,-*}.test.ts';
+const HEAVY = 'test/integration/{spark,trino,athena,iceberg,kafka,debezium,s3,secrets,doctor-servers}*.test.ts';
 
 export default defineConfig({
   test: {

@@ -17,7 +17,9 @@ test('the packed package works outside the checkout, as a command and as a typed
   const book = new ExcelJS.Workbook();
   book.addWorksheet('t').addRows([['id'], [1]]);
   await book.xlsx.writeFile(join(cwd, 'd.xlsx'));
-  const run = (command, args, folder = cwd) => execFileSync(command, args, { cwd: folder, encoding: 'utf8' }).trim();
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS };
+  const run = (command, args, folder = cwd) =>
+    execFileSync(command, args, { cwd: folder, env, encoding: 'utf8' }).trim();
 
   // Packing the checkout itself would rebuild dist/ under the other tests.
   const staged = workspace();
