@@ -6,6 +6,7 @@ const env = {
   AWS_EC2_METADATA_DISABLED: 'true',
   // With this set, Node parses every authority at each start, for 70 ms. Only a test that reaches a registry needs them.
   NODE_EXTRA_CA_CERTS: '',
+  // biome-ignore lint/style/noProcessEnv: this is no part of the product.
   REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '',
 };
 const shared = { env, testTimeout: 120_000 };

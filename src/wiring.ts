@@ -28,10 +28,15 @@ const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('nod
 /** The runners of other engines, which need nothing but their context. */
 const RUNNERS = new Map<string, () => Promise<Runner>>([
   // meltano
+  //
   // airbyte
+  //
   // dlt
+  //
   // kafka-connect, debezium
+  //
   // dbt
+  //
   // python, custom, spark, glue
 ]);
 

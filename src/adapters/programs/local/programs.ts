@@ -110,8 +110,12 @@ async function start(program: Program, own: string, onErrorLine: (line: string) 
     await atMost(GRACE_MILLISECONDS, heard);
   }
   let stopping: Promise<void> | undefined;
+  function endOnce(): Promise<void> {
+    ending ??= endGroup();
+    return ending;
+  }
   async function stop(): Promise<void> {
-    await (ending ??= endGroup());
+    await endOnce();
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
     watchdog?.stdin.end('\n');
     await atMost(CLEANUP_MILLISECONDS, watched);
@@ -122,7 +126,7 @@ async function start(program: Program, own: string, onErrorLine: (line: string) 
   return {
     output,
     ended: exited.then(async (outcome) => {
-      await (ending ??= endGroup());
+      await endOnce();
       return outcome;
     }),
     stop: () => (stopping ??= stop()),

@@ -66,7 +66,11 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
   function take(line: string): void {
     if (line.trim() === '') return;
     const message = parse(line, running);
-    if (String(message.type).toUpperCase() !== 'RECORD') return hear(message, line);
+    if (String(message.type).toUpperCase() === 'RECORD') takeRecord(message, line);
+    else hear(message, line);
+  }
+
+  function takeRecord(message: Message, line: string): void {
     const span = spanAt(line, rowAt);
     const row = span && line.slice(span.start, span.end).trim();
     if (span === undefined || !row?.startsWith('{')) throw running.failure('printed a record without a row.');
