@@ -27,7 +27,7 @@ const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('nod
 
 /** The runners of other engines, which need nothing but their context. */
 const RUNNERS = new Map<string, () => Promise<Runner>>([
-  // meltano
+  ['meltano', async () => (await import('./adapters/runners/connector/meltano/runner.js')).meltanoRunner],
   //
   // airbyte
   //

@@ -20,6 +20,10 @@ export interface Program {
   readonly silenceMilliseconds?: number | undefined;
   /** The exit codes that are no failure. By default, 0. */
   readonly goodExits?: readonly number[] | undefined;
+  /** A line of its standard error that matches is a failure, however it exits. */
+  readonly failsOn?: RegExp | undefined;
+  /** Keeps its log out of the run's, for a question that it may not understand. */
+  readonly isQuiet?: boolean | undefined;
   /** A command that runs after it, even if this process is killed: `docker rm -f NAME` for `docker run`. */
   readonly cleanup?: readonly string[] | undefined;
 }

@@ -55,14 +55,15 @@ export async function watchProgram<T>(
   { programs, log, signal, isExact }: Watching,
   read: (running: Watched) => Promise<T>,
 ): Promise<T> {
-  const { silenceMilliseconds, goodExits = [0] } = program;
+  const { silenceMilliseconds, goodExits = [0], failsOn } = program;
   const failure = (what: string, code: ErrorCode = 'runner-failed'): FluidError =>
     new FluidError(code, `${log.label} ${what}${log.quoted}`);
   let silence: ReturnType<typeof setTimeout> | undefined;
-  let [isAwaited, hangs, exitCode] = [false, false, 0];
+  let [isAwaited, hangs, hasFailed, exitCode] = [false, false, false, 0];
   if (signal?.aborted) throw interrupted();
   const started = await programs.start(program, (line) => {
     silence?.refresh();
+    hasFailed ||= failsOn?.test(line.replace(CONTROLS, '')) ?? false;
     log.add(line);
   });
   const stop = (): void => void started.stop();
@@ -107,6 +108,7 @@ export async function watchProgram<T>(
     requireUnstopped();
     if (typeof outcome === 'string') throw failure(`was ended by ${outcome}.`);
     if (!goodExits.includes(outcome)) throw failure(`exited with ${outcome}.`);
+    if (hasFailed) throw failure(`logged a failure, though it exited with ${outcome}.`);
     exitCode = outcome;
   }
   try {

@@ -80,7 +80,7 @@ export function openToolbox({ folder, environment, signal, onLog }: ToolOptions,
     const log = new ProgramLog(given.label ?? given.command, (text) => concealer.hide(text));
     lastLog = log;
     const work = watchProgram(program, { programs: await programs(), log, signal, isExact }, read).finally(() => {
-      for (const line of log.last()) onLog?.(`${log.label}: ${line}`);
+      if (!given.isQuiet) for (const line of log.last()) onLog?.(`${log.label}: ${line}`);
       watching.delete(work);
     });
     watching.add(work);

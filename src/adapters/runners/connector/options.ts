@@ -19,6 +19,11 @@ export function textOption(context: RunContext, key: string): string | undefined
   return typeof value === 'object' ? refuse(context, key, 'one value') : value?.toString();
 }
 
+export function listOption(context: RunContext, key: string): string[] | undefined {
+  const value = optionAt(context, key);
+  return value === undefined || Array.isArray(value) ? value?.map(String) : refuse(context, key, 'a list');
+}
+
 export function mappingOption(context: RunContext, key: string): Settings {
   const value = optionAt(context, key) ?? {};
   return isMapping(value) ? (value as Settings) : refuse(context, key, 'a mapping');

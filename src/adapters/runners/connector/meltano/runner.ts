@@ -1,0 +1,89 @@
+// `engine: meltano`: any Singer tap.
+import type { RunContext, Runner, RunResult } from '../../../../api/index.js';
+import { fieldsOfSchema } from '../json-schema.js';
+import { textOption } from '../options.js';
+import { type Entry, entriesOf, selection, type Wanted, wantedOf } from './catalog.js';
+import { configFor } from './config.js';
+import { invoker, projectTap } from './project.js';
+import { checkpointOf, resumption } from './state.js';
+import { sync } from './sync.js';
+import { bareTap, can, ownTap, type Tap, tapName } from './tap.js';
+
+const ABOUT = ['--about', '--format=json'];
+
+async function openTap(context: RunContext): Promise<Tap> {
+  const project = textOption(context, 'project_dir');
+  if (project === undefined) return ownTap(context, await configFor(context, (await bareTap(context))(...ABOUT)));
+  const about = (await invoker(context, project, {}))([], ABOUT);
+  return projectTap(context, project, await configFor(context, about));
+}
+
+/** A tap that cannot discover is taken to have the contract's streams. */
+async function choose(tap: Tap, context: RunContext): Promise<{ entries: Entry[] | undefined; wanted: Wanted[] }> {
+  const entries = can(context, 'discover') ? entriesOf(await tap.discover()) : undefined;
+  const assumed = entriesOf({ streams: context.streams.map(({ name }) => ({ stream: name })) });
+  return { entries, wanted: wantedOf(entries ?? assumed, tap, context) };
+}
+
+async function run(context: RunContext): Promise<RunResult> {
+  const tap = await openTap(context);
+  const { entries, wanted } = await choose(tap, context);
+  const resumed = resumption(tap.name, wanted);
+  const args: string[] = [];
+  const flag = ['catalog', 'properties'].find((each) => can(context, each));
+  if (entries && flag)
+    args.push(`--${flag}`, await context.privateFile('catalog.json', selection(entries, wanted, tap)));
+  // Meltano passes on the state of its own last run, unless it is given another.
+  if (can(context, 'state') && (resumed.state !== undefined || tap.isSelected))
+    args.push('--state', await context.privateFile('state.json', resumed.state ?? '{}'));
+
+  const syncing = { entries, wanted, resumes: resumed.state !== undefined };
+  const synced = await context.runProgram(tap.program(...args), (running) => sync(running, syncing, context));
+  const place = { state: synced.state ?? resumed.state ?? '{}', turn: resumed.turn };
+  for (const [entry, spool] of synced.spools)
+    for (const each of wanted.filter((one) => one.entry === entry)) {
+      const rows = {
+        ...(await spool.rows()),
+        fields: synced.fields.get(entry),
+        isWhole: true,
+        bookkeeping: '_sdc_',
+        deletedBy: context.mode === 'incremental_merge' ? '_sdc_deleted_at' : undefined,
+      };
+      await context.land(each.stream.name, rows, checkpointOf(tap.name, each, place));
+    }
+  return { runId: context.runId, state: 'succeeded' };
+}
+
+export const meltanoRunner: Runner = {
+  name: 'meltano',
+  declaredCapabilities: [
+    'full_refresh',
+    'incremental_append',
+    'incremental_dedup',
+    'incremental_merge',
+    'at_most_once',
+    'at_least_once',
+    'schema_discovery',
+    'schema_evolution',
+    'dlp_scan',
+  ],
+  declaredModes: ['embedded'],
+  declaredOptions: ['tap', 'project_dir', 'environment', 'config', 'capabilities', 'silence_seconds'],
+  async plan(context) {
+    const tap = tapName(context).replace(/.*\//, '');
+    const { host, port, database } = context.source.written;
+    const namespace = host ? `${context.source.kind}://${[host, port].filter(Boolean).join(':')}` : `singer://${tap}`;
+    const reads = context.streams.map(({ name }) => ({
+      stream: name,
+      from: `the tap ${tap}`,
+      dataset: { namespace, name: database ? `${database}.${name}` : name },
+    }));
+    return { reads };
+  },
+  run,
+  replay: run,
+  async fingerprint(context) {
+    const { wanted } = await choose(await openTap(context), context);
+    return Object.fromEntries(wanted.map(({ stream, entry }) => [stream.name, fieldsOfSchema(entry.written.schema)]));
+  },
+};
