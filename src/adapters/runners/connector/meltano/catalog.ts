@@ -19,7 +19,8 @@ export interface Wanted {
   readonly resumesBy: string | undefined;
 }
 
-const mappings = (list: Json | undefined): Settings[] => (Array.isArray(list) ? list.filter(isMapping) : []);
+const mappings = (list: Json | undefined): Settings[] =>
+  Array.isArray(list) ? (list.filter(isMapping) as Settings[]) : [];
 const text = (value: Json | undefined): string | undefined => (typeof value === 'string' ? value : undefined);
 const isOfStream = ({ breadcrumb }: Settings): boolean => !Array.isArray(breadcrumb) || breadcrumb.length === 0;
 const factsOf = (item: Settings | undefined): Settings =>

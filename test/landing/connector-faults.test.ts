@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { logs } from '../../src/index.js';
+import { AT, ID, NOTE } from '../support/landing.js';
+import { eventually } from '../support/servers/server.js';
+import { isRunning, record, schemaOf, state, tapping, tapSite } from '../support/singer.js';
+
+const SECRET = 'c0rrect "horse" é';
+const row = (id) => record({ id, note: 'private-value', at: `2024-01-0${id}T00:00:00Z` });
+const MORE = schemaOf() + row(2) + state({ upTo: 2 });
+const log = 'starting\nINFO using CONFIG\nthe last line\n';
+
+const source = { connection: { host: 'h', secretRef: 'env://SHOP' } };
+const contractWith = (meltano) => tapping({ mode: 'incremental_append', schema: [ID, NOTE, AT], source, meltano });
+const faulty = () => tapSite(contractWith({}), {}, { SHOP: SECRET });
+
+it.each([
+  ['crashes', { output: MORE, ending: 'crash' }, /ended by SIGKILL/],
+  ['exits with an error', { output: MORE, ending: 'leave', exit: 3 }, /exited with 3/],
+  [
+    'prints garbage',
+    { output: `${MORE}Welcome!\n${row(3)}`, ending: 'leave' },
+    /no message of its protocol.*Welcome!/s,
+  ],
+  ['ends within a line', { output: MORE + row(3).slice(0, -9), ending: 'leave' }, /no message of its protocol/],
+  ['prints bytes that are no text', { hex: 'ff0a', ending: 'leave' }, /not UTF-8/],
+  [
+    'logs a failure and exits with 0',
+    { output: MORE, log: `CRITICAL 401\n${log}`, ending: 'leave' },
+    /logged a failure/,
+  ],
+  ['does nothing and exits with 0', { ending: 'leave' }, /neither a schema nor a record of t/],
+  ['prints an unknown stream', { output: MORE + record({}, 'x'), ending: 'leave' }, /catalog does not have/],
+  ['puts its rows in files', { output: `${MORE}{"type":"BATCH"}\n`, ending: 'leave' }, /batch_config/],
+  ['hangs, and ignores SIGTERM', { output: MORE, ending: 'hang' }, /wrote nothing for 3 s/],
+])('a connector that %s fails the run with its last lines, and leaves nothing', async (_, fault, message) => {
+  const place = faulty();
+  await place.run({ output: schemaOf() + row(1) + state({ upTo: 1 }) });
+  if (fault.ending === 'hang') place.write('c.yaml', contractWith({ silence_seconds: 3 }));
+  const run = await place.run({ log, ...fault });
+  expect(run).toMatchObject({ state: 'failed', error: expect.stringMatching(message) });
+  const told = JSON.stringify([run, await logs('c.yaml', place.context)]);
+  expect(told).toContain('the last line');
+  expect(run.error).toContain('the last line');
+  expect(told).not.toMatch(/c0rrect|horse|private-value/);
+  const { processes, args } = place.calls()[1];
+  expect(processes.filter(isRunning)).toEqual([]);
+  expect(args.filter((each) => existsSync(each))).toEqual([]);
+  expect(await place.rows('out.parquet', 'id')).toEqual([['1']]);
+  await place.run({ output: schemaOf() });
+  expect(place.calls().at(-1).state).toBe('{"upTo":1}');
+});
+
+it('a connector is stopped with its children when the run is', async () => {
+  const place = faulty();
+  const stop = new AbortController();
+  const running = place.run({ output: MORE, ending: 'hang' }, { signal: stop.signal }).catch((error) => error);
+  const { processes } = await eventually(() => place.calls()[0]);
+  stop.abort();
+  await running;
+  expect(processes.filter(isRunning)).toEqual([]);
+  expect(existsSync(`${place.cwd}/out.parquet`)).toBe(false);
+});

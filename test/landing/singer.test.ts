@@ -1,0 +1,193 @@
+import { describe, expect, it } from 'vitest';
+import { AT, counts, ID, KEY, localAt, NOTE } from '../support/landing.js';
+import { entry, record, schemaOf, state, tapping, tapSite } from '../support/singer.js';
+
+const day = (n) => `2024-01-0${n}T00:00:00Z`;
+const row = (id, n = id, stream = 't') => record({ id, note: `n${id}`, at: day(n) }, stream);
+const bookmark = (n, stream = 't') => ({ bookmarks: { [stream]: { replication_key_value: day(n) } } });
+const ONE = schemaOf() + record({ id: 1, note: 'a' });
+const incremental = (more = {}) => tapping({ mode: 'incremental_append', schema: [ID, NOTE, AT], ...more });
+const factsOf = ({ catalog }, index = 0) => catalog.streams[index].metadata[0].metadata;
+
+describe('rows', () => {
+  it('arrive with every digit, however a message is laid out', async () => {
+    const schema = [ID, { name: 'price', type: 'decimal(38,18)' }];
+    const place = tapSite(tapping({ schema }));
+    const output = [
+      schemaOf('t', { id: { type: 'integer' }, price: { type: 'number' } }),
+      record('{"id":9007199254740993,"price":12345678901234567890.123456789012345678}'),
+      '\r\n{ "record": {"id": 9223372036854775807, "price": 0.1}, "stream": "t", "type": "RECORD" }\r\n',
+      record('{"id":-9223372036854775808,"price":1E-18}').trim(),
+    ].join('');
+    expect(counts(await place.run({ output }))).toEqual([3, 3, 0, 0]);
+    expect(await place.rows()).toEqual([
+      ['-9223372036854775808', '0.000000000000000001'],
+      ['9007199254740993', '12345678901234567890.123456789012345678'],
+      ['9223372036854775807', '0.100000000000000000'],
+    ]);
+  });
+
+  it('go through the gates, so a bad one is rejected and kept', async () => {
+    const place = tapSite(
+      tapping({
+        quality: { gates: [{ rule: 'not_null', columns: ['note'], severity: 'error' }], onError: 'route_to_dlq' },
+      }),
+    );
+    expect(counts(await place.run({ output: ONE + record({ id: 2 }) + record({ id: 'x', note: 'c' }) }))).toEqual([
+      3, 1, 2, 0,
+    ]);
+  });
+
+  it("are deleted where the tap says so, and the tap's own columns do not land", async () => {
+    const place = tapSite(tapping({ mode: 'incremental_merge', schema: [KEY, NOTE, AT] }));
+    await place.run({ output: schemaOf() + row(1) + row(2) });
+    await place.run({ output: schemaOf() + record({ id: 1, at: day(3), _sdc_deleted_at: day(3) }) });
+    expect(await place.rows('out.parquet', "COLUMNS('^(id|_sdc.*)$')")).toEqual([['2']]);
+  });
+});
+
+describe('the catalog', () => {
+  const table = (schema, name) =>
+    entry(`${schema}-${name}`, { 'schema-name': schema }, { stream: name, table_name: name });
+  const streams = [table('a', 't'), table('b', 't'), table('b', 'u')];
+
+  it('selects only the stream that is named, and rows of others are left out', async () => {
+    const place = tapSite(tapping({ source: { streams: ['t'], connection: { schema: 'b' } } }), { streams });
+    await place.run({ output: schemaOf('b-t') + record({ id: 1 }, 'a-t') + record({ id: 2 }, 'b-t') });
+    expect([0, 1, 2].map((index) => factsOf(place.calls()[0], index).selected)).toEqual([false, true, false]);
+    expect(await place.rows()).toEqual([['2', null]]);
+  });
+
+  it.each([
+    ['t', /several streams called t: a\.t and b\.t/],
+    ['b.uu', /no stream b\.uu.*b\.u/],
+  ])('refuses the name %s before the tap reads', async (name, message) => {
+    const place = tapSite(tapping({ source: { streams: [name] } }), { streams });
+    expect((await place.run()).error).toMatch(message);
+    expect(place.calls()).toEqual([]);
+  });
+
+  it('goes by --properties, or not at all, as the capabilities say', async () => {
+    const flags = async (capabilities) => {
+      const place = tapSite(tapping({ meltano: { capabilities } }));
+      expect(counts(await place.run({ output: ONE }))).toEqual([1, 1, 0, 0]);
+      return place.calls()[0].args.filter((each) => each.startsWith('--'));
+    };
+    expect(await flags(['discover', 'properties'])).toEqual(['--config', '--properties']);
+    expect(await flags([])).toEqual(['--config']);
+  });
+});
+
+describe('state', () => {
+  it('comes back as it was printed, and the row at the boundary lands once', async () => {
+    const place = tapSite(incremental());
+    const printed = '{"bookmarks":{"t":{"lsn":18446744073709551615}}}';
+    await place.run({ output: state({}) + schemaOf() + row(1) + row(2) + state(printed) });
+    expect(counts(await place.run({ output: schemaOf() + row(2) + row(4, 2) + row(3) }))).toEqual([3, 2, 0, 1]);
+    await place.run({ output: schemaOf() });
+    await place.run({ output: schemaOf() + row(1) }, { fullRefresh: true });
+    expect(place.calls().map((call) => call.state)).toEqual([undefined, printed, printed, undefined]);
+    expect(factsOf(place.calls()[1])).toMatchObject({ 'replication-method': 'INCREMENTAL', 'replication-key': 'at' });
+  });
+
+  it('is moved back by the allowed lateness', async () => {
+    const place = tapSite(incremental({ source: { watermark: { allowedLateness: 'P2D' } } }));
+    await place.run({ output: schemaOf() + row(5) + state(bookmark(5)) });
+    expect(counts(await place.run({ output: schemaOf() + row(4) + row(5) }))).toEqual([2, 1, 0, 1]);
+    expect(Date.parse(JSON.parse(place.calls()[1].state).bookmarks.t.replication_key_value)).toBe(Date.parse(day(3)));
+  });
+
+  it('is not used where the tap keeps its place by another column', async () => {
+    const place = tapSite(incremental(), { streams: [entry('t', { 'valid-replication-keys': ['created'] })] });
+    await place.run({ output: schemaOf() + row(1) + state(bookmark(1)) });
+    const run = await place.run({ output: schemaOf() + row(1) + row(2) });
+    expect(counts(run)).toEqual([2, 1, 0, 1]);
+    expect(JSON.parse(place.calls()[1].state)).toEqual({ bookmarks: { t: {} } });
+    expect(run.warnings.join()).toMatch(/cannot resume t by at/);
+  });
+
+  it('goes back to that of the stream that failed to land', async () => {
+    const contract = incremental({ source: { streams: ['t', 'u'] } });
+    contract.exposes.push({ ...contract.exposes[0], exposeId: 'u', binding: localAt('u.parquet') });
+    const place = tapSite(contract, { streams: [entry('t'), entry('u')] });
+    const both = (n, bad = '') => schemaOf() + schemaOf('u') + row(n) + row(n, n, 'u') + bad + state({ upTo: n });
+    await place.run({ output: both(1) });
+    contract.builds[0].properties.quality = {
+      gates: [{ rule: 'not_null', columns: ['note'], severity: 'error' }],
+      onError: 'abort_run',
+    };
+    place.write('c.yaml', contract);
+    expect((await place.run({ output: both(2, record({ id: 9, at: day(2) }, 'u')) })).state).not.toBe('succeeded');
+    expect([await place.rows('out.parquet', 'id'), await place.rows('u.parquet', 'id')]).toEqual([
+      [['1'], ['2']],
+      [['1']],
+    ]);
+    await place.run({ output: both(2) });
+    expect(place.calls().map((call) => call.state)).toEqual([undefined, '{"upTo":1}', '{"upTo":1}']);
+    for (const path of ['out.parquet', 'u.parquet']) expect(await place.rows(path, 'id')).toEqual([['1'], ['2']]);
+  });
+});
+
+describe('settings', () => {
+  const text = { type: ['string', 'null'] };
+  const configOf = async (connection, about, meltano = {}, kind = 'shop') => {
+    const variables = { PORT: '5433', KEY: 'p@ss/word' };
+    const place = tapSite(tapping({ source: { kind, connection }, meltano }), { about }, variables);
+    const run = await place.run({ output: ONE });
+    return { ...place.calls()[0], run };
+  };
+
+  it("take the tap's own names and types, in a file that only the user can read", async () => {
+    const about = {
+      host: text,
+      port: { type: 'integer' },
+      username: text,
+      dbname: text,
+      password: text,
+      filter_schemas: { type: 'array' },
+    };
+    const connection = {
+      host: 'h',
+      port: '${PORT}',
+      user: 'u',
+      database: 'd',
+      secretRef: 'env://KEY',
+      schemas: ['a', 'b'],
+    };
+    expect(await configOf(connection, about)).toMatchObject({
+      config: { host: 'h', port: 5433, username: 'u', dbname: 'd', password: 'p@ss/word', filter_schemas: ['a', 'b'] },
+      configMode: 0o600,
+    });
+  });
+
+  it('come out of an address, for a tap that cannot describe itself too', async () => {
+    const { config } = await configOf(
+      { uri: 'mysql://a%40b@h:1/d', schema: 's', secretRef: 'env://KEY' },
+      undefined,
+      {},
+      'mysql',
+    );
+    expect(config).toEqual({ host: 'h', port: 1, user: 'a@b', database: 'd', password: 'p@ss/word', filter_dbs: 's' });
+  });
+
+  it('have a lone secret as the token that the tap takes, and are refused where that is not known', async () => {
+    expect((await configOf({ secretRef: 'env://KEY' }, { api_key: text })).config).toEqual({ api_key: 'p@ss/word' });
+    expect((await configOf({ secretRef: 'env://KEY' }, undefined)).run.error).toMatch(/under meltano\.config/);
+    const config = { auth: { key: { secretRef: 'env://KEY' } } };
+    expect((await configOf({}, undefined, { config })).config).toEqual({ auth: { key: 'p@ss/word' } });
+  });
+
+  it('that the tap or the runner does not know are reported by name', async () => {
+    const { run } = await configOf({ hots: 'h' }, { host: text }, { config: { strat: 1 }, tapp: 'x' });
+    expect(run.unenforced.map(({ path }) => path).sort()).toEqual(
+      ['meltano.config.strat', 'meltano.tapp', 'source.connection.hots'].map((key) => `builds[0].properties.${key}`),
+    );
+  });
+
+  it('name the usual tap of the kind, and how to install it', async () => {
+    const { error, error_code } = await tapSite(
+      tapping({ source: { kind: 'salesforce' }, meltano: { tap: undefined } }),
+    ).run();
+    expect([error_code, error]).toEqual(['missing-program', expect.stringMatching(/tap-salesforce.*pipx install/s)]);
+  });
+});
