@@ -1,11 +1,12 @@
 // Times whole processes, taking turns, and prints each figure as a ratio to its baseline in this same run.
-// Flags: --runs N, --only validate|check|land|postgres|spark|gateway|views|repository, --no-peer,
+// Flags: --runs N, --only validate|check|land|connector|postgres|spark|gateway|views|repository, --no-peer,
 // --no-large (skips 50M rows, which need 6 GB of disk, and 10,000 products or contracts).
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { timeConnector } from './connector.mjs';
 import { timeGateway } from './gateway.mjs';
 import { timeRepository } from './repository.mjs';
 import { loadOrders, withServer } from './servers.mjs';
@@ -247,6 +248,7 @@ const parts = {
   validate: timeValidate,
   check: timeCheck,
   land: timeLanding,
+  connector: () => timeConnector({ runs, program: [process.execPath, path('../dist/fluid.cjs')], measure, report }),
   postgres: timePostgres,
   spark: timeSpark,
   gateway: () => timeGateway({ runs, env, report, referenceProgram: flags['no-peer'] ? undefined : reference() }),

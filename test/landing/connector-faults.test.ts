@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { logs } from '../../src/index.js';
+import { runsLogs } from '../../src/index.js';
 import { AT, ID, NOTE } from '../support/landing.js';
 import { eventually } from '../support/servers/server.js';
 import { isRunning, record, schemaOf, state, tapping, tapSite } from '../support/singer.js';
@@ -39,7 +39,7 @@ it.each([
   if (fault.ending === 'hang') place.write('c.yaml', contractWith({ silence_seconds: 3 }));
   const run = await place.run({ log, ...fault });
   expect(run).toMatchObject({ state: 'failed', error: expect.stringMatching(message) });
-  const told = JSON.stringify([run, await logs('c.yaml', place.context)]);
+  const told = JSON.stringify([run, await runsLogs('c.yaml', place.context)]);
   expect(told).toContain('the last line');
   expect(run.error).toContain('the last line');
   expect(told).not.toMatch(/c0rrect|horse|private-value/);

@@ -59,7 +59,7 @@ describe('the catalog', () => {
   });
 
   it.each([
-    ['t', /several streams called t: a\.t and b\.t/],
+    ['t', /several streams called t: a\.t, b\.t/],
     ['b.uu', /no stream b\.uu.*b\.u/],
   ])('refuses the name %s before the tap reads', async (name, message) => {
     const place = tapSite(tapping({ source: { streams: [name] } }), { streams });
@@ -148,7 +148,7 @@ describe('settings', () => {
     };
     const connection = {
       host: 'h',
-      port: '${PORT}',
+      port: '{{ env.PORT }}',
       user: 'u',
       database: 'd',
       secretRef: 'env://KEY',
@@ -179,7 +179,7 @@ describe('settings', () => {
 
   it('that the tap or the runner does not know are reported by name', async () => {
     const { run } = await configOf({ hots: 'h' }, { host: text }, { config: { strat: 1 }, tapp: 'x' });
-    expect(run.unenforced.map(({ path }) => path).sort()).toEqual(
+    expect(run.unenforced.map(({ key }) => key).sort()).toEqual(
       ['meltano.config.strat', 'meltano.tapp', 'source.connection.hots'].map((key) => `builds[0].properties.${key}`),
     );
   });

@@ -62,7 +62,7 @@ function secretName({ source }: RunContext, connection: Settings, spec: Spec | u
   if (name !== undefined) return name;
   throw new FluidError(
     'invalid-contract',
-    'It is not known which setting of the tap takes connection.secretRef. Write NAME: { secretRef: … } under meltano.config.',
+    'It is not known which setting of the tap takes connection.secretRef. Move it under meltano.config, as the value of that setting.',
   );
 }
 
