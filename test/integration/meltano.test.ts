@@ -45,7 +45,13 @@ describe('on tap-postgres', () => {
   it('finds the usual tap on PATH, lands exact values, resumes, and keeps a wrong password to itself', async () => {
     const connection = { ...shop('own'), schema: 'own', secretRef: 'env://SHOP' };
     const source = { kind: 'postgres', connection, streams: ['orders'] };
-    const contract = tapping({ mode: 'incremental_merge', schema, source, meltano: { tap: undefined } });
+    const contract = tapping({
+      mode: 'incremental_merge',
+      schema,
+      source,
+      meltano: { tap: undefined },
+      contract: { schemaPolicy: 'evolve_all' },
+    });
     const place = site(contract, {}, variables('tap_postgres', { SHOP: PASSWORD }));
     expect(counts(await lastRun(place))).toEqual([2, 2, 0, 0]);
     server.psql(

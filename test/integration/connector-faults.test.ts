@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { runsLogs } from '../../src/index.js';
-import { AT, ID, NOTE } from '../support/landing.js';
+import { BIN } from '../support/command.js';
+import { AT, counts, ID, NOTE } from '../support/landing.js';
 import { eventually } from '../support/servers/server.js';
 import { isRunning, record, schemaOf, state, tapping, tapSite } from '../support/singer.js';
 
@@ -60,4 +62,15 @@ it('a connector is stopped with its children when the run is', async () => {
   await running;
   expect(processes.filter(isRunning)).toEqual([]);
   expect(existsSync(`${place.cwd}/out.parquet`)).toBe(false);
+});
+
+it('a connector, its children and its settings go when the command itself is killed', async () => {
+  const place = faulty();
+  place.script({ output: MORE, ending: 'hang' });
+  const command = spawn(process.execPath, [BIN, 'apply', 'c.yaml'], { cwd: place.cwd, env: place.context.variables });
+  const { processes, args } = await eventually(() => place.calls()[0]);
+  expect(processes.filter(isRunning)).toHaveLength(2);
+  command.kill('SIGKILL');
+  await eventually(() => !processes.some(isRunning) && !args.some((each) => existsSync(each)));
+  expect(counts(await place.run({ output: MORE, ending: undefined }))).toEqual([1, 1, 0, 0]);
 });
