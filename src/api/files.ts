@@ -17,6 +17,8 @@ export interface DataFile {
   readonly isNamed: boolean;
   /** The `key=value` folders on its path. A null is Hive's default partition. */
   readonly partitions: ReadonlyMap<string, string | null>;
+  /** Vouches that each line is a valid JSON object with just these keys, which saves a pass over the file. */
+  readonly keys?: readonly string[] | undefined;
 }
 
 export interface FoundFiles {

@@ -4,6 +4,7 @@ import type { Guarantee, Json, Mode } from '../core/model/recipe.js';
 import type { RuleResult } from '../core/model/results.js';
 import type { LogEntry } from '../core/model/run.js';
 import type { ReadSettings } from '../core/model/server.js';
+import type { DataFile } from './files.js';
 import type { Tools } from './tools.js';
 
 export type Capability = Mode | Guarantee | 'schema_discovery' | 'schema_evolution' | 'dlp_scan';
@@ -68,7 +69,7 @@ export interface RowChange {
 export type Rows = (
   | {
       /** Files that `findFiles` gave, or local ones such as `scratchPath` makes room for. None is an empty delivery. */
-      readonly files: readonly Pick<SourceFile, 'path' | 'label'>[];
+      readonly files: readonly Pick<DataFile, 'path' | 'label' | 'keys'>[];
       readonly settings?: ReadSettings | undefined;
     }
   /** A SELECT in DuckDB's SQL. */

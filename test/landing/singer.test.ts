@@ -38,6 +38,16 @@ describe('rows', () => {
     ]);
   });
 
+  it('are rejected alone where they are no sound JSON, and a key that only a late one has is seen', async () => {
+    const place = tapSite(tapping({ contract: { schemaPolicy: 'evolve_all' } }));
+    const output = [ONE, record('{"id":2,"note":"\\ud800"}'), record('{"id":3,"id":4}'), record({ id: 5, late: 'x' })];
+    expect(counts(await place.run({ output: output.join('') }))).toEqual([4, 2, 2, 0]);
+    expect(await place.rows()).toEqual([
+      ['1', 'a', null],
+      ['5', null, 'x'],
+    ]);
+  });
+
   it("are deleted where the tap says so, and the tap's own columns do not land", async () => {
     const place = tapSite(tapping({ mode: 'incremental_merge', schema: [KEY, NOTE, AT] }));
     await place.run({ output: schemaOf() + row(1) + row(2) });

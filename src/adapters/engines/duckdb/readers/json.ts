@@ -67,6 +67,13 @@ function notWhole({ label }: StagedFile, why: string): FluidError {
   return new FluidError('unreadable-file', `${label} is not a whole JSON document: ${why}`.trim());
 }
 
+function vouched([file, other]: readonly StagedFile[]): Survey | undefined {
+  const keys = other === undefined ? file?.keys : undefined;
+  const isPlain = keys?.every((key) => /^[ -~]*$/.test(key));
+  if (keys === undefined || !isPlain) return undefined;
+  return { keys, isRegular: true, hasTwins: new Set(keys.map((key) => key.trim().toLowerCase())).size < keys.length };
+}
+
 async function openPart(
   files: readonly StagedFile[],
   layout: Layout,
@@ -100,7 +107,7 @@ async function openPart(
       error instanceof IrregularText ? error : Promise.reject(error),
     );
 
-  const found = await surveyIfReadable(files);
+  const found = vouched(files) ?? (await surveyIfReadable(files));
   if (!(found instanceof IrregularText) && found.isRegular) {
     return toPart(files, `(SELECT *, NULL AS cause FROM ${asDelivered(files)})`, found, request);
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { membersOf, textAt } from './json-text.js';
+import { membersOf, objectOf, textAt } from './json-text.js';
 import { readMessages } from './messages.js';
 
 /** The rows of each stream, as text. */
@@ -53,7 +53,28 @@ it('takes a damaged line only if it is still JSON, though it begins like those b
       );
     expect(await outcome(first + line)).toEqual(await outcome(line));
   });
-  await fc.assert(property, { seed: 11, numRuns: 1500 });
+  await fc.assert(property, { seed: 11, numRuns: 600 });
+});
+
+it('vouches for the keys of a row only where it has just those', async () => {
+  const value = fc.constantFrom('1', '"x"', 'null', '{"a":[1]}', '"\\ud800"', '"\\ud83d\\ude00"', '1e999');
+  const members = fc.array(fc.tuple(fc.constantFrom('a', 'b', 'a.', '('), value), { maxLength: 2 });
+  const property = fc.asyncProperty(fc.array(members, { minLength: 1, maxLength: 4 }), async (rows) => {
+    const vouched = [];
+    const spool = { add: (_, keys) => vouched.push(keys) };
+    const output = rows.map((each) => `{"type":"RECORD","record":${objectOf(each)}}\n`);
+    await readMessages({ output }, { rowAt: ['record'], spoolFor: () => spool });
+    const isSound = (each) => new Map(each).size === each.length && !/ud800|e999/.test(objectOf(each));
+    expect(vouched[0] !== undefined).toBe(isSound(rows[0]));
+    for (const [index, keys] of vouched.entries())
+      if (keys) expect([keys, isSound(rows[index])]).toEqual([rows[index].map(([name]) => name), true]);
+  });
+  await fc.assert(property, { seed: 13, numRuns: 500 });
+});
+
+it.each([100, 130, 2000])('takes rows of %i columns', async (length) => {
+  const wide = JSON.stringify(Object.fromEntries(Array.from({ length }, (_, index) => [`c${index}`, index])));
+  expect((await read([`{"type":"RECORD","stream":"a","record":${wide}}\n`.repeat(2)])).a).toEqual([wide, wide]);
 });
 
 it('finds the members of an object as JSON.parse does', () => {

@@ -1,6 +1,7 @@
 // A connector's output: a message of JSON on each line, nearly all of which are records.
 import { isMapping, type RunningProgram } from '../../../../api/index.js';
 import { spanAt } from './json-text.js';
+import { ANY_ROW, SCALAR, type Shape, SPACE, shapeOf } from './row-patterns.js';
 import type { Spool } from './spool.js';
 
 export type Message = Readonly<Record<string, unknown>>;
@@ -14,15 +15,6 @@ export interface Listener {
   hear(message: Message, line: string): void;
 }
 
-const SPACE = '[ \\t]*';
-const STRING = String.raw`"[^"\\\x00-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\x00-\x1f]*)*"`;
-const SCALAR = String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|null|true|false`;
-const listOf = (item: string, end: string): string => `(?:${item}${SPACE}(?:,${SPACE}(?!${end})|(?=${end})))*${end}`;
-const objectOf = (value: string): string => `\\{${SPACE}${listOf(`${STRING}${SPACE}:${SPACE}(?:${value})`, '\\}')}`;
-const nesting = (value: string): string => `${SCALAR}|${objectOf(value)}|\\[${SPACE}${listOf(`(?:${value})`, '\\]')}`;
-
-/** A row of valid JSON, to the depth that most have. It finds a row's end in half the time that parsing takes. */
-const ROW = new RegExp(objectOf(nesting(nesting(SCALAR))), 'y');
 /** What may follow a row without changing what the message means. */
 const STAMPS = `(?:${SPACE},${SPACE}"(?:time_extracted|version|emitted_at)"${SPACE}:${SPACE}(?:${SCALAR}))*${SPACE}\\}`;
 /** A longer line could overflow the stack of the regular expression. */
@@ -48,16 +40,30 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
   const tail = new RegExp(`(?:${STAMPS}){${rowAt.length}}[ \\t\\r]*\\n`, 'y');
   /** How the records that were seen lately began. One that begins so, and ends with stamps, is of the same stream. */
   const heads: { readonly text: string; readonly spool: Spool | undefined }[] = [];
-  const spools = new Set<Spool>();
+  /** The shape of each spool's rows, for as long as they have one. */
+  const shapes = new Map<Spool, Shape | undefined>();
+
+  /** Where the row that starts at `from` ends, if the pattern knows it. */
+  function endOf(pattern: RegExp | undefined, lines: string, from: number): number | undefined {
+    if (pattern === undefined) return undefined;
+    pattern.lastIndex = from;
+    return pattern.test(lines) ? pattern.lastIndex : undefined;
+  }
+
+  function add(spool: Spool, row: string, shape: Shape | undefined): void {
+    if (shape === undefined) shapes.set(spool, undefined);
+    spool.add(row, shape?.keys);
+  }
 
   function takeKnown(lines: string, start: number): boolean {
     for (const { text, spool } of heads) {
       if (!lines.startsWith(text, start)) continue;
-      ROW.lastIndex = start + text.length;
-      if (!ROW.test(lines)) return false;
-      tail.lastIndex = ROW.lastIndex;
-      if (!tail.test(lines)) return false;
-      spool?.add(lines.slice(start + text.length, ROW.lastIndex));
+      const from = start + text.length;
+      const shape = spool && shapes.get(spool);
+      const shaped = endOf(shape?.pattern, lines, from);
+      const end = shaped ?? endOf(ANY_ROW, lines, from);
+      if (end === undefined || endOf(tail, lines, end) === undefined) return false;
+      if (spool) add(spool, lines.slice(from, end), shaped === undefined ? undefined : shape);
       return true;
     }
     return false;
@@ -75,9 +81,12 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
     const row = span && line.slice(span.start, span.end).trim();
     if (span === undefined || !row?.startsWith('{')) throw running.failure('printed a record without a row.');
     const spool = spoolFor(message);
-    // A carriage return is white space to JSON, and the end of a line to a reader of lines.
-    spool?.add(row.replaceAll('\r', ''));
-    if (spool) spools.add(spool);
+    if (spool) {
+      if (!shapes.has(spool)) shapes.set(spool, shapeOf(row));
+      const shape = row.length > LONGEST_MATCHED ? undefined : shapes.get(spool);
+      // A carriage return is white space to JSON, and the end of a line to a reader of lines.
+      add(spool, row.replaceAll('\r', ''), endOf(shape?.pattern, row, 0) === undefined ? undefined : shape);
+    }
     const text = line.slice(0, line.indexOf('{', span.start));
     tail.lastIndex = 0;
     if (tail.test(`${line.slice(span.end)}\n`) && !heads.some((head) => head.text === text))
@@ -89,6 +98,6 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
       end = lines.indexOf('\n', start);
       if (end - start > LONGEST_MATCHED || !takeKnown(lines, start)) take(lines.slice(start, end));
     }
-    for (const spool of spools) if (spool.isFull) await spool.flush();
+    for (const spool of shapes.keys()) if (spool.isFull) await spool.flush();
   }
 }

@@ -1,4 +1,4 @@
-import { appendFile } from 'node:fs/promises';
+import { appendFileSync } from 'node:fs';
 import { FluidError, type Rows } from '../../../../api/index.js';
 
 const HELD_CHARACTERS = 1 << 18;
@@ -10,6 +10,7 @@ export class Spool {
   readonly #label: string;
   #held = '';
   #bytes = 0;
+  #keys: readonly string[] | undefined;
 
   constructor(path: string, label: string) {
     this.#path = path;
@@ -20,8 +21,9 @@ export class Spool {
     return this.#held.length > HELD_CHARACTERS;
   }
 
-  /** `record` is a JSON object on one line. */
-  add(record: string): void {
+  /** `record` is a JSON object on one line. `keys` vouches that it is valid and has just those. */
+  add(record: string, keys?: readonly string[]): void {
+    this.#keys = this.count === 0 || keys === this.#keys ? keys : undefined;
     this.#held += `${record}\n`;
     this.count++;
   }
@@ -30,16 +32,19 @@ export class Spool {
     const bytes = Buffer.from(this.#held);
     this.#held = '';
     this.#bytes += bytes.length;
-    await appendFile(this.#path, bytes).catch((cause: NodeJS.ErrnoException) => {
-      const message = `The rows of ${this.#label} cannot be kept in the temporary folder (${cause.code}). Set TMPDIR to one with more room.`;
+    try {
+      // Handing each write to another thread takes longer than the write.
+      appendFileSync(this.#path, bytes);
+    } catch (cause) {
+      const message = `The rows of ${this.#label} cannot be kept in the temporary folder (${(cause as NodeJS.ErrnoException).code}). Set TMPDIR to one with more room.`;
       throw new FluidError('out-of-resources', message, { cause });
-    });
+    }
   }
 
   /** All that was added, as a delivery. */
   async rows(): Promise<Rows> {
     await this.flush();
-    const files = this.count > 0 ? [{ path: this.#path, label: this.#label }] : [];
+    const files = this.count > 0 ? [{ path: this.#path, label: this.#label, keys: this.#keys }] : [];
     return { files, settings: { format: 'jsonl' }, bytes: this.#bytes };
   }
 }
