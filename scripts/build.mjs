@@ -1,7 +1,7 @@
 // Bundles the command and the library into dist/. With --types it also writes the library's declarations.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -133,6 +133,7 @@ await Promise.all([
   }),
 ]);
 copyFileSync('src/adapters/sinks/iceberg/write_snapshot.py', 'dist/write_snapshot.py');
+cpSync('src/adapters/runners/connector/dlt/fluid_dlt', 'dist/fluid_dlt', { recursive: true });
 const hash = createHash('sha256').update(readFileSync('dist/servers.cjs')).digest('hex').slice(0, 12);
 await bundle({
   entryPoints: ['src/launcher.ts'],

@@ -31,7 +31,7 @@ const RUNNERS = new Map<string, () => Promise<Runner>>([
   //
   // airbyte
   //
-  // dlt
+  ['dlt', async () => (await import('./adapters/runners/connector/dlt/dlt-runner.js')).dltRunner],
   //
   // kafka-connect, debezium
   //

@@ -1,0 +1,120 @@
+import {
+  isMapping,
+  type Json,
+  type Rows,
+  type RunContext,
+  type Runner,
+  type RunResult,
+  type Stream,
+} from '../../../../api/index.js';
+import { textOption } from '../options.js';
+import { type Extracted, extract } from './extract.js';
+import { SOURCES, sourceOf } from './kinds.js';
+import type { Connection, DltSource } from './source.js';
+
+const SHARED_OPTIONS = ['pipeline_name', 'python', 'silence_seconds'];
+const SECRET_KEY = /password|passphrase|secret|token|api_?key|private_?key/i;
+/** A shorter one could be in any state by chance. */
+const SHORTEST_SECRET = 8;
+
+interface Delivery {
+  readonly stream: Stream;
+  readonly rows: Rows;
+  readonly checkpoint: Json | undefined;
+}
+
+function reportUnheeded({ options, source: { reader }, report }: RunContext, source: DltSource): void {
+  for (const key of SOURCES.flatMap((other) => (other === source ? [] : other.options)))
+    if (isMapping(options) && key in options) report(`dlt.${key}`, "It is for another of dlt's sources.");
+  const { format, options: settings } = (isMapping(reader) ? reader : {}) as Record<string, Json>;
+  if (source.name !== 'files' && (settings !== undefined || (format ?? 'json') !== 'json'))
+    report('source.reader', 'It is for a source of files.');
+}
+
+function namedSecrets(value: Json, key = ''): string[] {
+  if (typeof value === 'object') return Object.entries(value ?? {}).flatMap(([name, each]) => namedSecrets(each, name));
+  return SECRET_KEY.test(key) ? [String(value)] : [];
+}
+
+/** A source may put anything in its state. Without it, the next run reads all again, and the cursor decides. */
+function checkpointOf(context: RunContext, { name }: Stream, state: string, secrets: readonly string[]): Json {
+  if (!secrets.some((secret) => state.includes(JSON.stringify(secret).slice(1, -1)))) return { state };
+  context.log('warn', `dlt's state of ${name} holds a secret, and is not kept. Each run reads from the start.`);
+  return { state: '{}' };
+}
+
+function rowsOf({ source }: RunContext, { name }: DltSource, extracted: Extracted): Rows {
+  const { files, bytes, fields, areNew } = extracted;
+  const marker = extracted.deletedBy ?? undefined;
+  const settings = name === 'files' ? source.settings : { format: 'jsonl' };
+  return { files, settings, bytes, fields, areNew, isWhole: true, deletedBy: marker, bookkeeping: marker };
+}
+
+/** Every stream is read before any lands, so that a source which fails midway lands nothing. */
+async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): Promise<Delivery[]> {
+  const source = sourceOf(given);
+  reportUnheeded(given, source);
+  const connection: Connection = await given.source.connection();
+  const secrets = [...namedSecrets(connection.settings), connection.secret ?? ''];
+  async function reveal(settings: Json): Promise<Json> {
+    const revealed = await given.reveal(settings);
+    secrets.push(...namedSecrets(revealed));
+    return revealed;
+  }
+  const context = { ...given, reveal };
+  const { settings, forStream } = await source.prepare(context, connection);
+  const streams = [];
+  for (const stream of context.streams) {
+    const { name, window, checkpoint } = stream;
+    const state = isMapping(checkpoint) ? checkpoint.state : undefined;
+    const own = { name, folder: context.scratchPath(), settings: await forStream(stream) };
+    streams.push(peeks ? own : { ...own, window, state, keepsState: source.name === 'files' });
+  }
+  const pipeline = textOption(context, 'pipeline_name') ?? 'fluid';
+  const merges = context.mode === 'incremental_merge' || context.mode === 'incremental_dedup';
+  const extracted = await extract(context, source, { pipeline, settings, streams, peeks, merges });
+  const known = secrets.filter(({ length }) => length >= SHORTEST_SECRET);
+  return context.streams.flatMap((stream, index) => {
+    const own = extracted[index];
+    if (own === undefined) return [];
+    const checkpoint = context.mode === 'full_refresh' ? undefined : checkpointOf(context, stream, own.state, known);
+    return [{ stream, rows: rowsOf(context, source, own), checkpoint }];
+  });
+}
+
+async function run(context: RunContext): Promise<RunResult> {
+  for (const { stream, rows, checkpoint } of await read(context, { peeks: false }))
+    await context.land(stream.name, rows, checkpoint);
+  return { runId: context.runId, state: 'succeeded' };
+}
+
+/** Extracts with dlt, in the user's own Python. */
+export const dltRunner: Runner = {
+  name: 'dlt',
+  declaredCapabilities: [
+    'full_refresh',
+    'incremental_append',
+    'incremental_dedup',
+    'incremental_merge',
+    'at_most_once',
+    'at_least_once',
+    'schema_discovery',
+    'schema_evolution',
+    'dlp_scan',
+  ],
+  declaredModes: ['embedded'],
+  declaredOptions: [...SOURCES.flatMap(({ options }) => options), ...SHARED_OPTIONS],
+  async plan(context) {
+    const { describe } = sourceOf(context);
+    const reads = context.streams.map(async (stream) => ({ stream: stream.name, ...(await describe(context, stream)) }));
+    return { reads: await Promise.all(reads) };
+  },
+  run,
+  replay: run,
+  async fingerprint(context) {
+    const entries = [];
+    for (const { stream, rows } of await read(context, { peeks: true }))
+      entries.push([stream.name, await context.fieldsOf(stream.name, rows)]);
+    return Object.fromEntries(entries);
+  },
+};

@@ -1,0 +1,67 @@
+"""An HTTP API, by dlt's rest_api."""
+import functools
+import re
+from decimal import Decimal
+from urllib.parse import urlsplit
+
+from . import messages
+
+LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
+
+
+def _origin(url):
+    parts = urlsplit(url)
+    return parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+
+
+def _require_tls(url):
+    scheme, host, _ = _origin(url)
+    if scheme != "https" and not LOOPBACK.fullmatch(host or ""):
+        raise messages.Refusal("usage", f"A login would go to {host} without TLS. Use an https:// address.")
+
+
+def _within(config, key):
+    """The values that a key has, at any depth."""
+    if isinstance(config, dict) and key in config:
+        yield config[key]
+    for each in config.values() if isinstance(config, dict) else config if isinstance(config, list) else []:
+        yield from _within(each, key)
+
+
+def _session(config, has_login):
+    """dlt's session, with its retries. It keeps every digit, and takes a login only where the contract points."""
+    from dlt.sources.helpers.requests.retry import Client
+
+    session = Client(raise_for_status=False).session
+    written = [config["client"]["base_url"], *_within(config, "path"), *_within(config, "endpoint")]
+    origins = {_origin(url) for url in written if isinstance(url, str)}
+    for url in _within(config, "access_token_url"):
+        _require_tls(url)
+    send = session.send
+
+    def guarded(request, **options):
+        if has_login:
+            _require_tls(request.url)
+            if _origin(request.url) not in origins:
+                where = urlsplit(request.url).netloc.rpartition("@")[2]
+                raise messages.Refusal("usage", f"The API points to {where}, and its login goes only to its own origin.")
+        response = send(request, **options)
+        response.json = functools.partial(type(response).json, response, parse_float=Decimal)
+        messages.show_life()
+        return response
+
+    session.send = guarded
+    return session
+
+
+class Source:
+    def __init__(self, settings):
+        self._has_login = settings["hasLogin"]
+
+    def open(self, stream):
+        from dlt.sources.rest_api import rest_api_source
+
+        config, name = stream["settings"]["config"], stream["settings"]["resource"]
+        config["client"]["session"] = _session(config, self._has_login)
+        source = rest_api_source(config).with_resources(name)
+        return source, source.resources[name], {}

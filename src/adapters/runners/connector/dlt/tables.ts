@@ -1,0 +1,84 @@
+// dlt's sql_database.
+import type { RunContext, Stream } from '../../../../api/index.js';
+import { type Connection, type DltSource, firstText, refuse, reportOtherKeys, type Told } from './source.js';
+
+const TLS_FILES = ['sslrootcert', 'sslcert', 'sslkey'];
+const TLS_MODE = ['sslmode', 'sslMode', 'ssl_mode', 'ssl'];
+const FILE_KEYS = ['uri', 'url', 'path', 'database'];
+const SERVER_KEYS = ['uri', 'url', 'host', 'port', 'database', 'user', 'username', 'password', 'drivername'];
+const ADDRESS = /^(?:jdbc:)?([\w+]+):\/\//;
+const SQLITE = /^(jdbc:)?sqlite3?(\+\w+)?:(\/\/\/?)?/i;
+const USUAL_PORTS = new Map(Object.entries({ postgres: '5432', mysql: '3306' }));
+
+function tableOf({ source }: RunContext, { name, isNamed }: Stream): string {
+  return isNamed ? name : (source.setting('table') ?? name);
+}
+
+async function sqliteFile(context: RunContext, setting: (key: string) => string | undefined) {
+  const written = FILE_KEYS.map(setting).find(Boolean);
+  if (context.source.kind.toLowerCase() !== 'sqlite' && !SQLITE.test(written ?? '')) return undefined;
+  if (written === undefined) refuse('A SQLite source needs connection.uri, with the path of its file.');
+  return context.resolvePath(written.replace(SQLITE, ''));
+}
+
+/** As the duckdb engine and the sinks name a table, so that one product's output is the next one's input. */
+async function lineageName(context: RunContext, stream: Stream) {
+  const { kind, setting, schemas } = context.source;
+  const name = tableOf(context, stream);
+  const file = await sqliteFile(context, setting);
+  if (file !== undefined) return { namespace: `sqlite://${file}`, name };
+  const uri = (setting('uri') ?? setting('url') ?? '').replace(/^jdbc:/, '').replace(/^(\w+)\+\w+/, '$1');
+  const url = URL.canParse(uri) ? new URL(uri) : undefined;
+  const written = (url?.protocol.slice(0, -1) ?? setting('drivername')?.split('+')[0] ?? kind).toLowerCase();
+  const system = written.replace('postgresql', 'postgres').replace('mariadb', 'mysql');
+  const port = url?.port || (setting('port') ?? USUAL_PORTS.get(system));
+  const database = url?.pathname.slice(1) || setting('database');
+  const [, schema = schemas[0], table = name] = /^([^.]+)\.(.+)$/s.exec(name) ?? [];
+  const steps = system === 'mysql' ? [schema ?? database, table] : [database, schema, table];
+  return {
+    namespace: `${system}://${url?.hostname || (setting('host') ?? 'localhost')}${port ? `:${port}` : ''}`,
+    name: steps.filter(Boolean).join('.'),
+  };
+}
+
+async function serverOf(context: RunContext, { settings, secret }: Connection): Promise<Told> {
+  const { source, resolvePath } = context;
+  const text = (...keys: string[]): string | undefined => firstText(settings, ...keys);
+  // dlt's users are used to keeping the whole address as the secret.
+  const isAddress = text('uri', 'url', 'host') === undefined && ADDRESS.test(secret ?? '');
+  const uri = isAddress ? secret : text('uri', 'url');
+  const drivername = text('drivername');
+  const driver = source.kind.toLowerCase();
+  if (/^sql(_database)?$/.test(driver) && (uri ?? drivername) === undefined)
+    refuse(`A source of the kind ${driver} needs connection.uri, as SQLAlchemy spells it, or connection.drivername.`);
+  const port = text('port');
+  if (port !== undefined && !/^\d{1,5}$/.test(port)) refuse('connection.port must be a number.');
+  const { user, password } = isAddress ? { user: text('user', 'username'), password: undefined } : await source.login();
+  const query: Record<string, string | undefined> = { sslmode: text(...TLS_MODE), options: text('options') };
+  for (const key of TLS_FILES) {
+    const path = text(key);
+    query[key] = path && (await resolvePath(path));
+  }
+  const place = { host: text('host'), port: port && Number(port), database: text('database', 'dbname') };
+  return { uri, driver, drivername, query, parts: { ...place, username: user, password } };
+}
+
+export const tables: DltSource = {
+  name: 'tables',
+  options: [],
+  describe: async (context, stream) => ({
+    from: `the table ${tableOf(context, stream)}, by dlt's sql_database`,
+    dataset: await lineageName(context, stream),
+  }),
+  async prepare(context, connection) {
+    const file = await sqliteFile(context, (key) => firstText(connection.settings, key));
+    const own = file ? FILE_KEYS : [...SERVER_KEYS, 'schema', 'schemas', 'options', ...TLS_MODE, ...TLS_FILES];
+    reportOtherKeys(context, connection, [...own, 'table']);
+    return {
+      settings: file
+        ? { file, schemas: [] }
+        : { ...(await serverOf(context, connection)), schemas: context.source.schemas },
+      forStream: (stream) => ({ table: tableOf(context, stream) }),
+    };
+  },
+};
