@@ -31,6 +31,7 @@ const CODES: readonly ErrorCode[] = [
   'ambiguous-input',
   'file-not-found',
   'unsupported-source',
+  'query-failed',
   'connection-failed',
   'access-denied',
 ];
@@ -46,14 +47,14 @@ export interface Extracted {
 }
 
 function failureOf(told: Message, running: RunningProgram, python: string, source: DltSource): FluidError {
-  const { code, message, wanted, offered, module } = told;
+  const { code, message, wanted, offered, module, stream } = told;
   if (code === 'missing-package') {
     const remedy = remedyFor(python, source, typeof module === 'string' ? module : undefined);
     return new FluidError(code, `${python} ${message} ${remedy}`);
   }
   const advice = Array.isArray(offered) && offered.length > 0 ? ` ${suggest(String(wanted), offered)}` : '';
   return running.failure(
-    `failed. ${message}${advice}`,
+    `failed${stream ? ` on ${stream}` : ''}. ${message}${advice}`,
     CODES.find((each) => each === code),
   );
 }

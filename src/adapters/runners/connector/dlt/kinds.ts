@@ -4,7 +4,7 @@ import { files } from './files.js';
 import { moduleNamed, userModule } from './module.js';
 import { rest } from './rest.js';
 import { SERVICES } from './services.js';
-import type { DltSource } from './source.js';
+import { type DltSource, refuse } from './source.js';
 import { tables } from './tables.js';
 
 export const SOURCES = [tables, files, rest, userModule];
@@ -26,6 +26,8 @@ export function sourceOf(context: RunContext): DltSource {
       'unsupported-source',
       `dlt reads an HTTP source as an API of JSON. For a file of ${format}, use engine: duckdb.`,
     );
+  if (source && context.mode !== 'full_refresh' && context.source.cursorField === undefined)
+    refuse(`dlt reads no log of ${kind}, so ${context.mode} needs a cursor_field.`);
   if (source) return source;
   const advice =
     kind === 'salesforce'

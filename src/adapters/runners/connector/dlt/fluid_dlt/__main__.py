@@ -23,14 +23,18 @@ def main():
     sys.path[:] = [path for path in sys.path if os.path.realpath(path) != HERE]
     job = json.loads(sys.stdin.buffer.read())
     messages = own_module("messages")
+    stream = {}
     try:
         import dlt
 
         messages.require_version(dlt.__version__)
-        own_module("extract").extract(job, own_module(job["source"]).Source)
+        messages.pass_on_warnings()
+        source = own_module(job["source"]).Source(job["settings"])
+        for stream in job["streams"]:
+            own_module("extract").extract(job, source, stream)
         messages.tell("END")
     except BaseException as error:
-        messages.tell_failure(error)
+        own_module("failure").tell_failure(error, stream.get("name"))
     sys.stdout.flush()
     sys.stderr.flush()
     # A thread that a source has left running would keep Python from ending.

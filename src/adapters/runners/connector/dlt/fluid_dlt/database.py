@@ -65,6 +65,11 @@ def _mysql(url):
             raise Refusal("unsupported-source", "TLS to MySQL needs the driver pymysql.")
         arguments = {}
     elif mode != "disable":
+        import pymysql
+
+        # Earlier ones go on in clear where the server offers no TLS.
+        if pymysql.VERSION[:2] < (1, 2):
+            raise Refusal("missing-package", "needs pymysql 1.2 or later for TLS.", module="pymysql")
         context = ssl.create_default_context(cafile=authority)
         context.check_hostname = mode == "verify-full"
         context.verify_mode = ssl.CERT_NONE if mode == "no-verify" else ssl.CERT_REQUIRED
@@ -77,6 +82,13 @@ def _mysql(url):
     return url.set(query={"charset": "utf8mb4", **query}), arguments, session
 
 
+def _text_or_bytes(raw):
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw
+
+
 def _sqlite(path):
     import sqlite3
 
@@ -84,8 +96,13 @@ def _sqlite(path):
 
     if not os.path.isfile(path):
         raise Refusal("file-not-found", f"There is no SQLite file at {path}.")
-    address = f"file:{quote(path)}?mode=ro"
-    return sa.create_engine("sqlite://", creator=lambda: sqlite3.connect(address, uri=True), poolclass=sa.NullPool)
+
+    def connect():
+        connection = sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)
+        connection.text_factory = _text_or_bytes
+        return connection
+
+    return sa.create_engine("sqlite://", creator=connect, poolclass=sa.pool.NullPool)
 
 
 def open_engine(settings):

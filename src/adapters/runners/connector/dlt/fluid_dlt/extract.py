@@ -22,7 +22,7 @@ class Outlet(ItemTransform):
         messages.show_life()
 
 
-def extract_stream(job, source, stream):
+def extract(job, source, stream):
     """Streams commit apart, so each has a pipeline and a state of its own."""
     os.makedirs(stream["folder"])
     pipeline = dlt.pipeline(job["pipeline"], pipelines_dir=os.path.join(stream["folder"], "pipeline"))
@@ -40,10 +40,3 @@ def extract_stream(job, source, stream):
     if watch:
         watch.warn()
     messages.tell("STREAM", **{**rows.facts(), **facts}, state=state.spell(pipeline.state.get("sources")))
-
-
-def extract(job, open_source):
-    messages.pass_on_warnings()
-    source = open_source(job["settings"])
-    for stream in job["streams"]:
-        extract_stream(job, source, stream)

@@ -3,17 +3,10 @@ import json
 import logging
 import os
 import sys
-import sysconfig
 import threading
 import time
-import traceback
 
 OLDEST = (1, 31)
-FRAMES = 5
-LIBRARIES = (
-    os.path.dirname(os.path.realpath(__file__)),
-    *(os.path.realpath(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
-)
 
 _channel = os.fdopen(os.dup(1), "w", encoding="ascii")
 os.dup2(2, 1)
@@ -65,47 +58,3 @@ def pass_on_warnings():
         return record.levelno < logging.WARNING
 
     logging.getLogger("dlt").addFilter(take)
-
-
-def _causes(error):
-    chain = []
-    while error is not None and not any(error is each for each in chain):
-        chain.append(error)
-        error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
-    return chain
-
-
-def _is_wrapper(error):
-    return type(error).__name__ in ("PipelineStepFailed", "ResourceExtractionError")
-
-
-def _describe(chain):
-    for error in chain:
-        if isinstance(error, Refusal):
-            return error.told
-    error = next((each for each in chain if not _is_wrapper(each)), chain[0])
-    name = type(error).__name__
-    if isinstance(error, ModuleNotFoundError) or name == "MissingDependencyException":
-        lacking = next((each.name for each in chain if isinstance(each, ModuleNotFoundError)), None)
-        return {"code": "missing-package", "message": f"lacks {lacking or 'a package'}.", "module": lacking}
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403) or isinstance(error, PermissionError):
-        code = "access-denied"
-    elif name in ("ConnectionError", "ConnectTimeout", "ReadTimeout", "SSLError", "EndpointConnectionError"):
-        code = "connection-failed"
-    elif name in ("DictValidationException", "ConfigFieldMissingException"):
-        code = "invalid-contract"
-    else:
-        code = "runner-failed"
-    lines = [line.strip() for line in str(error).split("\n") if line.strip()]
-    return {"code": code, "message": f"{name}: {' '.join(lines[:4])}"}
-
-
-def tell_failure(error):
-    """The log gets the places in the user's own code, without their text, which may hold a secret."""
-    chain = _causes(error)
-    frames = [frame for each in chain for frame in traceback.extract_tb(each.__traceback__)]
-    own = [each for each in frames if not os.path.realpath(each.filename).startswith(LIBRARIES)]
-    for frame in [each for each in own if not each.filename.startswith("<")][-FRAMES:]:
-        print(f"at {frame.name} ({frame.filename}:{frame.lineno})")
-    tell("FAILURE", **_describe(chain))

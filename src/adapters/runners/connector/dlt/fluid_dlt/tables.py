@@ -48,12 +48,17 @@ def _selected(column, dialect):
                 return value
             return raw_json(value) if dialect == "postgresql" else _as_json(value)
 
-    name = _type_name(column.type)
+    name, own_name = _type_name(column.type), type(column.type).__name__
+    value, kind = column, Json if name == "json" else sa.types.NullType
     if dialect == "postgresql" and name not in ("bigint", "boolean", "string", "binary"):
-        return sa.type_coerce(sa.cast(sa.func.to_json(column), sa.Text), Json).label(column.name)
-    if type(column.type).__name__ == "BIT":
-        return column
-    return sa.type_coerce(column, Json if name == "json" else sa.types.NullType).label(column.name)
+        number = sa.cast(column, sa.Numeric) if own_name == "MONEY" else column
+        value, kind = sa.cast(sa.func.to_json(number), sa.Text), Json
+    elif dialect == "mysql" and own_name == "BIT":
+        kind = column.type
+    elif dialect == "mysql" and own_name == "FLOAT":
+        # As it is, it would come with six digits.
+        value = column + sa.literal_column("0e0")
+    return sa.type_coerce(value, kind).label(column.name)
 
 
 def _within(table, window, dialect):
@@ -91,7 +96,9 @@ def _within(table, window, dialect):
     odd = [value.is_(None)]
     if dialect == "sqlite":
         odd.append(sa.func.typeof(column) != ("text" if is_time else "integer"))
-    if dialect in ("mysql", "mariadb") and is_time:
+    if dialect == "sqlite" and is_time:
+        odd.append(column.op("NOT GLOB")("????-??-??*"))
+    if dialect == "mysql" and is_time:
         odd.append(value < sa.literal_column("'0001-01-01'"))
     return sa.or_(inside, *odd)
 
