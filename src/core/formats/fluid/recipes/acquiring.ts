@@ -158,12 +158,13 @@ export function unenforcedOfAcquiring(properties: Entry, engine: string): Unenfo
   const strategy = source.dig('watermark', 'strategy');
   const catalog = properties.dig('sink', 'catalog');
   const isOwn = engine === 'duckdb';
+  const readsAsOurs = isOwn || engine === 'dlt';
   return [
-    ...(isOwn ? options.keys() : [])
+    ...(readsAsOurs ? options.keys() : [])
       .filter((key) => !known.includes(key) && IMPLIED.get(key) !== String(readJson(options.get(key))))
       .flatMap((key) => unenforced(options.get(key), `The reader's options are ${Object.keys(OPTIONS).join(', ')}.`)),
-    ...(isOwn && strategy.text() !== 'high_water_mark'
-      ? unenforced(strategy, 'The duckdb engine follows the cursor_field, and reads no log.')
+    ...(readsAsOurs && strategy.text() !== 'high_water_mark'
+      ? unenforced(strategy, `The ${engine} engine follows the cursor_field, and reads no log.`)
       : []),
     ...(isOwn ? unenforced(properties.dig('duckdb', 'extensions'), 'No source needs an extension.') : []),
     ...(['rest', 'lakekeeper', 'polaris'].includes(catalog.text() ?? 'rest')
