@@ -22,14 +22,16 @@ def _is_hidden(file):
 
 
 def _here(filesystem, settings):
-    """The files of this machine that fluid has found. dlt joins its folder to the glob, so it is given the root."""
-    paths, folder = settings["paths"], settings["folder"]
-    pattern = glob.escape(paths[0]) if len(paths) == 1 else os.path.join(glob.escape(folder), "**", "*")
-    listed = {file.local_file_path: file for file in filesystem(Path(folder).anchor, file_glob=pattern)}
+    """The files of this machine that fluid has found. One search lists all of a depth and an extension."""
+    paths, folder, listed = settings["paths"], settings["folder"], {}
     for path in paths:
+        steps = Path(path).relative_to(folder).parts
+        alike = os.path.join(glob.escape(folder), *["*"] * len(steps)) + glob.escape(Path(path).suffix)
+        for pattern in [alike] * (len(paths) > 1) + [glob.escape(path)]:
+            if path not in listed:
+                listed.update((file.local_file_path, file) for file in filesystem(folder, file_glob=pattern))
         if path not in listed:
             raise messages.Refusal("file-not-found", f"dlt did not find {path}.")
-        listed[path]["relative_path"] = Path(path).relative_to(folder).as_posix()
     return [listed[path] for path in paths]
 
 
