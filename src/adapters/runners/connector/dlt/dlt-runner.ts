@@ -10,12 +10,10 @@ import {
 import { textOption } from '../options.js';
 import { type Extracted, extract } from './extract.js';
 import { SOURCES, sourceOf } from './kinds.js';
-import type { Connection, DltSource } from './source.js';
+import { type Watched, watchSecrets } from './secrets.js';
+import type { DltSource } from './source.js';
 
 const SHARED_OPTIONS = ['pipeline_name', 'python', 'silence_seconds'];
-const SECRET_KEY = /password|passphrase|secret|token|api_?key|private_?key/i;
-/** A shorter one could be in any state by chance. */
-const SHORTEST_SECRET = 8;
 
 interface Delivery {
   readonly stream: Stream;
@@ -31,14 +29,10 @@ function reportUnheeded({ options, source: { reader }, report }: RunContext, sou
     report('source.reader', 'It is for a source of files.');
 }
 
-function namedSecrets(value: Json, key = ''): string[] {
-  if (typeof value === 'object') return Object.entries(value ?? {}).flatMap(([name, each]) => namedSecrets(each, name));
-  return SECRET_KEY.test(key) ? [String(value)] : [];
-}
-
-/** A source may put anything in its state. Without it, the next run reads all again, and the cursor decides. */
-function checkpointOf(context: RunContext, { name }: Stream, state: string, secrets: readonly string[]): Json {
-  if (!secrets.some((secret) => state.includes(JSON.stringify(secret).slice(1, -1)))) return { state };
+/** Without its state, the next run reads all again, and the cursor decides. */
+function checkpointOf({ context, holdsSecret }: Watched, { name }: Stream, state: string): Json | undefined {
+  if (context.mode === 'full_refresh') return undefined;
+  if (!holdsSecret(state)) return { state };
   context.log('warn', `dlt's state of ${name} holds a secret, and is not kept. Each run reads from the start.`);
   return { state: '{}' };
 }
@@ -54,14 +48,9 @@ function rowsOf({ source }: RunContext, { name }: DltSource, extracted: Extracte
 async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): Promise<Delivery[]> {
   const source = sourceOf(given);
   reportUnheeded(given, source);
-  const connection: Connection = await given.source.connection();
-  const secrets = [...namedSecrets(connection.settings), connection.secret ?? ''];
-  async function reveal(settings: Json): Promise<Json> {
-    const revealed = await given.reveal(settings);
-    secrets.push(...namedSecrets(revealed));
-    return revealed;
-  }
-  const context = { ...given, reveal };
+  const connection = await given.source.connection();
+  const watched = watchSecrets(given, connection);
+  const { context } = watched;
   const { settings, forStream } = await source.prepare(context, connection);
   const streams = [];
   for (const stream of context.streams) {
@@ -73,12 +62,9 @@ async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): 
   const pipeline = textOption(context, 'pipeline_name') ?? 'fluid';
   const merges = context.mode === 'incremental_merge' || context.mode === 'incremental_dedup';
   const extracted = await extract(context, source, { pipeline, settings, streams, peeks, merges });
-  const known = secrets.filter(({ length }) => length >= SHORTEST_SECRET);
   return context.streams.flatMap((stream, index) => {
     const own = extracted[index];
-    if (own === undefined) return [];
-    const checkpoint = context.mode === 'full_refresh' ? undefined : checkpointOf(context, stream, own.state, known);
-    return [{ stream, rows: rowsOf(context, source, own), checkpoint }];
+    return own ? [{ stream, rows: rowsOf(context, source, own), checkpoint: checkpointOf(watched, stream, own.state) }] : [];
   });
 }
 
@@ -106,7 +92,10 @@ export const dltRunner: Runner = {
   declaredOptions: [...SOURCES.flatMap(({ options }) => options), ...SHARED_OPTIONS],
   async plan(context) {
     const { describe } = sourceOf(context);
-    const reads = context.streams.map(async (stream) => ({ stream: stream.name, ...(await describe(context, stream)) }));
+    const reads = context.streams.map(async (stream) => ({
+      stream: stream.name,
+      ...(await describe(context, stream)),
+    }));
     return { reads: await Promise.all(reads) };
   },
   run,

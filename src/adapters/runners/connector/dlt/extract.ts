@@ -17,6 +17,8 @@ import type { DltSource, Told } from './source.js';
 // The command's bundle has a path here, and the library's a URL. The build puts the folder beside both.
 const HERE = import.meta.url.startsWith('file:') ? fileURLToPath(import.meta.url) : import.meta.url;
 
+const MOST_WARNINGS = 20;
+
 const ENV = {
   RUNTIME__DLTHUB_TELEMETRY: 'false',
   // A trace holds the settings that dlt has resolved.
@@ -77,10 +79,13 @@ export async function extract(context: RunContext, source: DltSource, job: Told)
     function hear(message: Message): void {
       const text = String(message.message);
       if (message.type === 'STREAM') extracted.push(message as unknown as Extracted);
-      if (message.type === 'UNENFORCED') context.report(String(message.key), text);
-      if (message.type === 'WARNING' && warnings.size < 20 && !warnings.has(text)) context.log('warn', text);
-      if (message.type === 'WARNING' && warnings.size < 20) warnings.add(text);
-      if (message.type === 'END' || message.type === 'FAILURE') last = message;
+      else if (message.type === 'UNENFORCED') context.report(String(message.key), text);
+      else if (message.type === 'SECRETS') for (const value of [message.values].flat()) context.conceal(String(value));
+      else if (message.type === 'END' || message.type === 'FAILURE') last = message;
+      else if (message.type === 'WARNING' && warnings.size < MOST_WARNINGS && !warnings.has(text)) {
+        warnings.add(text);
+        context.log('warn', text);
+      }
     }
     await readMessages(running, { rowAt: ['row'], spoolFor: () => undefined, hear });
     if (last?.type === 'FAILURE') throw failureOf(last, running, python, source);

@@ -48,8 +48,7 @@ async function credentialsOf({ source, variable }: RunContext, { settings }: Con
     aws_secret_access_key: password,
     aws_session_token: token,
     region_name: firstText(settings, 'region'),
-    endpoint_url:
-      firstText(settings, 'endpointUrl') ?? variable('AWS_ENDPOINT_URL_S3') ?? variable('AWS_ENDPOINT_URL'),
+    endpoint_url: firstText(settings, 'endpointUrl') ?? variable('AWS_ENDPOINT_URL_S3') ?? variable('AWS_ENDPOINT_URL'),
   };
   return { ...own, ...credentials };
 }

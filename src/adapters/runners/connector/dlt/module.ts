@@ -18,7 +18,10 @@ async function pathOf(context: RunContext, name: string): Promise<string | undef
   if (existsSync(path.endsWith('.py') ? path : join(path, '__init__.py'))) return path;
   if (existsSync(`${path}.py`)) return `${path}.py`;
   if (IMPORTABLE.test(name)) return undefined;
-  throw new FluidError('file-not-found', `The source module ${name} is no .py file, and no folder with an __init__.py.`);
+  throw new FluidError(
+    'file-not-found',
+    `The source module ${name} is no .py file, and no folder with an __init__.py.`,
+  );
 }
 
 export const userModule: DltSource = {

@@ -11,7 +11,14 @@ const EXTRAS = { tables: 'dlt[sql_database]', files: 'dlt', rest: 'dlt', module:
 const PACKAGES = new Map(
   Object.entries({
     ...{ sqlalchemy: 'dlt[sql_database]', psycopg2: 'psycopg2-binary', psycopg: 'psycopg[binary]', pymysql: 'pymysql' },
-    ...{ s3fs: 'dlt[s3]', botocore: 'dlt[s3]', gcsfs: 'dlt[gs]', google: 'dlt[gs]', adlfs: 'dlt[az]', azure: 'dlt[az]' },
+    ...{
+      s3fs: 'dlt[s3]',
+      botocore: 'dlt[s3]',
+      gcsfs: 'dlt[gs]',
+      google: 'dlt[gs]',
+      adlfs: 'dlt[az]',
+      azure: 'dlt[az]',
+    },
     ...{ paramiko: 'dlt[sftp]', pyarrow: 'pyarrow', pyodbc: 'pyodbc', oracledb: 'oracledb' },
   }),
 );

@@ -44,7 +44,12 @@ const stripe: Service = {
   keys: [],
   baseUrl: (uri = 'https://api.stripe.com') => `${uri.replace(/(\/v1)?\/?$/, '')}/v1`,
   client: {
-    paginator: { type: 'cursor', cursor_path: 'data[-1:].id', cursor_param: 'starting_after', has_more_path: 'has_more' },
+    paginator: {
+      type: 'cursor',
+      cursor_path: 'data[-1:].id',
+      cursor_param: 'starting_after',
+      has_more_path: 'has_more',
+    },
   },
   endpoint({ name, window }) {
     const from = window?.field === 'created' && window.kind === 'number' ? window.from : undefined;

@@ -29,6 +29,7 @@ def main():
 
         messages.require_version(dlt.__version__)
         messages.pass_on_warnings()
+        own_module("secrets").tell_secrets()
         source = own_module(job["source"]).Source(job["settings"])
         for stream in job["streams"]:
             own_module("extract").extract(job, source, stream)

@@ -2,6 +2,7 @@
 import json
 import logging
 import os
+import re
 import sys
 import threading
 import time
@@ -54,7 +55,8 @@ def pass_on_warnings():
 
     def take(record):
         if record.levelno >= logging.WARNING:
-            warn("dlt: " + record.getMessage().strip().split("\n")[0])
+            # Without the addresses of objects, a warning that is repeated reads the same.
+            warn("dlt: " + re.sub(r" at (0x)?[0-9a-f]{8,}", "", record.getMessage().strip().split("\n")[0]))
         return record.levelno < logging.WARNING
 
     logging.getLogger("dlt").addFilter(take)
