@@ -1,9 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, it } from 'vitest';
 import { fluidCli } from '../support/command.js';
-import { columns, DLT_VARIABLES, dltSite, keptIn } from '../support/dlt.js';
+import { columns, DLT_PYTHON, DLT_VARIABLES, dltSite, keptIn } from '../support/dlt.js';
 import { AT, counts, ID, KEY, NOTE } from '../support/landing.js';
 import { serveForTest } from '../support/servers/loopback.js';
 import { needsMariaDb } from '../support/servers/mariadb.js';
@@ -286,6 +287,21 @@ def shop(folder, limit, api_key=dlt.secrets.value):
       expect(await place.apply()).toMatchObject({ error_code: 'runner-failed', error: expect.stringMatching(error) });
       expect(existsSync(join(place.cwd, 'out.parquet'))).toBe(false);
       expect(keptIn(place)).not.toContain('hush');
+    });
+
+    it('refuses columns that only the normalizer of dlt would make, which would else land empty', async () => {
+      const schema = columns({ created_at: 'string', address__city: 'string', _dlt_id: 'string', unseen: 'string' });
+      const module = 'import dlt\nsource = lambda: dlt.resource([{"createdAt": 1, "address": {"city": 2}}], name="any")';
+      const { apply } = dltSite({ schema, dlt: { source_module: 'own' }, source: { connection: {} } }, { 'own.py': module });
+      const error = expect.stringMatching(/created_at is createdAt.*address__city.*_dlt_id is not made\./);
+      expect(await apply()).toMatchObject({ error_code: 'invalid-contract', error });
+    });
+
+    it('says how to install dlt in a Python that lacks it', async () => {
+      const { apply, cwd } = dltSite({ dlt: { source_module: 'own', python: './bare' } });
+      execFileSync(DLT_PYTHON, ['-m', 'venv', '--without-pip', 'bare'], { cwd });
+      const error = expect.stringContaining('bare/bin/python -m pip install');
+      expect(await apply()).toMatchObject({ error_code: 'missing-package', error });
     });
 
     it('leaves no process when it is stopped', async () => {

@@ -56,7 +56,8 @@ async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): 
   for (const stream of context.streams) {
     const { name, window, checkpoint } = stream;
     const state = isMapping(checkpoint) ? checkpoint.state : undefined;
-    const own = { name, folder: context.scratchPath(), settings: await forStream(stream) };
+    const columns = stream.columns.map((column) => column.name);
+    const own = { name, columns, folder: context.scratchPath(), settings: await forStream(stream) };
     streams.push(peeks ? own : { ...own, window, state, keepsState: source.name === 'files' });
   }
   const pipeline = textOption(context, 'pipeline_name') ?? 'fluid';

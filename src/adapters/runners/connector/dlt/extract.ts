@@ -67,7 +67,7 @@ export async function extract(context: RunContext, source: DltSource, job: Told)
     command: python,
     args: [join(dirname(HERE), 'fluid_dlt', '__main__.py')],
     label: 'dlt',
-    remedy: `It needs Python, at ${python}, with dlt. ${remedyFor('python3', source)}`,
+    remedy: `This build needs Python with dlt. ${remedyFor('python3', source)}`,
     env: ENV,
     input: JSON.stringify({ ...job, source: source.name }),
     silenceMilliseconds: silenceOf(context),

@@ -40,6 +40,6 @@ export function remedyFor(python: string, source: DltSource, module = 'dlt'): st
   const [top = ''] = module.split('.');
   const wanted = top === 'dlt' ? EXTRAS[source.name] : PACKAGES.get(top);
   const pip = `${/\s/.test(python) ? `"${python}"` : python} -m pip install`;
-  const how = wanted ? `Install it with: ${pip} --upgrade "${wanted}".` : `Install its package with ${pip}.`;
+  const how = wanted ? `Install it with: ${pip} --upgrade "${wanted}".` : 'Install the package that has it.';
   return `${how} To use another Python, activate its virtualenv, or name it in dlt.python or FLUID_PYTHON.`;
 }

@@ -5,6 +5,7 @@ import dlt
 from dlt.extract.items_transform import ItemTransform
 
 from . import messages, state
+from .names import require_source_names
 from .rows import RowFile
 
 
@@ -37,6 +38,7 @@ def extract(job, source, stream):
     with RowFile(stream, resource, job["merges"], watch) as rows:
         resource.add_step(Outlet(rows.take))
         pipeline.extract(data)
+    require_source_names(stream["columns"], rows.keys)
     if watch:
         watch.warn()
     messages.tell("STREAM", **{**rows.facts(), **facts}, state=state.spell(pipeline.state.get("sources")))

@@ -106,6 +106,7 @@ class RowFile:
         self._path = os.path.join(stream["folder"], "rows.jsonl")
         self._count = 0
         self._tables = set()
+        self.keys = set()
         self._table_of = resource.table_name if callable(resource.table_name) else None
         hints = resource.columns if merges and isinstance(resource.columns, dict) else {}
         self._deleted_by = next((name for name, hint in hints.items() if hint.get("hard_delete")), None)
@@ -122,6 +123,7 @@ class RowFile:
             raise messages.Refusal("unsupported-source", f"{self._stream['name']} imports files. Yield their rows.")
         self._tables.add(getattr(meta, "table_name", None))
         for row in _rows_of(item):
+            self.keys.update(row)
             if self._watch:
                 self._watch.see(row)
             if self._table_of:
