@@ -88,14 +88,15 @@ describe('dlt', () => {
 
     it('keeps the values that SQLAlchemy would round, over verified TLS', async () => {
       server.sql(`CREATE DATABASE shop; CREATE USER secure REQUIRE SSL; GRANT SELECT ON shop.* TO secure;
-        CREATE TABLE shop.t (id BIGINT, ratio DOUBLE, price DECIMAL(38,10), at TIMESTAMP(6) NULL, clock TIME(6));
+        CREATE TABLE shop.t (id BIGINT, ratio DOUBLE, price DECIMAL(38,10), at TIMESTAMP(6) NULL, clock TIME(6), doc JSON);
         INSERT INTO shop.t (id) VALUES (1), (2);
-        INSERT INTO shop.t VALUES (${LONG}, 1.2345678901234e-12, ${PRICE}, '2026-03-01 10:00:00.000001', '01:02:03.5')`);
+        INSERT INTO shop.t VALUES (${LONG}, 1.2345678901234e-12, ${PRICE}, '2026-03-01 10:00:00.000001', '01:02:03.5',
+          '[1.10]')`);
       const connection = { uri: `mysql://secure@127.0.0.1:${server.port}/shop`, sslrootcert: server.certificate };
-      const schema = columns({ id: 'bigint', ratio: 'double', price: 'decimal(38,10)', at: 'timestamp', clock: 'time' });
+      const schema = columns({ id: 'bigint', ratio: 'double', price: 'decimal(38,10)', at: 'timestamp', clock: 'time', doc: 'json' });
       const { apply, rows } = dltSite({ source: { kind: 'mysql', connection }, schema });
       expect(counts(await apply())).toEqual([3, 3, 0, 0]);
-      const exact = [LONG, '1.2345678901234e-12', PRICE, '2026-03-01 10:00:00.000001', '01:02:03.5'];
+      const exact = [LONG, '1.2345678901234e-12', PRICE, '2026-03-01 10:00:00.000001', '01:02:03.5', '[1.10]'];
       expect((await rows('out.parquet', TEXT))[2]).toEqual(exact);
     });
   });

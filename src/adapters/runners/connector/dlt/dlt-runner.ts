@@ -54,9 +54,8 @@ async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): 
   const { settings, forStream } = await source.prepare(context, connection);
   const streams = [];
   for (const stream of context.streams) {
-    const { name, window, checkpoint } = stream;
+    const { name, columns, window, checkpoint } = stream;
     const state = isMapping(checkpoint) ? checkpoint.state : undefined;
-    const columns = stream.columns.map((column) => column.name);
     const own = { name, columns, folder: context.scratchPath(), settings: await forStream(stream) };
     streams.push(peeks ? own : { ...own, window, state, keepsState: source.name === 'files' });
   }

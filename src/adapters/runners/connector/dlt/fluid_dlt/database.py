@@ -78,7 +78,11 @@ def _mysql(url):
         arguments = {"ssl": context}
     if (url.host or "").startswith("/"):
         url, query = url.set(host="localhost"), {**query, "unix_socket": url.host}
-    session = ["SET time_zone = '+00:00', sql_select_limit = 18446744073709551615", "SET SESSION TRANSACTION READ ONLY"]
+    session = [
+        "SET time_zone = '+00:00', sql_select_limit = 18446744073709551615",
+        "SET sql_mode = REPLACE(@@sql_mode, 'PAD_CHAR_TO_FULL_LENGTH', '')",
+        "SET SESSION TRANSACTION READ ONLY",
+    ]
     return url.set(query={"charset": "utf8mb4", **query}), arguments, session
 
 

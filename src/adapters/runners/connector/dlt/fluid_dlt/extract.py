@@ -38,7 +38,7 @@ def extract(job, source, stream):
     with RowFile(stream, resource, job["merges"], watch) as rows:
         resource.add_step(Outlet(rows.take))
         pipeline.extract(data)
-    require_source_names(stream["columns"], rows.keys)
+    require_source_names([column["name"] for column in stream["columns"]], rows.keys)
     if watch:
         watch.warn()
     messages.tell("STREAM", **{**rows.facts(), **facts}, state=state.spell(pipeline.state.get("sources")))

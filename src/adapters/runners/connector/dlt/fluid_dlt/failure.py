@@ -35,7 +35,7 @@ def _describe_query(error):
     if state == "42501" or number in (1044, 1142, 1143):
         return {"code": "access-denied", "message": first_line}
     if type(own).__module__ == "sqlite3":
-        return {"code": "query-failed", "message": f"SQLite: {first_line}"}
+        return {"code": "connection-failed" if "locked" in first_line else "query-failed", "message": f"SQLite: {first_line}"}
     message = f"The database gave the error {state or type(own).__name__}. Its message may quote a value, and is not shown."
     return {"code": "query-failed", "message": message}
 

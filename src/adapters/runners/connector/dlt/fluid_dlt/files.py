@@ -75,8 +75,12 @@ class Source:
         found = self._list(settings)
         files = _own(found, name) if settings["isShared"] else found
         if not files:
-            which = f"named after the stream {name}" if found else "to be found"
-            raise messages.Refusal("file-not-found", f"No file at {settings['shown']} is {which}.")
+            which = f" that is named after the stream {name}" if found else ""
+            raise messages.Refusal("file-not-found", f"There is no file at {settings['shown']}{which}.")
+        folders = {step.partition("=")[0] for file in files for step in file["relative_path"].split("/")[:-1] if "=" in step}
+        for column in [] if "paths" in settings else stream["columns"]:
+            if column["name"] in folders:
+                messages.warn(f"With dlt, {column['name']} is not read from the names of folders in a bucket.")
         facts = {"files": [], "bytes": 0}
 
         # dlt's incremental on the time of writing would miss a file that is moved in with an earlier one.

@@ -9,6 +9,10 @@ from . import messages
 LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
 
 
+class NoJson(messages.Refusal, ValueError):
+    pass
+
+
 def _origin(url):
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
@@ -26,6 +30,14 @@ def _within(config, key):
         yield config[key]
     for each in config.values() if isinstance(config, dict) else config if isinstance(config, list) else []:
         yield from _within(each, key)
+
+
+def _exactly(response):
+    try:
+        return type(response).json(response, parse_float=Decimal)
+    except ValueError:
+        kind = response.headers.get("content-type", "no type")
+        raise NoJson("runner-failed", f"The API's answer ({kind}) is not JSON.") from None
 
 
 def _session(config, has_login):
@@ -46,7 +58,7 @@ def _session(config, has_login):
                 where = urlsplit(request.url).netloc.rpartition("@")[2]
                 raise messages.Refusal("usage", f"The API points to {where}, and its login goes only to its own origin.")
         response = send(request, **options)
-        response.json = functools.partial(type(response).json, response, parse_float=Decimal)
+        response.json = functools.partial(_exactly, response)
         messages.show_life()
         return response
 

@@ -1,64 +1,12 @@
 """A database's tables and views, by dlt's sql_database."""
-import json
 from decimal import Decimal
 
 from . import messages
+from .columns import selected, type_name
 from .database import open_engine
-from .rows import raw_json
 from .state import instant
 
 ROWS_AT_ONCE = 10_000
-
-
-def _type_name(kind):
-    """In a contract's words, or None."""
-    from sqlalchemy import types
-
-    if isinstance(kind, types.Float):
-        return "double"
-    if isinstance(kind, types.Numeric):
-        return f"decimal({kind.precision},{kind.scale or 0})" if kind.precision else "number"
-    if isinstance(kind, types.BigInteger) and getattr(kind, "unsigned", False):
-        return "ubigint"
-    names = {
-        **{"Integer": "bigint", "Boolean": "boolean", "DateTime": "timestamp", "Date": "date", "Time": "time"},
-        **{"Uuid": "uuid", "String": "string", "_Binary": "binary", "JSON": "json", "ARRAY": "array"},
-    }
-    return next((name for base, name in names.items() if isinstance(kind, getattr(types, base, ()))), None)
-
-
-def _as_json(value):
-    try:
-        json.loads(value, parse_constant=int)
-        return raw_json(value)
-    except (TypeError, ValueError):
-        return value
-
-
-def _selected(column, dialect):
-    """A column as the database holds it. SQLAlchemy's types, and the driver's, round numbers and bend odd times."""
-    import sqlalchemy as sa
-
-    class Json(sa.TypeDecorator):
-        impl = sa.Text
-        cache_ok = True
-
-        def process_result_value(self, value, _):
-            if not isinstance(value, str):
-                return value
-            return raw_json(value) if dialect == "postgresql" else _as_json(value)
-
-    name, own_name = _type_name(column.type), type(column.type).__name__
-    value, kind = column, Json if name == "json" else sa.types.NullType
-    if dialect == "postgresql" and name not in ("bigint", "boolean", "string", "binary"):
-        number = sa.cast(column, sa.Numeric) if own_name == "MONEY" else column
-        value, kind = sa.cast(sa.func.to_json(number), sa.Text), Json
-    elif dialect == "mysql" and own_name == "BIT":
-        kind = column.type
-    elif dialect == "mysql" and own_name == "FLOAT":
-        # As it is, it would come with six digits.
-        value = column + sa.literal_column("0e0")
-    return sa.type_coerce(value, kind).label(column.name)
 
 
 def _within(table, window, dialect):
@@ -67,7 +15,7 @@ def _within(table, window, dialect):
 
     named = [each for each in table.columns if each.name.lower() == window["field"].lower()]
     column = next((each for each in named if each.name == window["field"]), named[0] if named else None)
-    name = "" if column is None else _type_name(column.type) or ""
+    name = "" if column is None else type_name(column.type) or ""
     is_time = window["kind"] == "time" and (name in ("timestamp", "date") or dialect == "sqlite" and name == "string")
     is_number = window["kind"] == "number" and name.startswith(("bigint", "ubigint", "decimal", "number"))
 
@@ -119,12 +67,13 @@ class Source:
         for schema, table in candidates:
             if inspector.has_table(table, schema):
                 return schema, table
-        known = inspector.get_schema_names()
-        offered = [
-            f"{schema}.{table}" if schema else table
-            for schema in dict.fromkeys(schema for schema, _ in candidates if schema is None or schema in known)
-            for table in inspector.get_table_names(schema) + inspector.get_view_names(schema)
-        ]
+        known, offered = inspector.get_schema_names(), []
+        for schema, table in [each for each in candidates if each[0] is None or each[0] in known]:
+            names = inspector.get_table_names(schema) + inspector.get_view_names(schema)
+            alike = [each for each in names if each.lower() == table.lower()]
+            if len(alike) == 1:
+                return schema, alike[0]
+            offered += [f"{schema}.{each}" if schema else each for each in names]
         raise messages.Refusal("unknown-name", f"The database has no table {name}.", wanted=name, offered=offered)
 
     def open(self, stream):
@@ -132,12 +81,14 @@ class Source:
 
         schema, name = self._find(stream["settings"]["table"])
         dialect, fields = self._engine.name, []
+        declared = {column["name"].lower(): column["type"] for column in stream["columns"]}
 
         def note_fields(table):
-            fields[:] = [{"name": column.name, "type": _type_name(column.type)} for column in table.columns]
+            fields[:] = [{"name": column.name, "type": type_name(column.type)} for column in table.columns]
 
         def select(query, table):
-            query = query.with_only_columns(*(_selected(column, dialect) for column in table.columns))
+            values = [selected(each, dialect, declared.get(each.name.lower())).label(each.name) for each in table.columns]
+            query = query.with_only_columns(*values)
             return query.where(_within(table, stream["window"], dialect)) if stream.get("window") else query
 
         resource = sql_table(
