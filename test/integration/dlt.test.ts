@@ -93,7 +93,14 @@ describe('dlt', () => {
         INSERT INTO shop.t VALUES (${LONG}, 1.2345678901234e-12, ${PRICE}, '2026-03-01 10:00:00.000001', '01:02:03.5',
           '[1.10]')`);
       const connection = { uri: `mysql://secure@127.0.0.1:${server.port}/shop`, sslrootcert: server.certificate };
-      const schema = columns({ id: 'bigint', ratio: 'double', price: 'decimal(38,10)', at: 'timestamp', clock: 'time', doc: 'json' });
+      const schema = columns({
+        id: 'bigint',
+        ratio: 'double',
+        price: 'decimal(38,10)',
+        at: 'timestamp',
+        clock: 'time',
+        doc: 'json',
+      });
       const { apply, rows } = dltSite({ source: { kind: 'mysql', connection }, schema });
       expect(counts(await apply())).toEqual([3, 3, 0, 0]);
       const exact = [LONG, '1.2345678901234e-12', PRICE, '2026-03-01 10:00:00.000001', '01:02:03.5', '[1.10]'];
@@ -136,14 +143,21 @@ describe('dlt', () => {
   describe('on an API', () => {
     it('follows pages and parents, sends the cursor, and keeps names, nesting and digits', async () => {
       const order = (id, at, more = '') => `{"id": ${id}, "at": "2026-01-0${at}T00:00:00Z", "never": null${more}}`;
-      const pages = [[order(1, 1, ', "mixed": 1')], [order(LONG, 2, `, "unitPrice": ${PRICE}, "mixed": "x", "lines": [{"n": 1.10}]`)]];
+      const pages = [
+        [order(1, 1, ', "mixed": 1')],
+        [order(LONG, 2, `, "unitPrice": ${PRICE}, "mixed": "x", "lines": [{"n": 1.10}]`)],
+      ];
       const api = await serveForTest(({ url, path }) => {
         if (path !== '/v1/orders') return [200, `[${order(path.split('/')[3], 1)}]`];
         const page = Number(/page=(\d)/.exec(url)?.[1] ?? 0);
         const next = page === 0 ? `"${api.url}/v1/orders?page=1"` : null;
         return [200, `{"items": [${pages[page]}], "more": ${next}}`];
       });
-      const orders = { path: 'orders', data_selector: 'items', paginator: { type: 'json_link', next_url_path: 'more' } };
+      const orders = {
+        path: 'orders',
+        data_selector: 'items',
+        paginator: { type: 'json_link', next_url_path: 'more' },
+      };
       const place = dltSite(
         {
           mode: 'incremental_append',
@@ -156,7 +170,11 @@ describe('dlt', () => {
             ],
           },
           exposes: {
-            orders: [ID, AT, ...columns({ unitPrice: 'decimal(38,10)', mixed: 'string', lines: 'json', never: 'string' })],
+            orders: [
+              ID,
+              AT,
+              ...columns({ unitPrice: 'decimal(38,10)', mixed: 'string', lines: 'json', never: 'string' }),
+            ],
             notes: [ID, AT, { name: 'never', type: 'string' }],
           },
         },
@@ -170,7 +188,9 @@ describe('dlt', () => {
         ['1', '2026-01-01 00:00:00', null, '1', null, null],
         [LONG, '2026-01-02 00:00:00', PRICE, 'x', '[{"n":1.10}]', null],
       ]);
-      expect(new Set(api.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(['Bearer hush-hush-hush']));
+      expect(new Set(api.requests.map(({ headers }) => headers.authorization))).toEqual(
+        new Set(['Bearer hush-hush-hush']),
+      );
 
       pages[1].push(order(3, 2));
       api.requests.length = 0;
@@ -180,7 +200,7 @@ describe('dlt', () => {
       expect(keptIn(place)).not.toContain('hush');
     });
 
-    it("pages as GitHub does, and takes the token to no other origin", async () => {
+    it('pages as GitHub does, and takes the token to no other origin', async () => {
       const other = await serveForTest(() => [200, '[]']);
       const api = await serveForTest(({ url }) => {
         const next = url.includes('page=2') ? `${other.url}/next` : `${api.url}/next?page=2`;
@@ -189,20 +209,36 @@ describe('dlt', () => {
       const connection = { uri: api.url, repository: 'acme/shop', secretRef: 'env://KEY' };
       const { apply } = dltSite({ source: { kind: 'github', connection, streams: ['issues'] } }, {}, { KEY: 'hush' });
       expect(await apply()).toMatchObject({ error_code: 'usage', records_total: 0 });
-      expect(api.requests.map(({ url }) => url)).toEqual(['/repos/acme/shop/issues?per_page=100&state=all', '/next?page=2']);
+      expect(api.requests.map(({ url }) => url)).toEqual([
+        '/repos/acme/shop/issues?per_page=100&state=all',
+        '/next?page=2',
+      ]);
       expect(other.requests).toEqual([]);
     });
 
-    it('pages as Stripe does', async () => {
+    it('pages as Stripe does, through the hooks of the write path', async () => {
       const api = await serveForTest(({ url }) => {
         const isLast = url.includes('starting_after=b');
-        return [200, { data: (isLast ? ['c'] : ['a', 'b']).map((id) => ({ id })), has_more: !isLast }];
+        return [
+          200,
+          { data: (isLast ? ['c'] : ['a', 'b']).map((id) => ({ id, to: `${id}@example.com` })), has_more: !isLast },
+        ];
       });
       const source = { kind: 'stripe', connection: { uri: api.url }, streams: ['charges'] };
-      const { apply, rows } = dltSite({ source, schema: columns({ id: 'string' }) });
-      expect(counts(await apply())).toEqual([3, 3, 0, 0]);
-      expect((await rows()).flat()).toEqual(['a', 'b', 'c']);
-      expect(api.requests.map(({ url }) => url)).toEqual(['/v1/charges?limit=100', '/v1/charges?limit=100&starting_after=b']);
+      const { apply, rows } = dltSite({
+        source,
+        schema: columns({ id: 'string', to: 'string' }),
+        preLand: ['dlp_scan'],
+        delivery: { guarantee: 'at_most_once' },
+      });
+      const result = await apply();
+      expect(counts(result)).toEqual([3, 3, 0, 0]);
+      expect(result.classifications).toMatchObject([{ column: 'to' }]);
+      expect((await rows('out.parquet', 'id')).flat()).toEqual(['a', 'b', 'c']);
+      expect(api.requests.map(({ url }) => url)).toEqual([
+        '/v1/charges?limit=100',
+        '/v1/charges?limit=100&starting_after=b',
+      ]);
     });
   });
 
@@ -237,15 +273,20 @@ def shop(folder, limit, api_key=dlt.secrets.value):
 
     return orders, visits, careless
 `;
-    const orderFile = (...rows) => JSON.stringify(rows.map(([id, at, more]) => ({ id, at: `${at}T00:00:00Z`, ...more })));
+    const orderFile = (...rows) =>
+      JSON.stringify(rows.map(([id, at, more]) => ({ id, at: `${at}T00:00:00Z`, ...more })));
 
     it("keeps dlt's state with each stream's rows, and holds its cursor to those that have landed", async () => {
       const place = dltSite(
         {
-          mode: 'incremental_merge',
+          mode: 'incremental_dedup',
           source: { kind: 'shop', connection: { folder: 'data', region: 'eu', secretRef: 'env://KEY' } },
           dlt: { source_module: 'shop', source_args: { limit: 5 } },
-          exposes: { orders: [KEY, AT, NOTE, { name: 'gone', type: 'boolean' }], visits: [KEY, AT], careless: [KEY, AT] },
+          exposes: {
+            orders: [KEY, AT, NOTE, { name: 'gone', type: 'boolean' }],
+            visits: [KEY, AT],
+            careless: [KEY, AT],
+          },
         },
         {
           'shop/__init__.py': SHOP,
@@ -268,13 +309,14 @@ def shop(folder, limit, api_key=dlt.secrets.value):
       expect(keptIn(place)).not.toContain('hush');
     });
 
-    const failing = (body, dlt = {}) =>
+    const failing = (body) =>
       dltSite(
         {
           source: { kind: 'own', connection: { secretRef: 'env://KEY' } },
-          dlt: { source_module: 'own.py', ...dlt },
+          dlt: { source_module: 'own.py' },
         },
         {
+          '.dlt/secrets.toml': 'other_token = "whisper-1"\n',
           'own.py': `import dlt, os, subprocess, time\n@dlt.resource\ndef t(key=dlt.secrets.value):\n  yield {"id": 1}\n  ${body}\n`,
         },
         { KEY: 'hush-hush' },
@@ -282,7 +324,7 @@ def shop(folder, limit, api_key=dlt.secrets.value):
 
     it.each([
       ['throws', 'raise ValueError("refused " + key)', /ValueError: refused \*\*\*.*own\.py:5/s],
-      ['ends early with exit 0', 'print("bye", key); os._exit(0)', /ended before.*bye \*\*\*/s],
+      ['ends early with exit 0', 'print("bye", dlt.secrets["other_token"]); os._exit(0)', /ended before.*bye \*\*\*/s],
     ])('lands nothing, and shows the log without the secret, when it %s', async (_, body, error) => {
       const place = failing(body);
       expect(await place.apply()).toMatchObject({ error_code: 'runner-failed', error: expect.stringMatching(error) });
@@ -292,8 +334,12 @@ def shop(folder, limit, api_key=dlt.secrets.value):
 
     it('refuses columns that only the normalizer of dlt would make, which would else land empty', async () => {
       const schema = columns({ created_at: 'string', address__city: 'string', _dlt_id: 'string', unseen: 'string' });
-      const module = 'import dlt\nsource = lambda: dlt.resource([{"createdAt": 1, "address": {"city": 2}}], name="any")';
-      const { apply } = dltSite({ schema, dlt: { source_module: 'own' }, source: { connection: {} } }, { 'own.py': module });
+      const module =
+        'import dlt\nsource = lambda: dlt.resource([{"createdAt": 1, "address": {"city": 2}}], name="any")';
+      const { apply } = dltSite(
+        { schema, dlt: { source_module: 'own' }, source: { connection: {} } },
+        { 'own.py': module },
+      );
       const error = expect.stringMatching(/created_at is createdAt.*address__city.*_dlt_id is not made\./);
       expect(await apply()).toMatchObject({ error_code: 'invalid-contract', error });
     });
@@ -306,7 +352,9 @@ def shop(folder, limit, api_key=dlt.secrets.value):
     });
 
     it('leaves no process when it is stopped', async () => {
-      const { apply, cwd } = failing('open("pid", "w").write(str(subprocess.Popen(["sleep", "600"]).pid)); time.sleep(600)');
+      const { apply, cwd } = failing(
+        'open("pid", "w").write(str(subprocess.Popen(["sleep", "600"]).pid)); time.sleep(600)',
+      );
       const stop = new AbortController();
       const applying = apply({ signal: stop.signal }).catch((error) => ({ error_code: error.code }));
       const pid = await eventually(() => readFileSync(join(cwd, 'pid'), 'utf8'));

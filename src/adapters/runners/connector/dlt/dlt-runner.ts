@@ -64,7 +64,9 @@ async function read(given: RunContext, { peeks }: { readonly peeks: boolean }): 
   const extracted = await extract(context, source, { pipeline, settings, streams, peeks, merges });
   return context.streams.flatMap((stream, index) => {
     const own = extracted[index];
-    return own ? [{ stream, rows: rowsOf(context, source, own), checkpoint: checkpointOf(watched, stream, own.state) }] : [];
+    return own
+      ? [{ stream, rows: rowsOf(context, source, own), checkpoint: checkpointOf(watched, stream, own.state) }]
+      : [];
   });
 }
 

@@ -9,10 +9,6 @@ from . import messages
 LOOPBACK = re.compile(r"localhost|127(\.\d{1,3}){3}|::1")
 
 
-class NoJson(messages.Refusal, ValueError):
-    pass
-
-
 def _origin(url):
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
@@ -37,7 +33,7 @@ def _exactly(response):
         return type(response).json(response, parse_float=Decimal)
     except ValueError:
         kind = response.headers.get("content-type", "no type")
-        raise NoJson("runner-failed", f"The API's answer ({kind}) is not JSON.") from None
+        raise messages.Refusal("runner-failed", f"The API's answer ({kind}) is not JSON.") from None
 
 
 def _session(config, has_login):
