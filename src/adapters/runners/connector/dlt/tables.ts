@@ -28,7 +28,8 @@ async function lineageName(context: RunContext, stream: Stream) {
   const file = await sqliteFile(context, setting);
   if (file !== undefined) return { namespace: `sqlite://${file}`, name };
   const uri = (setting('uri') ?? setting('url') ?? '').replace(/^jdbc:/, '').replace(/^(\w+)\+\w+/, '$1');
-  const url = URL.canParse(uri) ? new URL(uri) : undefined;
+  const place = uri.replace(/(?<=:\/\/).*@/s, '');
+  const url = URL.canParse(place) ? new URL(place) : undefined;
   const written = (url?.protocol.slice(0, -1) ?? setting('drivername')?.split('+')[0] ?? kind).toLowerCase();
   const system = written.replace('postgresql', 'postgres').replace('mariadb', 'mysql');
   const port = url?.port || (setting('port') ?? USUAL_PORTS.get(system));

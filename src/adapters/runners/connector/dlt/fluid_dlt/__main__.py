@@ -1,4 +1,5 @@
 """Runs dlt for fluid. The job is JSON on standard input, and each line of standard output is a message of JSON."""
+
 import importlib
 import json
 import os

@@ -1,4 +1,5 @@
 """A table's columns as the database holds them. SQLAlchemy's types, and the drivers', round and bend odd values."""
+
 import json
 import re
 

@@ -1,4 +1,5 @@
 """A connection's keys as an SQLAlchemy engine. `sslmode` means what it does for fluid's own connections."""
+
 import importlib.util
 import os
 import re
@@ -25,6 +26,9 @@ def _url(settings):
     except (ArgumentError, ValueError):
         message = "connection.uri is no address of a database, such as postgresql://host:5432/shop."
         raise Refusal("invalid-contract", message) from None
+    if "@" in (url.host or ""):
+        # The error about that host would show the end of the password.
+        raise Refusal("invalid-contract", "In connection.uri, write a password's @ as %40.")
     dialect, _, driver = (settings.get("drivername") or url.drivername).partition("+")
     dialect = DIALECTS.get(dialect, dialect)
     usual = DRIVERS.get(dialect, ("",))

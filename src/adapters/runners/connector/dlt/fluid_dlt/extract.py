@@ -1,4 +1,5 @@
 """Runs the extract step of a pipeline for each stream. Normalizing would rename, split and round, so it never runs."""
+
 import os
 
 import dlt

@@ -1,4 +1,5 @@
 """What went wrong, as one of fluid's codes and a sentence."""
+
 import os
 import sysconfig
 import traceback
@@ -35,8 +36,11 @@ def _describe_query(error):
     if state == "42501" or number in (1044, 1142, 1143):
         return {"code": "access-denied", "message": first_line}
     if type(own).__module__ == "sqlite3":
-        return {"code": "connection-failed" if "locked" in first_line else "query-failed", "message": f"SQLite: {first_line}"}
-    message = f"The database gave the error {state or type(own).__name__}. Its message may quote a value, and is not shown."
+        return {
+            "code": "connection-failed" if "locked" in first_line else "query-failed",
+            "message": f"SQLite: {first_line}",
+        }
+    message = f"The database gave the error {state or type(own).__name__}, whose text may quote a value and is hidden."
     return {"code": "query-failed", "message": message}
 
 

@@ -1,4 +1,5 @@
 """Files, found and fetched by dlt's filesystem. fluid parses them, since dlt's readers guess types and round."""
+
 import glob
 import hashlib
 import os
@@ -77,7 +78,9 @@ class Source:
         if not files:
             which = f" that is named after the stream {name}" if found else ""
             raise messages.Refusal("file-not-found", f"There is no file at {settings['shown']}{which}.")
-        folders = {step.partition("=")[0] for file in files for step in file["relative_path"].split("/")[:-1] if "=" in step}
+        folders = {
+            step.partition("=")[0] for file in files for step in file["relative_path"].split("/")[:-1] if "=" in step
+        }
         for column in [] if "paths" in settings else stream["columns"]:
             if column["name"] in folders:
                 messages.warn(f"With dlt, {column['name']} is not read from the names of folders in a bucket.")

@@ -1,4 +1,5 @@
 """What fluid is told. Importing this takes standard output, so that whatever a source prints goes to the log."""
+
 import json
 import logging
 import os

@@ -1,4 +1,5 @@
 """The user's own source: a file, a package or an installed module."""
+
 import importlib
 import importlib.util
 import inspect
@@ -96,7 +97,9 @@ class Source:
         for key in set(settings["stated"]) - set(given):
             messages.report(f"source.connection.{key}", f"The source has no parameter {key}.")
         if settings.get("secret") is not None:
-            wanting = [key for key, each in parameters.items() if each.default is dlt.secrets.value and key not in given]
+            wanting = [
+                key for key, each in parameters.items() if each.default is dlt.secrets.value and key not in given
+            ]
             if len(wanting) != 1:
                 raise messages.Refusal(
                     "invalid-contract",

@@ -1,4 +1,5 @@
 """A contract that was written for the tables which dlt loads names columns that the source does not have."""
+
 from dlt.common.normalizers.naming.snake_case import NamingConvention
 
 from .messages import Refusal

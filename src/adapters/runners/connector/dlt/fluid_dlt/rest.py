@@ -1,4 +1,5 @@
 """An HTTP API, by dlt's rest_api."""
+
 import functools
 import re
 from decimal import Decimal
@@ -52,7 +53,7 @@ def _session(config, has_login):
             _require_tls(request.url)
             if _origin(request.url) not in origins:
                 where = urlsplit(request.url).netloc.rpartition("@")[2]
-                raise messages.Refusal("usage", f"The API points to {where}, and its login goes only to its own origin.")
+                raise messages.Refusal("usage", f"The API points to {where}, where its login must not go.")
         response = send(request, **options)
         response.json = functools.partial(_exactly, response)
         messages.show_life()

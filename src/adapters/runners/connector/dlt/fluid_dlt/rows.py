@@ -1,4 +1,5 @@
 """A resource's items as lines of JSON, with the names, the nesting and the digits that the source gave them."""
+
 import dataclasses
 import datetime
 import enum

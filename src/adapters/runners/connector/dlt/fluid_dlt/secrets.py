@@ -1,4 +1,5 @@
 """The secrets that dlt finds by itself, in secrets.toml and in its variables, of which fluid would not know."""
+
 import os
 import re
 

@@ -1,4 +1,5 @@
 """dlt's state as a checkpoint: a text in dlt's own JSON, which keeps times, decimals and long integers."""
+
 import re
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal

@@ -1,4 +1,5 @@
 """A database's tables and views, by dlt's sql_database."""
+
 from decimal import Decimal
 
 from . import messages
@@ -87,7 +88,9 @@ class Source:
             fields[:] = [{"name": column.name, "type": type_name(column.type)} for column in table.columns]
 
         def select(query, table):
-            values = [selected(each, dialect, declared.get(each.name.lower())).label(each.name) for each in table.columns]
+            values = [
+                selected(each, dialect, declared.get(each.name.lower())).label(each.name) for each in table.columns
+            ]
             query = query.with_only_columns(*values)
             return query.where(_within(table, stream["window"], dialect)) if stream.get("window") else query
 
