@@ -91,7 +91,7 @@ describe('dlt', () => {
         CREATE TABLE shop.t (id BIGINT, ratio DOUBLE, price DECIMAL(38,10), at TIMESTAMP(6) NULL, clock TIME(6), doc JSON);
         INSERT INTO shop.t (id) VALUES (1), (2);
         INSERT INTO shop.t VALUES (${LONG}, 1.2345678901234e-12, ${PRICE}, '2026-03-01 10:00:00.000001', '01:02:03.5',
-          '[1.10]')`);
+          '[1.23456789012345678901]')`);
       const connection = { uri: `mysql://secure@127.0.0.1:${server.port}/shop`, sslrootcert: server.certificate };
       const schema = columns({
         id: 'bigint',
@@ -103,7 +103,14 @@ describe('dlt', () => {
       });
       const { apply, rows } = dltSite({ source: { kind: 'mysql', connection }, schema });
       expect(counts(await apply())).toEqual([3, 3, 0, 0]);
-      const exact = [LONG, '1.2345678901234e-12', PRICE, '2026-03-01 10:00:00.000001', '01:02:03.5', '[1.10]'];
+      const exact = [
+        LONG,
+        '1.2345678901234e-12',
+        PRICE,
+        '2026-03-01 10:00:00.000001',
+        '01:02:03.5',
+        '[1.23456789012345678901]',
+      ];
       expect((await rows('out.parquet', TEXT))[2]).toEqual(exact);
     });
   });
@@ -145,7 +152,7 @@ describe('dlt', () => {
       const order = (id, at, more = '') => `{"id": ${id}, "at": "2026-01-0${at}T00:00:00Z", "never": null${more}}`;
       const pages = [
         [order(1, 1, ', "mixed": 1')],
-        [order(LONG, 2, `, "unitPrice": ${PRICE}, "mixed": "x", "lines": [{"n": 1.10}]`)],
+        [order(LONG, 2, `, "unitPrice": ${PRICE}, "mixed": "x", "lines": [{"n": 1.23456789012345678901}]`)],
       ];
       const api = await serveForTest(({ url, path }) => {
         if (path !== '/v1/orders') return [200, `[${order(path.split('/')[3], 1)}]`];
@@ -186,7 +193,7 @@ describe('dlt', () => {
       expect(first.warnings).toEqual([expect.stringContaining('paginator')]);
       expect(await place.rows('out/orders.parquet', TEXT)).toEqual([
         ['1', '2026-01-01 00:00:00', null, '1', null, null],
-        [LONG, '2026-01-02 00:00:00', PRICE, 'x', '[{"n":1.10}]', null],
+        [LONG, '2026-01-02 00:00:00', PRICE, 'x', '[{"n":1.23456789012345678901}]', null],
       ]);
       expect(new Set(api.requests.map(({ headers }) => headers.authorization))).toEqual(
         new Set(['Bearer hush-hush-hush']),
