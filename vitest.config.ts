@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const env = {
   // A host zone far from UTC shows any place where it leaks into a verdict.
@@ -16,9 +17,20 @@ const integration = { ...shared, globalSetup, testTimeout: 600_000 };
 /** The files that start a JVM or an object store. CI runs them one at a time, beside the others. */
 const HEAVY = 'test/integration/{spark,trino,athena,iceberg,kafka,debezium,s3,secrets,doctor-servers}*.test.ts';
 
+/** The light files that take minutes. One that began last would leave a core idle until it ended. */
+const LONG = /integration\/(landing-crashes|console|dbt|dlt|meltano|airbyte)/;
+
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isLong = ({ moduleId }: TestSpecification): number => Number(LONG.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    sequence: { sequencer: LongFirst },
     // Loading the library anew for each file would take a quarter of the time of `npm test`.
     projects: [
       {

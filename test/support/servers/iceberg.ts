@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-import { duringSuite, freePort, installed, needsInstalled, QUIET, startProgram } from './server.js';
+import { duringSuite, freePort, installed, needsInstalled, QUICK_JAVA, QUIET, startProgram } from './server.js';
 
 /** Has pyiceberg write the tables of iceberg-tables.py, and gives each one's metadata file by its name. */
 export async function writeIcebergTables(properties) {
@@ -14,7 +14,7 @@ export async function writeIcebergTables(properties) {
 async function startCatalog(folder, warehouse, metadata = {}) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const java = ['java', '-Xmx200m', '-cp', installed('iceberg_rest', 'libs', '*')];
+  const java = ['java', '-Xmx200m', ...QUICK_JAVA, '-cp', installed('iceberg_rest', 'libs', '*')];
   const stop = await startProgram(
     folder,
     [

@@ -19,6 +19,17 @@ export const QUIET = {
   AWS_EC2_METADATA_DISABLED: 'true',
 };
 
+/**
+ * No test runs long enough for Java's optimising compiler to pay for itself. Without it the room for code shrinks to
+ * 48 MB, and each time that this room or the one for classes runs short, the whole heap is collected.
+ */
+export const QUICK_JAVA = [
+  '-XX:TieredStopAtLevel=1',
+  '-XX:ReservedCodeCacheSize=256m',
+  '-XX:MetaspaceSize=400m',
+  '-XX:+UseSerialGC',
+];
+
 export const installed = (name, ...path) =>
   join(process.env.FLUID_TEST_SERVERS ?? join(CACHE, 'servers'), name, ...path);
 

@@ -1,16 +1,13 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { duringSuite, freePort, installed, needsInstalled, startProgram } from './server.js';
+import { duringSuite, freePort, installed, needsInstalled, QUICK_JAVA, startProgram } from './server.js';
 
 const TOKEN = 'only-for-these-tests';
 
-/** Small queries are over before the optimising compiler has paid for itself. */
-const QUICK_JAVA = '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC';
-
 const FOR_TESTS = {
-  'spark.driver.extraJavaOptions': QUICK_JAVA,
-  'spark.executor.extraJavaOptions': QUICK_JAVA,
+  'spark.driver.extraJavaOptions': QUICK_JAVA.join(' '),
+  'spark.executor.extraJavaOptions': QUICK_JAVA.join(' '),
   // A file system that only the cluster has: viewfs://cluster/ shows this machine's own.
   'spark.hadoop.fs.viewfs.mounttable.cluster.linkFallback': 'file:///',
   // Streams end early, so that any slow query has to reattach.
@@ -67,7 +64,9 @@ export async function startSpark(folder, more = {}) {
         SPARK_SCALA_VERSION: '2.13',
         JAVA_TOOL_OPTIONS: `-Djava.io.tmpdir=${folder}`,
       },
-      isReady: async () => (await isListening()) && (await executors()).length === 2,
+      // An executor is listed before it has a port.
+      isReady: async () =>
+        (await isListening()) && (await executors()).filter(({ hostPort }) => /:\d+$/.test(hostPort)).length === 2,
     },
   );
   return { stop, port, token: TOKEN, url: `sc://127.0.0.1:${port}/;token=${TOKEN}`, state, executors };

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHmac, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { duringSuite, freePort, installed, needsInstalled, startProgram } from './server.js';
+import { duringSuite, freePort, installed, needsInstalled, QUICK_JAVA, startProgram } from './server.js';
 
 const PASSWORD = 'trino-only pässword';
 
@@ -43,8 +43,7 @@ function settingsFiles(folder, port, tlsPort, tokenKey) {
       'node.bind-ip': '127.0.0.1',
       'node.internal-address': '127.0.0.1',
     }),
-    // The quick compiler alone halves the start, and no test here runs long enough to miss the other.
-    'jvm.config': ['-Xmx2g', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Djdk.attach.allowAttachSelf=true'],
+    'jvm.config': ['-Xmx2g', ...QUICK_JAVA, '-Djdk.attach.allowAttachSelf=true'],
     'config.properties': lines({
       'http-server.http.port': port,
       'discovery.uri': `http://127.0.0.1:${port}`,
