@@ -44,6 +44,7 @@ import {
 import { type StatsOptions, stats as usageOf } from './app/runs/stats.js';
 import { type SweepOptions, sweepRetention as sweep } from './app/runs/sweep.js';
 import type { Services } from './app/services.js';
+import { type VerifySignatureOptions, verifySignature as verifyImage } from './app/signatures/verify-signature.js';
 import type { StateOptions } from './app/state.js';
 import { type RollbackOptions, revisions as revisionsOf, rollback as rollBack } from './app/status/history.js';
 import { type PromoteOptions, promote as promoteContracts } from './app/status/promote.js';
@@ -60,6 +61,7 @@ import type { Contract } from './core/model/contract.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
+import type { SignatureResult } from './core/model/image.js';
 import type { QueryResult } from './core/model/metric-request.js';
 import type { ApplyResult, Plan, TeardownResult } from './core/model/plan.js';
 import type { PromoteResult, Revision } from './core/model/promotion.js';
@@ -107,6 +109,7 @@ export type { AuditOptions } from './app/runs/audit.js';
 export type { LogsOptions, RunsDiffOptions, StatusOptions } from './app/runs/runs.js';
 export type { StatsOptions } from './app/runs/stats.js';
 export type { SweepOptions } from './app/runs/sweep.js';
+export type { VerifySignatureOptions } from './app/signatures/verify-signature.js';
 export type { StateOptions } from './app/state.js';
 export type { RollbackOptions } from './app/status/history.js';
 export type { PromoteOptions } from './app/status/promote.js';
@@ -121,6 +124,7 @@ export type { Column, Contract, Dataset } from './core/model/contract.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
 export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
+export type { SignatureResult } from './core/model/image.js';
 export type { Filter, MetricRequest, QueryResult } from './core/model/metric-request.js';
 export type { ApplyResult, Plan, TeardownResult } from './core/model/plan.js';
 export type { PromoteResult, Revision } from './core/model/promotion.js';
@@ -272,6 +276,14 @@ export function cursorSet(
 /** Removes the connectors, replication slots and jobs of a product's engines. Landed data stays. */
 export function teardown(product: string, options: Context & TeardownOptions = {}): Promise<TeardownResult> {
   return tearDown(product, options, servicesFor(options));
+}
+
+/** Verifies an image's signature and provenance with cosign. A no is a result; a failure to find out throws. */
+export function verifySignature(
+  image: string,
+  options: Context & VerifySignatureOptions = {},
+): Promise<SignatureResult> {
+  return verifyImage(image, options, servicesFor(options));
 }
 
 /** The rejected rows that have not landed. */

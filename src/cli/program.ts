@@ -12,6 +12,7 @@ import { declareRepositoryCommands } from './repository-commands.js';
 import { declareRunCommands } from './run-commands.js';
 import { declareServeCommands } from './serve-commands.js';
 import { declareStatusCommands } from './status-commands.js';
+import { declareSupplyCommands } from './supply-commands.js';
 import { declareTemplateCommands } from './template-commands.js';
 
 /** Runs one command line and gives its exit code. A command's own code loads only when it is called. */
@@ -52,6 +53,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareRepositoryCommands(declarer, program);
   declareConversionCommands(declarer, program);
   declareStatusCommands(declarer);
+  declareSupplyCommands(declarer);
   declareTemplateCommands(declarer, program);
   declareServeCommands(declarer);
   declareGatewayCommands(declarer, program);

@@ -29,7 +29,7 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
 
 function reportUnknownOptions({ name, declaredOptions }: Runner, { options, code, report }: RunContext): void {
   if (declaredOptions === undefined || !isMapping(options)) return;
-  const known = [...declaredOptions, 'deployment', 'tags', 'labels'];
+  const known = [...declaredOptions, 'deployment', 'image_signature', 'tags', 'labels'];
   for (const key of Object.keys(options).filter((each) => !known.includes(each)))
     report(code ? key : `${name}.${key}`, `The runner ${name} acts on ${listed(declaredOptions, 30)}.`);
 }

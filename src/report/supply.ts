@@ -1,0 +1,15 @@
+import type { ProvenanceDemand, SignatureResult } from '../core/model/image.js';
+import { printable } from './summary.js';
+
+const asText = (lines: readonly string[]): string => lines.map((line) => `${printable(line)}\n`).join('');
+
+export function renderSignature(result: SignatureResult, demand: ProvenanceDemand | undefined): string {
+  const { image, pinned, provenance, transparencyLog, reason } = result;
+  if (pinned === null) return asText([`${image} is not verified. ${reason}`]);
+  const missing = demand === 'disabled' ? 'not looked for' : 'none by this key';
+  return asText([
+    `Verified ${pinned}`,
+    `  provenance: ${provenance ? `${provenance.predicateType}, built by ${provenance.builder ?? 'an unnamed builder'}` : missing}`,
+    `  transparency log: ${transparencyLog}`,
+  ]);
+}
