@@ -6,6 +6,7 @@ import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
 import { declareGatewayCommands } from './gateway-commands.js';
+import { declareGenerateCommand } from './generate-commands.js';
 import type { Host } from './host.js';
 import { declareLandingCommands } from './landing-commands.js';
 import { declareRepositoryCommands } from './repository-commands.js';
@@ -52,6 +53,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareRepositoryCommands(declarer, program);
   declareConversionCommands(declarer, program);
+  declareGenerateCommand(program);
   declareStatusCommands(declarer);
   declareSupplyCommands(declarer);
   declareTemplateCommands(declarer, program);
