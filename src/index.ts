@@ -5,6 +5,10 @@ import { plan as makePlan } from './app/apply/plan.js';
 import type { PlanOptions } from './app/apply/steps.js';
 import { check as checkDelivery } from './app/check/check.js';
 import type { CheckOptions } from './app/check/request.js';
+import {
+  type GenerateDeploymentOptions,
+  generateDeployment as writeDeployment,
+} from './app/deploy/generate-deployment.js';
 import { type DiffOptions, diff as diffContracts } from './app/diff/diff.js';
 import { type DriftOptions, drift as driftOf } from './app/diff/drift.js';
 import { type DoctorOptions, doctor as diagnose } from './app/doctor/doctor.js';
@@ -58,6 +62,7 @@ import type { Converted } from './core/formats/conversion.js';
 import type { AuditRecord } from './core/model/access.js';
 import type { DiffResult } from './core/model/change.js';
 import type { Contract } from './core/model/contract.js';
+import type { GenerateDeploymentResult } from './core/model/deployment.js';
 import type { DoctorResult } from './core/model/diagnosis.js';
 import type { DlqEntry } from './core/model/dlq.js';
 import type { DriftResult } from './core/model/drift.js';
@@ -88,6 +93,7 @@ export type { ApplyOptions } from './app/apply/apply.js';
 export type { RunOptions } from './app/apply/job.js';
 export type { PlanOptions } from './app/apply/steps.js';
 export type { CheckOptions } from './app/check/request.js';
+export type { GenerateDeploymentOptions } from './app/deploy/generate-deployment.js';
 export type { DiffOptions } from './app/diff/diff.js';
 export type { DriftOptions } from './app/diff/drift.js';
 export type { DoctorOptions } from './app/doctor/doctor.js';
@@ -121,6 +127,7 @@ export type { Converted, Loss } from './core/formats/conversion.js';
 export type { AuditRecord } from './core/model/access.js';
 export type { Change, DiffResult } from './core/model/change.js';
 export type { Column, Contract, Dataset } from './core/model/contract.js';
+export type { GenerateDeploymentResult, GeneratedDeployment } from './core/model/deployment.js';
 export type { DoctorResult } from './core/model/diagnosis.js';
 export type { DlqEntry } from './core/model/dlq.js';
 export type { ColumnDrift, DatasetDrift, DriftResult } from './core/model/drift.js';
@@ -276,6 +283,14 @@ export function cursorSet(
 /** Removes the connectors, replication slots and jobs of a product's engines. Landed data stays. */
 export function teardown(product: string, options: Context & TeardownOptions = {}): Promise<TeardownResult> {
   return tearDown(product, options, servicesFor(options));
+}
+
+/** Writes the Compose file, Helm chart or OpenTofu module of each build whose engine is `managed`, and applies nothing. */
+export function generateDeployment(
+  path: string,
+  options: Context & GenerateDeploymentOptions,
+): Promise<GenerateDeploymentResult> {
+  return writeDeployment(path, options, servicesFor(options));
 }
 
 /** Verifies an image's signature and provenance with cosign. A no is a result; a failure to find out throws. */

@@ -100,6 +100,7 @@ export type {
   RunPlan,
   RunResult,
   SchemaFingerprint,
+  ServerAddress,
   SourceFile,
   Stream,
 } from './runner.js';

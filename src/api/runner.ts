@@ -11,6 +11,13 @@ export type Capability = Mode | Guarantee | 'schema_discovery' | 'schema_evoluti
 
 export type DeploymentMode = 'embedded' | 'bring-your-own' | 'managed';
 
+export interface ServerAddress {
+  readonly url: string;
+  readonly authorization: string | undefined;
+  /** Kafka's brokers, where `managed` has deployed them too: as this machine reaches them, and as the server does. */
+  readonly brokers?: { readonly fromHere: string; readonly fromServer: string } | undefined;
+}
+
 /** One table, file set or topic of the source, and the expose that it feeds. */
 export interface Stream {
   /** As `source.streams` has it. Without those, the expose's id. */
@@ -145,7 +152,7 @@ export interface RunContext extends Tools {
     /** The contract's, which is among `declaredModes`, or else the first of those. */
     readonly mode: DeploymentMode;
     /** The engine's server, in the modes that have one. `managed` is deployed first. */
-    server(): Promise<{ readonly url: string; readonly authorization: string | undefined }>;
+    server(): Promise<ServerAddress>;
   };
   /** Under `--follow`: wait for more rows until it aborts, then land those that were read and end well. */
   readonly follow: AbortSignal | undefined;

@@ -86,6 +86,7 @@ export function declareLandingCommands({ command, run, host }: Declarer, program
     'fluid teardown bronze.orders',
   )
     .option('--build <id>', 'only this build')
+    .option('--allow-data-loss', "delete a managed deployment's volumes too, even if its server does not answer")
     .action(run(async (product, flags) => (await operate()).runTeardown(product, flags, host)));
 
   const cursor = program.command('cursor').description('Show or set where an incremental stream has got to');

@@ -34,6 +34,9 @@ export async function runTeardown(
   const result = await teardown(product, { ...options, signal: host.signal }, await host.services());
   const lines = result.removed.map((thing) => `Removed ${printable(thing)}.\n`).join('');
   if (!json) host.stdout.stream.write(lines || (result.exitCode === 0 ? 'Nothing was left to remove.\n' : ''));
+  if (!json && result.exitCode === 0)
+    for (const warning of result.runs.flatMap(({ warnings }) => warnings))
+      host.stderr.stream.write(`warning: ${printable(warning)}\n`);
   return json || result.exitCode !== 0 ? printRuns(result, json, host) : 0;
 }
 

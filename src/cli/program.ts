@@ -53,9 +53,9 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareLandingCommands(declarer, program, declareRunCommands(declarer, program));
   declareRepositoryCommands(declarer, program);
   declareConversionCommands(declarer, program);
-  declareGenerateCommand(program);
+  const generate = declareGenerateCommand(program);
   declareStatusCommands(declarer);
-  declareSupplyCommands(declarer);
+  declareSupplyCommands(declarer, generate);
   declareTemplateCommands(declarer, program);
   declareServeCommands(declarer);
   declareGatewayCommands(declarer, program);

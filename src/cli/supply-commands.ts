@@ -1,7 +1,8 @@
 // The flags of the commands about the images and servers that engines run on.
+import type { Command } from 'commander';
 import { choiceOption, type Declarer } from './declare.js';
 
-export function declareSupplyCommands({ command, run, host }: Declarer): void {
+export function declareSupplyCommands({ command, run, host }: Declarer, generate: Command): void {
   const load = () => import('./supply.js');
 
   command(
@@ -21,4 +22,17 @@ export function declareSupplyCommands({ command, run, host }: Declarer): void {
     .option('--ignore-tlog', 'accept a signature that is in no transparency log, and contact only the registry')
     .option('--trusted-root <file>', "a private Sigstore's trusted root, in place of the public one")
     .action(run(async (image, flags) => (await load()).runVerifySignature(image, flags, host)));
+
+  command(
+    'deployment',
+    'Write the Compose file, Helm chart or OpenTofu module of a managed engine',
+    'fluid generate deployment orders.fluid.yaml -o deploy',
+    generate,
+  )
+    .argument('<contract>', 'a FLUID contract')
+    .requiredOption('-o, --output <folder>', 'where to write')
+    .option('--env <name>', 'apply an environment')
+    .option('--build <id>', 'only this build')
+    .option('--no-verify', 'leave the images by their tags, and contact no registry')
+    .action(run(async (contract, flags) => (await load()).runGenerateDeployment(contract, flags, host)));
 }

@@ -1,3 +1,4 @@
+import { type GenerateDeploymentResult, SECRET_NAME } from '../core/model/deployment.js';
 import type { ProvenanceDemand, SignatureResult } from '../core/model/image.js';
 import { printable } from './summary.js';
 
@@ -12,4 +13,19 @@ export function renderSignature(result: SignatureResult, demand: ProvenanceDeman
     `  provenance: ${provenance ? `${provenance.predicateType}, built by ${provenance.builder ?? 'an unnamed builder'}` : missing}`,
     `  transparency log: ${transparencyLog}`,
   ]);
+}
+
+export function renderDeployments({ deployments }: GenerateDeploymentResult): string {
+  return asText(
+    deployments.flatMap(({ build, name, target, files, images, secrets, unenforced }) => [
+      `${build}: ${name}, for ${target}`,
+      ...files.map((file) => `  wrote ${file}`),
+      ...images.map((image) => `  runs ${image}`),
+      ...secrets.map(
+        (secret) =>
+          `  needs ${secret.ref} as ${target === 'docker' ? `the variable ${secret.variable}` : `the key ${secret.name} of the Secret ${SECRET_NAME}`}`,
+      ),
+      ...unenforced.map(({ key, reason }) => `  not enforced: ${key}: ${reason}`),
+    ]),
+  );
 }

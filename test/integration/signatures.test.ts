@@ -56,7 +56,10 @@ describe('verifying an image', () => {
 
   it('refuses an image that is unsigned, or only attested to', async () => {
     expect(await verify(tagged('bare'))).toMatchObject({ verified: false, reason: 'It has no signature.' });
-    expect(await verify(tagged('scanned'))).toMatchObject({ verified: false, reason: expect.stringMatching(/attested/) });
+    expect(await verify(tagged('scanned'))).toMatchObject({
+      verified: false,
+      reason: expect.stringMatching(/attested/),
+    });
   });
 
   it("does not count another key's provenance", async () => {

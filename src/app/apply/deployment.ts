@@ -1,13 +1,10 @@
 // Where a build's engine runs.
-import type { DeploymentMode, RunContext, Runner } from '../../api/runner.js';
+import type { DeploymentMode, RunContext, Runner, ServerAddress } from '../../api/runner.js';
 import type { Tools } from '../../api/tools.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { isMapping } from '../../core/model/document.js';
+import { mappingAt } from '../../core/generate/deployment/managed.js';
 import type { Json } from '../../core/model/recipe.js';
 import { fieldsOf } from '../../core/model/secret.js';
-
-const mappingAt = (holder: unknown, key: string): Readonly<Record<string, unknown>> =>
-  isMapping(holder) && isMapping(holder[key]) ? holder[key] : {};
 
 export function deploymentModeOf(runner: Runner, options: Json): DeploymentMode {
   const { mode = runner.declaredModes[0] ?? 'embedded' } = mappingAt(options, 'deployment');
@@ -27,18 +24,28 @@ export function authorizationBy(secret: string, { conceal }: Tools): string {
   return `${pair ? 'Basic' : 'Bearer'} ${proof}`;
 }
 
-export function deploymentOf(runner: Runner, options: Json, tools: Tools): RunContext['deployment'] {
+/** `deploy` brings up the server of the mode `managed`. */
+export function deploymentOf(
+  runner: Runner,
+  options: Json,
+  tools: Tools,
+  deploy?: () => Promise<Omit<ServerAddress, 'authorization'>>,
+): RunContext['deployment'] {
   const deployment = mappingAt(options, 'deployment');
   const { secretRef } = mappingAt(deployment, 'auth');
   const mode = deploymentModeOf(runner, options);
+  function stated(): { url: string } {
+    const { server_url: url } = deployment;
+    if (typeof url !== 'string' || url === '')
+      throw new FluidError('invalid-contract', `The mode ${mode} needs ${runner.name}.deployment.server_url.`);
+    return { url: url.replace(/\/+$/, '') };
+  }
   return {
     mode,
     async server() {
-      const { server_url: url } = deployment;
-      if (typeof url !== 'string' || url === '')
-        throw new FluidError('invalid-contract', `The mode ${mode} needs ${runner.name}.deployment.server_url.`);
       const secret = typeof secretRef === 'string' ? await tools.secret(secretRef) : undefined;
-      return { url: url.replace(/\/+$/, ''), authorization: secret && authorizationBy(secret, tools) };
+      const authorization = secret && authorizationBy(secret, tools);
+      return { ...(await (deploy ?? stated)()), authorization };
     },
   };
 }

@@ -9,6 +9,7 @@ import { lineageName } from './destination.js';
 import { type Attempt, type Driven, refuseLoad } from './job.js';
 import { runnerOf } from './preflight.js';
 import { baseContext, type FoundSources, optionsOf } from './run-context.js';
+import { type Supply, supplyOf } from './supply.js';
 
 /** What differs between a runner whose rows we land and one that writes them itself. */
 export type Ways = Pick<RunContext, 'streams' | 'land' | 'fieldsOf' | 'follow'> & {
@@ -34,9 +35,14 @@ function reportUnknownOptions({ name, declaredOptions }: Runner, { options, code
     report(code ? key : `${name}.${key}`, `The runner ${name} acts on ${listed(declaredOptions, 30)}.`);
 }
 
-async function call({ journal, intent }: Attempt, runner: Runner, context: RunContext): Promise<RunResult> {
+async function call(
+  { journal, intent }: Attempt,
+  runner: Runner,
+  context: RunContext,
+  supply: Supply,
+): Promise<RunResult> {
   if (intent.kind === 'teardown') {
-    for (const thing of (await runner.teardown?.(context)) ?? []) {
+    for (const thing of await supply.tearDown(async () => (await runner.teardown?.(context)) ?? [])) {
       intent.removed.push(thing);
       context.log('info', `Removed ${thing}.`);
     }
@@ -70,9 +76,12 @@ export async function drive(attempt: Attempt, work: Driven, { found, settle, ...
   return withTools(toolOptions, services, async (tools, { concealer, lastWords }) => {
     const hide = (text: string): string => concealer.hide(text);
     concealer.addAmong(optionsOf(work));
+    const supply = supplyOf(attempt, work, runner, tools, place);
     const context: RunContext = {
       ...baseContext(attempt, work, { runner, tools, signal, found, warn: (message) => journal.warn(message) }),
       ...ways,
+      deployment: supply.deployment,
+      verifyImage: supply.verifyImage,
       runId: journal.id,
       code: work.is === 'program' ? codeOf(attempt, work) : undefined,
       scratchPath: bench.scratchPath,
@@ -80,7 +89,7 @@ export async function drive(attempt: Attempt, work: Driven, { found, settle, ...
       log: (level, message) =>
         level === 'warn' ? journal.warn(hide(message), 'worker') : journal.log(level, hide(message), 'worker'),
     };
-    const outcome = await unlessAborted(call(attempt, runner, context), signal).catch((thrown: unknown) => ({
+    const outcome = await unlessAborted(call(attempt, runner, context, supply), signal).catch((thrown: unknown) => ({
       thrown,
     }));
     await settle?.();
@@ -97,6 +106,7 @@ export async function drive(attempt: Attempt, work: Driven, { found, settle, ...
       { adds: false },
     );
     if (outcome?.state !== 'succeeded') throw failed(outcome?.error ?? 'It did not say that it succeeded.');
+    supply.reportUnused();
     return { ...outcome, tests };
   });
 }

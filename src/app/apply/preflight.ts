@@ -7,6 +7,7 @@ import type { Recipe } from '../../core/model/recipe.js';
 import { RUNNERS } from '../../core/model/runners.js';
 import { describeUnset } from '../../core/model/variable.js';
 import { listed } from '../../core/model/wording.js';
+import { stackFor } from '../deploy/prepare.js';
 import { alertFiles } from './alerts.js';
 import { deploymentModeOf } from './deployment.js';
 import { type Destination, destinationOf, isAuditable, liesAt } from './destination.js';
@@ -18,7 +19,9 @@ import { requireStreamsApart } from './shared-append.js';
 import { requireMissingKnowable } from './soft-delete.js';
 
 /** A plugin's runner comes before a built-in one. */
-export async function runnerOf({ plugins, services, project }: Job, { engine }: Recipe, work: Driven): Promise<Runner> {
+export async function runnerOf(job: Job, recipe: Recipe, work: Driven): Promise<Runner> {
+  const { plugins, services, project } = job;
+  const { engine } = recipe;
   const isCode = work.is === 'program';
   const name = isCode ? work.runner : engine === 'custom' ? work.source.type : engine;
   const runner = plugins.runners.get(name) ?? (await services.openRunner(name));
@@ -42,6 +45,7 @@ export async function runnerOf({ plugins, services, project }: Job, { engine }: 
   const mode = deploymentModeOf(runner, optionsOf(work));
   if (!runner.declaredModes.includes(mode))
     refuseLoad(`The runner ${name} cannot be deployed as ${mode}. It can as ${listed(runner.declaredModes)}.`);
+  if (mode === 'managed') stackFor(job, recipe, optionsOf(work));
   return runner;
 }
 

@@ -2,9 +2,11 @@
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { TeardownResult } from '../../core/model/plan.js';
 import { build, resultOf } from '../apply/apply.js';
+import { deploymentModeOf } from '../apply/deployment.js';
 import { acquiringOf } from '../apply/job.js';
 import { runnerOf } from '../apply/preflight.js';
 import { runBuild } from '../apply/run-build.js';
+import { optionsOf } from '../apply/run-context.js';
 import type { Services } from '../services.js';
 import { requireKnown, type StreamOptions, withApplied } from './open-product.js';
 
@@ -22,7 +24,8 @@ export function teardown(target: string, options: TeardownOptions, services: Ser
     const runs = [];
     for (const recipe of recipes.filter(({ id }) => id === (options.build ?? id))) {
       const work = recipe.work.is === 'program' ? recipe.work : acquiringOf(recipe);
-      if (work && (await runnerOf(job, recipe, work)).teardown)
+      const runner = work && (await runnerOf(job, recipe, work));
+      if (runner && (runner.teardown || deploymentModeOf(runner, optionsOf(work)) === 'managed'))
         runs.push(await runBuild(job, { recipe, intent: { kind: 'teardown', removed }, work: build }));
     }
     if (runs.length === 0)

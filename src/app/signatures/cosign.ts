@@ -34,7 +34,8 @@ async function ask({ tools, flags }: Cosign, args: string[], image: string) {
     command: tools.variable('FLUID_COSIGN') ?? 'cosign',
     args: [...args, ...flags, '--output=json', image],
     label: 'cosign',
-    remedy: 'Install cosign 3 (https://docs.sigstore.dev/cosign/system_config/installation), or name it in FLUID_COSIGN.',
+    remedy:
+      'Install cosign 3 (https://docs.sigstore.dev/cosign/system_config/installation), or name it in FLUID_COSIGN.',
     goodExits: [0, 1, UNSIGNED, NO_SUCH_TAG, NO_MATCH],
     silenceMilliseconds: 200_000,
   });

@@ -46,7 +46,8 @@ async function cosignFor(options: VerifySignatureOptions, tools: Tools, services
     trustedRoot = variables.FLUID_COSIGN_TRUSTED_ROOT,
     ignoreTlog = /^(1|true)$/i.test(variables.FLUID_COSIGN_IGNORE_TLOG ?? ''),
   } = options;
-  if (!publicKey) throw new FluidError('usage', 'Name the key that signed the image, by --public-key or FLUID_COSIGN_KEY.');
+  if (!publicKey)
+    throw new FluidError('usage', 'Name the key that signed the image, by --public-key or FLUID_COSIGN_KEY.');
   if (trustedRoot && (await files.kindOf(trustedRoot)) !== 'file')
     throw new FluidError('file-not-found', `There is no trusted root at ${trustedRoot}.`);
   const root = trustedRoot

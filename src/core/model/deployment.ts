@@ -3,6 +3,9 @@ import type { Unenforced } from './recipe.js';
 
 export const TARGETS = ['docker', 'kubernetes', 'terraform', 'opentofu'] as const;
 
+/** The Secret of Kubernetes that holds `managed.secrets`. */
+export const SECRET_NAME = 'fluid-secrets';
+
 export type Target = (typeof TARGETS)[number];
 
 export interface GeneratedDeployment {

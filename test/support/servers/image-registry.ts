@@ -59,7 +59,16 @@ export function imageRegistry() {
       },
       sign: (image, ...flags) => run(cosign, 'sign', '--key=ours.key', ...offline, ...flags, image),
       attest: (image, type, key = 'ours', ...flags) =>
-        run(cosign, 'attest', `--key=${key}.key`, `--type=${type}`, `--predicate=${type}.json`, ...offline, ...flags, image),
+        run(
+          cosign,
+          'attest',
+          `--key=${key}.key`,
+          `--type=${type}`,
+          `--predicate=${type}.json`,
+          ...offline,
+          ...flags,
+          image,
+        ),
       async stop() {
         await stop();
         wall.close();

@@ -27,10 +27,12 @@ export interface Connect {
   readonly is: 'connect';
   readonly worker: Container;
   /** Undefined where the contract names brokers of its own. */
-  readonly broker: (Container & { readonly storage: string; readonly localPort: number }) | undefined;
+  readonly broker:
+    | (Container & { readonly storage: string; readonly host: string; readonly localPort: number })
+    | undefined;
 }
 
-export function mebibytesOf(written: unknown, key: string): number {
+function mebibytesOf(written: unknown, key: string): number {
   const [, amount, unit] = /^([1-9]\d{0,6})(Mi|Gi)$/.exec(String(written)) ?? [];
   if (amount === undefined) refuseKey(`values_overlay.${key}`, 'is not a size such as 512Mi or 4Gi.');
   return Number(amount) * (unit === 'Gi' ? 1024 : 1);
@@ -79,7 +81,7 @@ function brokerOf(managed: Managed, host: string, port: number): Connect['broker
     KAFKA_HEAP_OPTS: heapOf(container),
     ...container.env,
   };
-  return { ...container, env, localPort, storage: `${mebibytesOf(storage, 'kafka.storage')}Mi` };
+  return { ...container, env, host, localPort, storage: `${mebibytesOf(storage, 'kafka.storage')}Mi` };
 }
 
 /** `port` is where this machine reaches the broker. `brokers` are the contract's own, if it names any. */

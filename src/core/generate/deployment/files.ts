@@ -1,9 +1,10 @@
 // The files of a stack, by their paths within its folder.
 import { printYaml } from '../../formats/yaml/print.js';
+import { SECRET_NAME } from '../../model/deployment.js';
 import { TEMPLATES } from './chart-templates.js';
 import { composeFile } from './compose.js';
 import type { Container } from './connect.js';
-import { SECRET_NAME, type Stack } from './stack.js';
+import type { Stack } from './stack.js';
 import { tofuModule } from './tofu.js';
 
 export const ENGINE_VALUES = 'engine-values.yaml';

@@ -1,8 +1,9 @@
 // Airbyte runs only on Kubernetes, so for Compose it gets a cluster of one container.
 import { printYaml } from '../../formats/yaml/print.js';
+import { SECRET_NAME } from '../../model/deployment.js';
 import { type Egress, parseEgress } from './egress.js';
 import type { Release } from './release.js';
-import { SECRET_NAME, type Stack } from './stack.js';
+import type { Stack } from './stack.js';
 
 /** What k3s applies as it starts. It ends within the Secret, to which the script adds the values. */
 export function k3sManifest({ name: namespace }: Stack, { name, chart, repo, version, values }: Release): string {

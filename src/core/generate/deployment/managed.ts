@@ -8,7 +8,7 @@ import { type Egress, parseEgress } from './egress.js';
 
 export type Mapping = Readonly<Record<string, unknown>>;
 
-export const PROFILES = ['small', 'medium', 'large'] as const;
+const PROFILES = ['small', 'medium', 'large'] as const;
 
 export interface Managed {
   readonly target: Target;

@@ -15,8 +15,6 @@ const HEALTH: Readonly<Record<string, string>> = {
   debezium: '/connectors',
 };
 
-export const SECRET_NAME = 'fluid-secrets';
-
 export interface Stack extends Managed {
   /** Of the Compose project or the namespace. */
   readonly name: string;
