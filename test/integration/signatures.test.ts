@@ -6,7 +6,9 @@ import { afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { verifySignature } from '../../src/index.js';
 import { BIN } from '../support/command.js';
 import { acquisition, ID, site } from '../support/landing.js';
+import { generated, managedContract } from '../support/managed.js';
 import { imageRegistry } from '../support/servers/image-registry.js';
+import { installed, needsInstalled } from '../support/servers/server.js';
 import { workspace } from '../support/workspace.js';
 
 const registry = imageRegistry();
@@ -185,5 +187,36 @@ describe('a build that runs an image', () => {
   it('reports image_signature if no image was run', async () => {
     const { unenforced } = await build({ image_signature: { publicKey: 'ours.pub' } });
     expect(unenforced.map(({ key }) => key)).toEqual(['builds[0].properties.airbyte.image_signature']);
+  });
+});
+
+describe('a managed deployment', () => {
+  needsInstalled('deploy_tools');
+  const block = () => ({ image_signature: { publicKey: registry.key('ours.pub'), slsaProvenance: 'disabled' } });
+  const variables = () => ({ ...registry.variables, PATH: installed('deploy_tools', 'env', 'bin') });
+
+  it('has each of its images by the digest that was verified', async () => {
+    const using = (kafka) => {
+      const values_overlay = { connect: { image: tagged('built') }, kafka: { image: tagged(kafka) } };
+      const contract = managedContract('kafka-connect', { target: 'docker', values_overlay }, { block: block() });
+      return generated(contract, { variables: variables() });
+    };
+    const { connect, kafka } = (await using('older')).yaml('compose.yaml').services;
+    expect([connect.image, kafka.image]).toEqual([pinned.built, pinned.older]);
+    await expect(using('bare')).rejects.toMatchObject({ code: 'load-refused' });
+  });
+
+  it("holds the images of another's chart to the key, and to their digests", async () => {
+    const files = {
+      'own/Chart.yaml': { apiVersion: 'v2', name: 'own', version: '1.0.0' },
+      'own/templates/pod.yaml': 'kind: Pod\nspec:\n  initContainers:\n    - image: {{ .Values.image }}\n',
+    };
+    const using = (image) => {
+      const managed = { target: 'kubernetes', chart: { name: './own' }, values_overlay: { image } };
+      return generated(managedContract('airbyte', managed, { block: block() }), { files, variables: variables() });
+    };
+    expect(await using(pinned.built)).toMatchObject({ images: [pinned.built], idle: ['image_signature'] });
+    await expect(using(tagged('built'))).rejects.toThrow(pinned.built);
+    await expect(using(pinned.bare)).rejects.toThrow('no signature');
   });
 });

@@ -1,6 +1,6 @@
 // Writes the files that `apply` would deploy, and applies nothing.
 import { FluidError } from '../../core/diagnostics/errors.js';
-import { idleOfStack } from '../../core/generate/deployment/idle-keys.js';
+import { idleOfMode, idleOfStack } from '../../core/generate/deployment/idle-keys.js';
 import { mappingAt } from '../../core/generate/deployment/managed.js';
 import { imagesOf } from '../../core/generate/deployment/stack.js';
 import type { GenerateDeploymentResult } from '../../core/model/deployment.js';
@@ -31,7 +31,7 @@ async function prepare(job: Job, recipe: Recipe, { verify = true, onWarning, sig
     throw new FluidError('unset-variable', `In "${recipe.id}", ${describeUnset(recipe.unsetVariables)}`);
   const options = acquiringOf(recipe)?.engineOptions ?? null;
   const stack = stackFor(job, recipe, options);
-  const idle = idleOfStack(stack);
+  const idle = [...idleOfMode('managed', options), ...idleOfStack(stack)];
   const report = (key: string, reason: string): void => void idle.push({ key, reason });
   if (!verify && (isProduction(job) || mappingAt(options, 'image_signature').publicKey || signatureDemanded(job, {})))
     report('image_signature', 'With --no-verify, the images are neither verified nor pinned by their digests.');

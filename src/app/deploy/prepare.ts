@@ -23,7 +23,7 @@ export interface Preparing extends Verifying {
 /** Under the engine's `kafka`, or else in the connection of a source that is Kafka. */
 function brokersOf(recipe: Recipe, options: Json): string | undefined {
   const acquiring = acquiringOf(recipe);
-  const connection = acquiring?.source.type === 'kafka' ? acquiring.connection() : undefined;
+  const connection = acquiring?.source.type === 'kafka' ? acquiring.connection?.() : undefined;
   const settings = { ...(isMapping(connection) && connection), ...mappingAt(options, 'kafka') };
   const { bootstrap_servers, host, port = 9092, uri } = settings as Record<string, unknown>;
   const written = bootstrap_servers ?? (host ? `${host}:${port}` : uri);
