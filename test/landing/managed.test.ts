@@ -90,6 +90,12 @@ describe('generating a deployment', () => {
     expect(services.connect.environment.BOOTSTRAP_SERVERS).toBe('a.test:9092,b.test:9092');
   });
 
+  it('lets the worker write in transactions where the build asks for exactly_once', async () => {
+    const delivery = { guarantee: 'exactly_once' };
+    const { yaml } = await generated(managedContract('kafka-connect', { target: 'kubernetes' }, { delivery }));
+    expect(yaml('values.yaml').connect.env.CONNECT_EXACTLY_ONCE_SOURCE_SUPPORT).toBe('enabled');
+  });
+
   it('gives each build and environment a name of its own, and each build a folder', async () => {
     const contract = managedContract('debezium', { target: 'docker' });
     contract.builds.push({ ...contract.builds[0], id: 'other' });

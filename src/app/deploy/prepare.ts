@@ -44,6 +44,7 @@ export function stackFor({ key, options, contract, services }: Job, recipe: Reci
     engine: recipe.engine,
     options: engineOptions,
     brokers: brokersOf(recipe, engineOptions),
+    isExactlyOnce: acquiringOf(recipe)?.guarantee === 'exactly_once',
     locate: (path) => services.files.beside(contract.source.file, path),
     sha256: services.sha256,
   });

@@ -84,8 +84,19 @@ function brokerOf(managed: Managed, host: string, port: number): Connect['broker
   return { ...container, env, host, localPort, storage: `${mebibytesOf(storage, 'kafka.storage')}Mi` };
 }
 
-/** `port` is where this machine reaches the broker. `brokers` are the contract's own, if it names any. */
-export function connectOf(name: string, managed: Managed, port: number, brokers: string | undefined): Connect {
+export interface KafkaNeeds {
+  /** The brokers that the contract names. */
+  readonly brokers: string | undefined;
+  readonly isExactlyOnce: boolean;
+}
+
+/** `port` is where this machine reaches the broker. */
+export function connectOf(
+  name: string,
+  managed: Managed,
+  port: number,
+  { brokers, isExactlyOnce }: KafkaNeeds,
+): Connect {
   // Behind Compose's firewall all containers have one network stack.
   const host = managed.target === 'docker' && managed.egress ? 'localhost' : 'kafka';
   const worker = containerOf('connect', CONNECT_IMAGE, managed);
@@ -96,6 +107,9 @@ export function connectOf(name: string, managed: Managed, port: number, brokers:
     ADVERTISED_HOST_NAME: 'localhost',
     OFFSET_FLUSH_INTERVAL_MS: '1000',
     HEAP_OPTS: heapOf(worker),
+    // The only worker need not wait for the one that it replaces.
+    CONNECT_SCHEDULED_REBALANCE_MAX_DELAY_MS: '0',
+    ...(isExactlyOnce && { CONNECT_EXACTLY_ONCE_SOURCE_SUPPORT: 'enabled' }),
     ...Object.fromEntries(
       ['CONFIG', 'OFFSET', 'STATUS'].flatMap((kind) => [
         [`${kind}_STORAGE_TOPIC`, `${name}-${kind.toLowerCase()}`],

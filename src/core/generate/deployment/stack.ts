@@ -2,7 +2,7 @@
 import { FluidError } from '../../diagnostics/errors.js';
 import { isLoopback } from '../../model/address.js';
 import { parseImage } from '../../model/image.js';
-import { type Connect, connectOf } from './connect.js';
+import { type Connect, connectOf, type KafkaNeeds } from './connect.js';
 import { type Managed, mappingAt, readManaged, refuseKey } from './managed.js';
 import { type Release, releaseOf } from './release.js';
 
@@ -30,15 +30,13 @@ export interface Stack extends Managed {
   readonly health: string;
 }
 
-export interface Subject {
+export interface Subject extends KafkaNeeds {
   readonly product: string;
   readonly build: string;
   readonly environment: string | undefined;
   readonly engine: string;
   /** The block that bears the engine's name. */
   readonly options: unknown;
-  /** The brokers that the contract names. */
-  readonly brokers: string | undefined;
   locate(path: string): string;
   sha256(text: string): string;
 }
@@ -72,7 +70,7 @@ export function stackOf(subject: Subject): Stack {
     ...managed,
     name,
     engine: isConnect
-      ? connectOf(name, managed, usualPort + 1, subject.brokers)
+      ? connectOf(name, managed, usualPort + 1, subject)
       : releaseOf({ ...subject, name, url: serverUrl ?? `http://127.0.0.1:${localPort}` }, managed),
     firewall: isDocker && managed.egress ? imageOf('firewall', FIREWALL_IMAGE) : undefined,
     k3s: isDocker && !isConnect ? imageOf('k3s', K3S_IMAGE) : undefined,
