@@ -12,7 +12,7 @@ export function deploymentModeOf(runner: Runner, options: Json): DeploymentMode 
 }
 
 /** A secret is a user and a password, as JSON or with a colon between them, or else a token. */
-export function authorizationBy(secret: string, { conceal }: Tools): string {
+function authorizationBy(secret: string, { conceal }: Tools): string {
   const fields = fieldsOf(secret);
   const user = fields?.get('username') ?? fields?.get('user');
   const pair = fields ? user && `${user}:${fields.get('password') ?? ''}` : secret.includes(':') && secret.trim();
