@@ -219,6 +219,8 @@ export interface Runner {
   readonly declaredOptions?: readonly string[] | undefined;
   /** Whether it runs the builds that are no acquisitions. */
   readonly runsCode?: boolean | undefined;
+  /** How long a stopped run waits for it to end what it has started elsewhere. By default it does not wait. */
+  readonly stopMilliseconds?: number | undefined;
   /** Contacts nothing, reads no secret, and gives the same for the same context. */
   plan(context: RunContext): Promise<RunPlan>;
   run(context: RunContext): Promise<RunResult>;

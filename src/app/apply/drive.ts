@@ -18,13 +18,24 @@ export type Ways = Pick<RunContext, 'streams' | 'land' | 'fieldsOf' | 'follow'> 
   settle?(): Promise<void>;
 };
 
-/** Rejects when the signal aborts, though the work may not have stopped. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+/** Rejects when the signal aborts, though the work may not have stopped within the milliseconds that it then has. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal, grace = 0): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(interrupted());
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const giveUp = (): void => reject(interrupted());
+    function abort(): void {
+      if (grace === 0) giveUp();
+      else timer = setTimeout(giveUp, grace);
+    }
     if (signal.aborted) abort();
     signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    work
+      .finally(() => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', abort);
+        if (signal.aborted) giveUp();
+      })
+      .then(resolve, reject);
   });
 }
 
@@ -89,9 +100,8 @@ export async function drive(attempt: Attempt, work: Driven, { found, settle, ...
       log: (level, message) =>
         level === 'warn' ? journal.warn(hide(message), 'worker') : journal.log(level, hide(message), 'worker'),
     };
-    const outcome = await unlessAborted(call(attempt, runner, context, supply), signal).catch((thrown: unknown) => ({
-      thrown,
-    }));
+    const called = unlessAborted(call(attempt, runner, context, supply), signal, runner.stopMilliseconds);
+    const outcome = await called.catch((thrown: unknown) => ({ thrown }));
     await settle?.();
     if (outcome && 'thrown' in outcome) {
       const { thrown } = outcome;
