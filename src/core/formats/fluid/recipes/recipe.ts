@@ -60,7 +60,7 @@ export function readRecipe(written: Entry, index: number, datasets: readonly Dat
     environment: startsPrograms ? textsOf(execution.dig('runtime', 'environment')) : {},
     labels: textsOf(build.get('labels').asWritten()),
     unenforced: [
-      ...unenforcedOfBuild(build, startsPrograms),
+      ...unenforcedOfBuild(build, startsPrograms, engine === 'glue'),
       ...(isAcquisition ? unenforcedOfAcquiring(properties, engine) : []),
     ],
     unsetVariables,
@@ -93,21 +93,34 @@ function readNotification(notification: Entry): Notification[] {
   return [{ channel: channelAt('webhook', notification.get('target')), condition }];
 }
 
-function unenforcedOfBuild(build: Entry, startsPrograms: boolean): Unenforced[] {
+function unenforcedOfBuild(build: Entry, startsPrograms: boolean, isOnGlue: boolean): Unenforced[] {
   const execution = build.get('execution');
   const runtime = execution.get('runtime');
-  const here = startsPrograms
-    ? "The engine is started from this machine, with this user's rights, and its own settings give its resources."
-    : 'The build runs in this process, with its rights and resources.';
+  const here = isOnGlue
+    ? "The job runs on Glue, with the role, workers and arguments of the build's properties."
+    : startsPrograms
+      ? "The engine is started from this machine, with this user's rights, and its own settings give its resources."
+      : 'The build runs in this process, with its rights and resources.';
+  const environment = runtime.get('environment');
+  const trigger = execution.get('trigger');
   const parallelism = build.dig('properties', 'orchestration', 'parallelism');
   return [
     ...['resources', ...(startsPrograms ? [] : ['environment']), 'executor', 'image', 'serviceAccount'].flatMap((key) =>
       unenforced(runtime.get(key), here),
     ),
-    ...(runtime.get('platform').text() === 'local' ? [] : unenforced(runtime.get('platform'), here)),
-    ...(execution.dig('trigger', 'type').text() === 'manual'
+    ...(isOnGlue ? environment.keys() : [])
+      .filter((name) => !name.startsWith('AWS_'))
+      .flatMap((name) => unenforced(environment.get(name), here)),
+    ...(oneOf(runtime.get('platform'), isOnGlue ? ['glue', 'aws'] : ['local'])
       ? []
-      : unenforced(execution.get('trigger'), 'apply runs the build once, now. A scheduler has to call it.')),
+      : unenforced(runtime.get('platform'), here)),
+    ...(trigger.get('type').text() === 'manual'
+      ? ['iterations', 'delaySeconds'].map((key) => trigger.get(key))
+      : [trigger]
+    ).flatMap((entry) => unenforced(entry, 'apply runs the build once, now. A scheduler has to call it.')),
+    ...['count', 'backoff'].flatMap((key) =>
+      unenforced(execution.dig('retries', key), 'Retries are set by maxAttempts and backoffStrategy.'),
+    ),
     ...unenforced(execution.get('orchestration'), 'apply runs the build, and not its tasks.'),
     ...execution
       .get('notifications')
