@@ -24,6 +24,10 @@ import { acquisition, GUARANTEES, MODES } from './acquisition.js';
 import { orchestration, productReference } from './orchestration.js';
 import { identifier, MARKS } from './values.js';
 
+const GLUE_SETTINGS = `role script_location command_name python_version glue_version worker_type number_of_workers
+  max_capacity timeout max_retries description default_arguments extra_py_files extra_jars connections
+  security_configuration execution_class`;
+
 export function build(edition: Edition): Shape {
   const id = identifier(edition);
   const engines = words(
@@ -64,13 +68,23 @@ export function build(edition: Edition): Shape {
 }
 
 function hybridReference(): Shape {
-  return closed({
-    ...each('model! target'),
-    ...each('select models', either(text, texts)),
-    vars: anyMapping,
-    materializations: dictionary(choice('table view incremental ephemeral')),
-    ...MARKS,
-  });
+  const warning = "The official schema wants a Glue job's name as model, and its settings under vars.";
+  return closed(
+    {
+      ...each('model target'),
+      ...each('select models', either(text, texts)),
+      vars: anyMapping,
+      materializations: dictionary(choice('table view incremental ephemeral')),
+      ...MARKS,
+      job_name: { is: 'unofficial', shape: text, warning },
+    },
+    {
+      cases: [
+        when('job_name', undefined, { 'model!': text }, { orAbsent: true }),
+        when('job_name', text, each(GLUE_SETTINGS, any)),
+      ],
+    },
+  );
 }
 
 function embeddedLogic(): Shape {
