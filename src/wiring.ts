@@ -38,6 +38,10 @@ const RUNNERS = new Map<string, () => Promise<Runner>>([
   // dbt
   //
   // python, custom, spark, glue
+  ['python', async () => (await import('./adapters/runners/build/script/script-runner.js')).scriptRunner('python')],
+  ['custom', async () => (await import('./adapters/runners/build/script/script-runner.js')).scriptRunner('custom')],
+  ['spark', async () => (await import('./adapters/runners/build/spark/spark-runner.js')).sparkRunner],
+  ['glue', async () => (await import('./adapters/runners/build/glue/glue-runner.js')).glueRunner],
 ]);
 
 /** The real adapters. The engine and its native library load on first use. */

@@ -26,6 +26,7 @@ export type {
   Partition,
   Retention,
   Signal,
+  TrainedModel,
   Unenforced,
 } from '../core/model/recipe.js';
 export type {

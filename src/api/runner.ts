@@ -1,6 +1,6 @@
 import type { Login } from '../core/model/address.js';
 import type { SourceField } from '../core/model/commit.js';
-import type { Guarantee, Json, Mode } from '../core/model/recipe.js';
+import type { Guarantee, Json, Mode, TrainedModel } from '../core/model/recipe.js';
 import type { RuleResult } from '../core/model/results.js';
 import type { LogEntry } from '../core/model/run.js';
 import type { ReadSettings } from '../core/model/server.js';
@@ -107,6 +107,10 @@ export interface Code {
   /** For `embedded-logic`: its language, and its text with no variable resolved. */
   readonly language: string | undefined;
   readonly text: string | undefined;
+  /** Its `execution.runtime.region`, which has been held to the product's sovereignty. */
+  readonly region: string | undefined;
+  /** The product's models that this build answers for. */
+  readonly models: readonly TrainedModel[];
   /** What the product consumes, what the builds that this one depends on write, and its `inputs`, each as one Parquet file. */
   inputs(): Promise<{ readonly name: string; readonly path: string }[]>;
 }

@@ -1,12 +1,14 @@
 // What the user's own code is given to read.
 import type { Code } from '../../api/runner.js';
+import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Programming } from '../../core/model/recipe.js';
 import { type Sql, sql, text } from '../../core/sql/sql.js';
 import type { Upstream } from '../check/locate-link.js';
 import type { Attempt } from './job.js';
 import { openInput, openUpstream } from './sql-inputs.js';
 
-export function codeOf(attempt: Attempt, { repository, language, text: written, inputs }: Programming): Code {
+export function codeOf(attempt: Attempt, work: Programming): Code {
+  const { repository, language, text: written, inputs, models } = work;
   const { bench, contract, cookbook, recipe, options, upstreams = [] } = attempt;
   const siblings = cookbook.recipes
     .filter(({ id }) => recipe.needs.some(({ build }) => build === id))
@@ -23,13 +25,22 @@ export function codeOf(attempt: Attempt, { repository, language, text: written, 
     repository,
     language,
     text: written,
+    region: recipe.region,
+    models,
     async inputs() {
+      const names = inputs.map(({ dataset }) => dataset.name);
+      const twice = names.find((name, index) => names.indexOf(name) < index);
+      if (twice !== undefined)
+        throw new FluidError(
+          'invalid-contract',
+          `Two inputs of ${recipe.id} are called ${twice}. Give each its own name.`,
+        );
       const all = [...upstreams, ...siblings];
       const files = [];
       for (const input of inputs) files.push(await asFile(input.dataset.name, await openInput(attempt, input)));
       for (const upstream of all) {
         const { name } = upstream.dataset;
-        if (inputs.some(({ dataset }) => dataset.name === name)) continue;
+        if (names.includes(name)) continue;
         // A name that two products share goes with its product's.
         const isShared = all.some((other) => other !== upstream && other.dataset.name === name);
         files.push(

@@ -133,7 +133,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
     ...base,
     source: { ...base.source, login: forbidden, connection: forbidden },
     deployment: { ...base.deployment, server: forbidden },
-    code: work.is === 'program' ? { ...work, inputs: forbidden } : undefined,
+    code: work.is === 'program' ? { ...work, region: recipe.region, inputs: forbidden } : undefined,
     follow: undefined,
     verifyImage: forbidden,
     report: () => {},

@@ -172,6 +172,14 @@ export interface Programming {
   /** As it was written. */
   readonly text: string | undefined;
   readonly inputs: readonly SqlInput[];
+  readonly models: readonly TrainedModel[];
+}
+
+/** A model of `machineLearning`, and the metrics that its build has to report. */
+export interface TrainedModel {
+  readonly name: string;
+  /** `least` is the metric's threshold, where it has one. */
+  readonly metrics: readonly { readonly name: string; readonly least: number | undefined }[];
 }
 
 export interface SqlStage {

@@ -11,6 +11,7 @@ import { Entry } from '../../entry.js';
 import { readLakeLogicCookbook } from '../../lakelogic/recipe.js';
 import { tagsOf } from '../../rule-book.js';
 import { buildEntries } from '../builds.js';
+import { withModels } from './models.js';
 import { readRecipe } from './recipe.js';
 import { unheededOfBuild, unheededOfConsumed, unheededOfExpose } from './unheeded.js';
 import { channelAt, oneOf, readDuration, readPartition, unenforced } from './values.js';
@@ -44,9 +45,14 @@ function readBuilds(root: Entry, contract: Contract, variables: Variables, env: 
     [...overrides.filter((each) => each.get('exposeId').text() === dataset.id), expose].map((each) =>
       each.get('binding'),
     );
-  const builds = buildEntries(root).map((build, index) => ({
+  const read = buildEntries(root).map((build, index) => ({
     build,
     recipe: readRecipe(build, index, contract.datasets, variables),
+  }));
+  const recipes = read.map(({ recipe }) => recipe);
+  const builds = read.map(({ build, recipe }) => ({
+    build,
+    recipe: withModels(recipe, recipes, root.get('machineLearning')),
   }));
   const hasSql = builds.some(({ recipe }) => recipe.work.is === 'sql' || recipe.work.is === 'program');
   const ofConsumed = root

@@ -8,7 +8,8 @@ function runnerFor(pattern: string, engine: string, language: string | undefined
   if (pattern === 'multi-stage') return undefined;
   if (engine === 'dbt' || engine.startsWith('dbt-')) return 'dbt';
   if (engine === 'glue') return engine;
-  if (language === 'pyspark' && ['sql', 'python', 'spark'].includes(engine)) return 'spark';
+  if ((language === 'pyspark' || language === 'scala') && ['sql', 'python', 'spark', 'custom'].includes(engine))
+    return 'spark';
   if (engine === 'python' || engine === 'custom') return engine;
   if (engine === 'spark' && language !== 'sql') return engine;
   return engine === 'sql' && (language === 'python' || language === 'r') ? 'python' : undefined;
@@ -32,6 +33,7 @@ export function readProgramming(build: Entry, pattern: string, engine: string): 
     inputs: (runner === 'dbt' ? [] : ['parameters', 'vars'])
       .map((key) => properties.dig(key, 'inputs'))
       .flatMap((inputs) => (inputs.isList ? inputs.items().map(readInput) : [])),
+    models: [],
   };
 }
 
