@@ -6,6 +6,8 @@ import { type ErrorCode, FluidError, interrupted } from '../../core/diagnostics/
 const KEPT_LINES = 200;
 const QUOTED_LINES = 15;
 const LINE_CHARACTERS = 1000;
+/** Of each of Java's stack traces, which are long enough to push their own cause out of the log. */
+const KEPT_FRAMES = 2;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours and other controls would act on our own terminal.
 const CONTROLS = /\x1b\[[\d;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]/g;
 
@@ -14,6 +16,7 @@ export class ProgramLog {
   readonly label: string;
   readonly #hide: (text: string) => string;
   #lines: string[] = [];
+  #frames = 0;
 
   constructor(label: string, hide: (text: string) => string) {
     this.label = label;
@@ -21,7 +24,9 @@ export class ProgramLog {
   }
 
   add(line: string): void {
-    if (line.trim() !== '') this.#lines.push(line);
+    if (line.trim() === '') return;
+    this.#frames = line.startsWith('\tat ') ? this.#frames + 1 : 0;
+    if (this.#frames <= KEPT_FRAMES) this.#lines.push(line);
     if (this.#lines.length > 2 * KEPT_LINES) this.#lines = this.#lines.slice(-KEPT_LINES);
   }
 
