@@ -187,7 +187,10 @@ async function openRows(
     return { source: await bench.sourceOf(relation, stream, declared), controls: {}, settings: {} };
   }
   const settings = settingsFor({ inputFormat: rows.settings?.format }, rows.settings);
-  const files = rows.files.map(({ path, label, keys }) => found?.get(path) ?? { ...namedFile(path, label), keys });
+  const files = rows.files.map(({ path, label, keys }) => ({
+    ...(found?.get(path) ?? { ...namedFile(path, label), keys }),
+    label,
+  }));
   const store = rows.files.map(({ path }) => found?.get(path)?.store).find(Boolean);
   return { source: await openFiles(files, settings, opening, store), controls: {}, settings };
 }

@@ -98,8 +98,10 @@ function writableDestination(job: Writer, dataset: Dataset, recipe: Recipe | und
   const known = knownKindOf(binding);
   if (known === undefined || known === 'trino' || known === 'athena') {
     const format = binding.settings.format ? ` as ${binding.settings.format}` : '';
+    const isCode = recipe?.work.is === 'program' && !recipe.writesInPlace;
+    const advice = isCode ? ' If the code writes it itself, give the build the label "writes: in-place".' : '';
     return refuse(
-      `${dataset.name} is bound to ${binding.type}${format}, which cannot be written. Files here or on S3, and tables of DuckDB, PostgreSQL and Iceberg can. A plugin's sink can add others${job.plugins.areLoaded ? '' : ', given --plugins'}.`,
+      `${dataset.name} is bound to ${binding.type}${format}, which cannot be written. Files here or on S3, and tables of DuckDB, PostgreSQL and Iceberg can. A plugin's sink can add others${job.plugins.areLoaded ? '' : ', given --plugins'}.${advice}`,
     );
   }
   kindOf(binding);
