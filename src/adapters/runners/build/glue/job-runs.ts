@@ -13,7 +13,7 @@ const START_TRIES = 12;
 const STOP_POLLS = 12;
 const OUTAGE_MILLISECONDS = 600_000;
 
-const isGoing = ({ JobRunState = '' }: JobRun): boolean => GOING.includes(JobRunState);
+const isGoing = ({ JobRunState }: JobRun): boolean => GOING.includes(JobRunState ?? '');
 const delayOf = (polls: number): number => Math.min(100 * 1.5 ** polls, 15_000);
 const idsOf = (runs: readonly JobRun[]): string[] => runs.map(({ Id = '' }) => Id);
 
