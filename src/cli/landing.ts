@@ -7,7 +7,7 @@ import type { ApplyResult } from '../core/model/plan.js';
 import { renderJson } from '../report/json.js';
 import { renderPlan, renderPlanPage } from '../report/plan.js';
 import { renderApply } from '../report/run.js';
-import { printable } from '../report/summary.js';
+import { printableLines } from '../report/summary.js';
 import type { Host } from './host.js';
 import { protectInputs } from './output.js';
 import { withProgress } from './progress.js';
@@ -54,7 +54,7 @@ export function printRuns(result: ApplyResult, json: boolean | undefined, host: 
   );
   if (!json)
     for (const { state, build_id, error } of result.runs)
-      if (state === 'failed') host.stderr.stream.write(`error: ${build_id}: ${printable(error ?? '')}\n`);
+      if (state === 'failed') host.stderr.stream.write(`error: ${build_id}: ${printableLines(error ?? '')}\n`);
   return result.exitCode;
 }
 

@@ -15,7 +15,7 @@ function section(outcome: TableOutcome, colour: boolean): string {
   const { bold, green, red, yellow } = picocolors.createColors(colour);
   const { status, run, check, error } = outcome;
   const errors = (run?.runs ?? []).flatMap((each) =>
-    each.state === 'failed' ? [`error: ${each.build_id}: ${each.error}`] : [],
+    each.state === 'failed' ? `error: ${each.build_id}: ${each.error}`.split(/\n(?= {2})/) : [],
   );
   const lines = [
     ...(run ? renderApply(run, colour) : check ? renderText(check, colour) : '').split('\n'),

@@ -68,6 +68,14 @@ export function printable(text: string): string {
   });
 }
 
+/** A line break stays only before an indented line, as a program's log is quoted, so that none can pass for one of ours. */
+export function printableLines(text: string): string {
+  return text
+    .split(/\n(?= {2})/)
+    .map(printable)
+    .join('\n');
+}
+
 /** Text for XML or HTML, in an element or an attribute. Line breaks are kept. */
 export function escapeMarkup(text: string): string {
   return text
