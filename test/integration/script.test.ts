@@ -5,6 +5,7 @@ import { runnerConformance } from '../../src/conformance/index.js';
 import { apply, plan, runsLogs } from '../../src/index.js';
 import { createServices } from '../../src/wiring.js';
 import { coded, IN_PLACE, WITH_PYTHON } from '../support/code-builds.js';
+import { fluidCli } from '../support/command.js';
 import { counts, ID, KEY, localAt, NOTE, site, transformation } from '../support/landing.js';
 import { eventually, needsInstalled } from '../support/servers/server.js';
 import { needsShared, SHARED } from '../support/shared.js';
@@ -68,6 +69,21 @@ for name, path in inputs.items():
     });
     expect(await folder.apply()).toMatchObject({ error: null, unenforced: [] });
     expect(await folder.rows()).toEqual([row, row, row]);
+  });
+
+  it('gets an integer of more than 64 bits exactly', async () => {
+    const huge = '12345678901234567890123';
+    const schema = [{ name: 'id', type: 'integer' }];
+    const contract = shell('cp "$FLUID_INPUT" "$FLUID_OUTPUT"', { schema: [{ name: 'id', type: 'decimal(38,0)' }] }, { inputs: [{ path: 'in.csv', schema }] });
+    const folder = here(contract, { 'in.csv': `id\n${huge}\n` });
+    expect((await folder.apply()).error).toBeNull();
+    expect(await folder.rows()).toEqual([[huge]]);
+  });
+
+  it('has its last lines printed by the command, without most frames of a Java trace', () => {
+    const folder = here(shell(`echo Cause; for n in $(seq 40); do printf '\\tat Frame%s\\n' $n; done; exit 1`));
+    const { status, stderr } = fluidCli(folder.cwd, ['apply', 'c.yaml']);
+    expect([status, stderr]).toEqual([3, expect.stringMatching(/\n {2}Cause\n.*Frame1\n.*Frame2\n$/)]);
   });
 
   it.each([

@@ -2,7 +2,7 @@
 import type { Code } from '../../api/runner.js';
 import { FluidError } from '../../core/diagnostics/errors.js';
 import type { Programming } from '../../core/model/recipe.js';
-import { type Sql, sql, text } from '../../core/sql/sql.js';
+import { join, name, type Sql, sql, text } from '../../core/sql/sql.js';
 import type { Upstream } from '../check/locate-link.js';
 import type { Attempt } from './job.js';
 import { openInput, openUpstream } from './sql-inputs.js';
@@ -15,10 +15,16 @@ export function codeOf(attempt: Attempt, work: Programming): Code {
     .flatMap(({ outputs }) => outputs.filter((dataset) => !recipe.outputs.includes(dataset)))
     .map((dataset): Upstream => ({ contract, dataset, env: options.env }));
 
-  async function asFile(name: string, rows: Sql): Promise<{ name: string; path: string }> {
+  async function asFile(label: string, rows: Sql): Promise<{ name: string; path: string }> {
     const path = `${bench.scratchPath()}.parquet`;
-    await bench.rows(sql`COPY (SELECT * FROM ${rows}) TO ${text(path)} (FORMAT parquet)`);
-    return { name, path };
+    const described = await bench.rows(sql`DESCRIBE SELECT * FROM ${rows}`);
+    // DuckDB would write an integer of 128 bits as a double.
+    const columns = described.map(([column, type]) => {
+      const own = name(String(column));
+      return /^U?HUGEINT$/.test(String(type)) ? sql`CAST(${own} AS DECIMAL(38, 0)) AS ${own}` : own;
+    });
+    await bench.rows(sql`COPY (SELECT ${join(columns)} FROM ${rows}) TO ${text(path)} (FORMAT parquet)`);
+    return { name: label, path };
   }
 
   return {
@@ -29,7 +35,7 @@ export function codeOf(attempt: Attempt, work: Programming): Code {
     models,
     async inputs() {
       const names = inputs.map(({ dataset }) => dataset.name);
-      const twice = names.find((name, index) => names.indexOf(name) < index);
+      const twice = names.find((each, index) => names.indexOf(each) < index);
       if (twice !== undefined)
         throw new FluidError(
           'invalid-contract',
@@ -39,12 +45,12 @@ export function codeOf(attempt: Attempt, work: Programming): Code {
       const files = [];
       for (const input of inputs) files.push(await asFile(input.dataset.name, await openInput(attempt, input)));
       for (const upstream of all) {
-        const { name } = upstream.dataset;
-        if (names.includes(name)) continue;
+        const own = upstream.dataset.name;
+        if (names.includes(own)) continue;
         // A name that two products share goes with its product's.
-        const isShared = all.some((other) => other !== upstream && other.dataset.name === name);
+        const isShared = all.some((other) => other !== upstream && other.dataset.name === own);
         files.push(
-          await asFile(isShared ? `${upstream.contract.id}.${name}` : name, await openUpstream(attempt, upstream)),
+          await asFile(isShared ? `${upstream.contract.id}.${own}` : own, await openUpstream(attempt, upstream)),
         );
       }
       return files;
