@@ -28,7 +28,7 @@ export function runsInPlace({ recipe }: Attempt, { stages }: Transforming, upstr
 
 /** For a build that asks for Spark and runs elsewhere. */
 export function reportEngine({ recipe, cookbook, journal }: Attempt, used: string): void {
-  const reason = `The SQL ran on ${used}. It runs on Spark if all that it reads and writes are tables of one catalog there.`;
+  const reason = `The SQL ran on ${used}. It runs on Spark if all that it reads and writes are tables of one catalog there, or as the .sql model of a hybrid-reference build.`;
   journal.unenforced.set(`builds[${cookbook.recipes.indexOf(recipe)}].engine`, reason);
 }
 

@@ -16,7 +16,7 @@ interface EngineKind {
 export const PACKAGES = {
   '@aws-sdk/credential-provider-node': 'S3 by a profile or a role',
   '@aws-sdk/client-athena': 'Athena and Glue tables',
-  '@aws-sdk/client-glue': 'Athena and Glue tables',
+  '@aws-sdk/client-glue': 'Athena and Glue tables, and Glue jobs',
   '@aws-sdk/client-secrets-manager': 'aws:// secrets',
   '@google-cloud/secret-manager': 'gcp:// secrets',
   '@azure/identity': 'azure:// secrets',

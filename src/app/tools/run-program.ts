@@ -37,7 +37,7 @@ export class ProgramLog {
 
   /** To end a message with. */
   get quoted(): string {
-    const lines = this.last(QUOTED_LINES);
+    const lines = this.last(QUOTED_LINES).map((line) => line.replaceAll('\t', '  '));
     return lines.length === 0 ? '' : [' Its last lines:', ...lines].join('\n  ');
   }
 }
