@@ -74,7 +74,10 @@ describe('a job', () => {
     const run = await glue.apply();
     expect(counts(run)).toEqual([1, 1, 0, 0]);
     expect(run.unenforced).toMatchObject([{ key: 'builds[0].properties.vars.wokers' }]);
-    expect(await glue.job()).toMatchObject({ GlueVersion: '4.0', DefaultArguments: { '--extra-jars': 's3://a,s3://b' } });
+    expect(await glue.job()).toMatchObject({
+      GlueVersion: '4.0',
+      DefaultArguments: { '--extra-jars': 's3://a,s3://b' },
+    });
 
     glue.restate({ ...DEFINED, role: 'other' });
     glue.write('t.csv', 'id,note\n1,a\n1,b\n');
@@ -101,7 +104,10 @@ describe('a job', () => {
   it("runs in the runtime's region, and is not given its variables", async () => {
     const runtime = { platform: 'glue', region: 'eu-north-1', environment: { STAGE: 'a' } };
     const glue = await glueSite({ build: { execution: { runtime } } });
-    expect(await glue.apply()).toMatchObject({ error: null, unenforced: [{ key: 'builds[0].execution.runtime.environment.STAGE' }] });
+    expect(await glue.apply()).toMatchObject({
+      error: null,
+      unenforced: [{ key: 'builds[0].execution.runtime.environment.STAGE' }],
+    });
     expect(new Set(glue.front.calls.map(({ region }) => region))).toEqual(new Set(['eu-north-1']));
   });
 
@@ -122,7 +128,11 @@ describe('a job', () => {
 
   it('is stopped by Ctrl-C before the command ends', async () => {
     const glue = await glueSite({ states: [RUNNING] });
-    const command = spawn(process.execPath, [BIN, 'apply', 'c.yaml'], { cwd: glue.cwd, env: glue.front.env, stdio: 'ignore' });
+    const command = spawn(process.execPath, [BIN, 'apply', 'c.yaml'], {
+      cwd: glue.cwd,
+      env: glue.front.env,
+      stdio: 'ignore',
+    });
     const ended = once(command, 'exit');
     await eventually(() => glue.sent('GetJobRun').length > 0);
     command.kill('SIGINT');
@@ -131,7 +141,10 @@ describe('a job', () => {
   });
 
   it('that cannot be stopped is said to be running, keeps the next run out, and is stopped by teardown', async () => {
-    const glue = await glueSite({ states: [RUNNING], instead: { BatchStopJobRun: first(() => glueFault('AccessDeniedException')) } });
+    const glue = await glueSite({
+      states: [RUNNING],
+      instead: { BatchStopJobRun: first(() => glueFault('AccessDeniedException')) },
+    });
     const stop = new AbortController();
     const running = glue.apply({ signal: stop.signal });
     await eventually(() => glue.sent('GetJobRun').length > 0);
@@ -148,7 +161,10 @@ describe('a job', () => {
   });
 
   it('whose start got no answer is not started twice, and is stopped', async () => {
-    const glue = await glueSite({ states: [RUNNING], instead: { StartJobRun: (usual) => usual().then(() => undefined) } });
+    const glue = await glueSite({
+      states: [RUNNING],
+      instead: { StartJobRun: (usual) => usual().then(() => undefined) },
+    });
     expect((await glue.apply()).error_code).toBe('connection-failed');
     expect([...glue.front.states.values()]).toEqual([{ JobRunState: 'STOPPED' }]);
     expect(glue.sent('StartJobRun')).toHaveLength(1);

@@ -19,7 +19,8 @@ const here = (contract, files = {}, variables = {}) => site(contract, files, { .
 const shell = (sql, more = {}, parameters = {}) => coded('custom', { sql, parameters }, more);
 const writing = (rows, to = '"$FLUID_OUTPUT/rows.csv"') => `printf 'id,note\\n${rows}\\n' > ${to}\n`;
 const PYTHON_ROWS = `import os\nopen(os.environ['FLUID_OUTPUT'] + '/rows.csv', 'w').write('id,note\\n1,a\\n')\n`;
-const isAlive = (pid) => /^\d+ \(.*\) [^Z]/.test(existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/stat`, 'utf8') : '');
+const isAlive = (pid) =>
+  /^\d+ \(.*\) [^Z]/.test(existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/stat`, 'utf8') : '');
 
 describe.each([
   ['python', { pattern: 'hybrid-reference', properties: { model: 'make' } }],
@@ -62,7 +63,10 @@ for name, path in inputs.items():
     contract.exposes.push({ ...contract.exposes[0], exposeId: 'early', binding: localAt('early.parquet') });
     const upstream = { ...contract, id: 'up', builds: undefined, consumes: undefined };
     const folder = here(contract, {
-      'up.fluid.yaml': { ...upstream, exposes: [{ ...contract.exposes[0], exposeId: 'sales', binding: localAt('in.csv', 'csv') }] },
+      'up.fluid.yaml': {
+        ...upstream,
+        exposes: [{ ...contract.exposes[0], exposeId: 'sales', binding: localAt('in.csv', 'csv') }],
+      },
       'in.csv': `id,total,count\n${row}\n`,
       'runtime/ingest.py': script,
       'runtime/shaping.py': "COLUMNS = ['id', 'total', 'count']\n",
@@ -74,7 +78,11 @@ for name, path in inputs.items():
   it('gets an integer of more than 64 bits exactly', async () => {
     const huge = '12345678901234567890123';
     const schema = [{ name: 'id', type: 'integer' }];
-    const contract = shell('cp "$FLUID_INPUT" "$FLUID_OUTPUT"', { schema: [{ name: 'id', type: 'decimal(38,0)' }] }, { inputs: [{ path: 'in.csv', schema }] });
+    const contract = shell(
+      'cp "$FLUID_INPUT" "$FLUID_OUTPUT"',
+      { schema: [{ name: 'id', type: 'decimal(38,0)' }] },
+      { inputs: [{ path: 'in.csv', schema }] },
+    );
     const folder = here(contract, { 'in.csv': `id\n${huge}\n` });
     expect((await folder.apply()).error).toBeNull();
     expect(await folder.rows()).toEqual([[huge]]);
@@ -105,12 +113,18 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
     const build = { execution: { runtime: { environment: { STAGE: 'test' } } } };
     const folder = here(shell(sql, { build }, { 'the-note': odd, args: [odd] }));
     expect((await folder.apply()).error).toBeNull();
-    expect((await folder.rows()).map(([, note]) => note)).toEqual([odd, JSON.stringify({ 'the-note': odd }), odd, 'test']);
+    expect((await folder.rows()).map(([, note]) => note)).toEqual([
+      odd,
+      JSON.stringify({ 'the-note': odd }),
+      odd,
+      'test',
+    ]);
   });
 
   it('may be an executable of the repository, and write partitions', async () => {
     const folder = here(coded('custom', { model: 'run', select: 'x' }, { build: { repository: 'tools' } }), {
-      'tools/run': '#!/bin/sh\nmkdir "$FLUID_OUTPUT/note=a"; cp ids.csv "$FLUID_OUTPUT/note=a"; touch "$FLUID_OUTPUT/_SUCCESS"',
+      'tools/run':
+        '#!/bin/sh\nmkdir "$FLUID_OUTPUT/note=a"; cp ids.csv "$FLUID_OUTPUT/note=a"; touch "$FLUID_OUTPUT/_SUCCESS"',
       'tools/ids.csv': 'id\n1\n',
     });
     expect((await folder.apply()).error_code).toBe('missing-program');
@@ -142,7 +156,10 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
   it('publishes none of its outputs until it has written each', async () => {
     const two = (sql) => {
       const contract = shell(sql);
-      return { ...contract, exposes: [...contract.exposes, { ...contract.exposes[0], exposeId: 'u', binding: localAt('u.parquet') }] };
+      return {
+        ...contract,
+        exposes: [...contract.exposes, { ...contract.exposes[0], exposeId: 'u', binding: localAt('u.parquet') }],
+      };
     };
     const first = `test -z "$FLUID_OUTPUT"\n${writing('1,a', '"$FLUID_OUTPUT_T/r.csv"')}`;
     const folder = here(two(first), {}, { FLUID_OUTPUT: 'inherited' });
@@ -155,7 +172,11 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
 
   it('is given a secret, which its error and its log do not show', async () => {
     const sql = `import os\nprint('using', os.environ['FLUID_PARAMETER_KEY'])\nraise ValueError(os.environ['FLUID_PARAMETERS'])`;
-    const folder = here(coded('python', { sql, parameters: { key: { secretRef: 'env://OPENER' } } }), {}, { OPENER: 'sesame-42' });
+    const folder = here(
+      coded('python', { sql, parameters: { key: { secretRef: 'env://OPENER' } } }),
+      {},
+      { OPENER: 'sesame-42' },
+    );
     const run = await folder.apply();
     const told = JSON.stringify([run, await runsLogs('c.yaml', { ...folder.context, component: 'worker' })]);
     expect(run.error).toMatch(/ValueError: \{"key":"\*\*\*"\}/);
@@ -178,13 +199,19 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
   it.each([
     ['file-not-found', /absent\.py/, coded('python', { model: 'absent' })],
     ['file-not-found', /nowhere/, coded('python', { model: 'm' }, { build: { repository: 'nowhere' } })],
-    ['unsupported-source', /Clone/, coded('python', { model: 'm' }, { build: { repository: 'git@git.invalid:a/b.git' } })],
+    [
+      'unsupported-source',
+      /Clone/,
+      coded('python', { model: 'm' }, { build: { repository: 'git@git.invalid:a/b.git' } }),
+    ],
     ['invalid-contract', /language sql/, coded('custom', { sql: 'SELECT 1', language: 'sql' })],
     ['invalid-contract', /parameters\.args/, shell('true', {}, { args: 'one two' })],
     ['invalid-contract', /shared_folder/, coded('spark', { model: 'm', vars: { spark: { master: 'yarn' } } })],
   ])('is refused as %s, by plan too: %s', async (code, cause, contract) => {
     const folder = here(contract);
-    expect((await plan('c.yaml', folder.context)).obstacles).toMatchObject([{ code, message: expect.stringMatching(cause) }]);
+    expect((await plan('c.yaml', folder.context)).obstacles).toMatchObject([
+      { code, message: expect.stringMatching(cause) },
+    ]);
     expect((await folder.apply()).error_code).toBe(code);
   });
 
@@ -206,7 +233,10 @@ describe('a script that writes in place', () => {
     const folder = here(inPlace(writing('1,a', '"$FLUID_OUTPUT"')));
     expect(counts(await folder.apply())).toEqual([1, 1, 0, 0]);
     folder.write('c.yaml', inPlace('true'));
-    expect(await folder.apply()).toMatchObject({ error_code: 'runner-failed', error: expect.stringMatching(/did not write t/) });
+    expect(await folder.apply()).toMatchObject({
+      error_code: 'runner-failed',
+      error: expect.stringMatching(/did not write t/),
+    });
     folder.write('c.yaml', inPlace(writing('2,a\\n2,b', '"$FLUID_OUTPUT"')));
     expect(await folder.apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/already live/) });
     expect(await folder.rows('live/t.csv')).toHaveLength(2);
@@ -227,10 +257,15 @@ describe("an MLPipeline's metrics", () => {
     ...{ name, version: '1.0.0', type: 'classification', ...more },
     validation: { metrics: ['auc', 'recall'], thresholds: { auc: 0.8 } },
   });
-  const learning = (models = [model('churn')], more = {}) => ({ kind: 'MLPipeline', machineLearning: { models, ...more } });
+  const learning = (models = [model('churn')], more = {}) => ({
+    kind: 'MLPipeline',
+    machineLearning: { models, ...more },
+  });
   const reporting = (json) => `${writing('1,a')}${json ? `echo '${json}' > "$FLUID_METRICS"` : ''}`;
   const verdicts = ({ rules }) =>
-    rules.filter(({ kind }) => kind === 'modelMetric').map(({ id, status, actual }) => [id, status, actual].join(' ').trim());
+    rules
+      .filter(({ kind }) => kind === 'modelMetric')
+      .map(({ id, status, actual }) => [id, status, actual].join(' ').trim());
 
   it.each([
     ['{"auc": 0.8, "recall": 0}', 0, ['churn.auc passed 0.8', 'churn.recall passed 0']],
@@ -259,7 +294,9 @@ describe("an MLPipeline's metrics", () => {
     expect(runs.map((run) => verdicts(run)[0])).toEqual(['two.auc passed 1', 'one.auc passed 1']);
     // Metrics without a model's name cannot stand for two models.
     expect(verdicts(await two([model('one'), model('two')]))).toContain('two.auc not_run');
-    await expect(two([model('one', { labels: { build: 'lost' } })])).rejects.toMatchObject({ code: 'invalid-contract' });
+    await expect(two([model('one', { labels: { build: 'lost' } })])).rejects.toMatchObject({
+      code: 'invalid-contract',
+    });
   });
 
   it.each([
@@ -276,7 +313,10 @@ describe('the public examples', () => {
 
   it.each(['a', 'b', 'c'])('part %s of the price index is refused, since BigQuery cannot be written', async (part) => {
     const folder = here({});
-    cpSync(join(SHARED, `corpus/fluid/bitcoin-price-api-declarative-part-${part}/contract.fluid.yaml`), join(folder.cwd, 'c.yaml'));
+    cpSync(
+      join(SHARED, `corpus/fluid/bitcoin-price-api-declarative-part-${part}/contract.fluid.yaml`),
+      join(folder.cwd, 'c.yaml'),
+    );
     const run = await apply('c.yaml', folder.context);
     expect(run).toMatchObject({ exitCode: 2, error: expect.stringMatching(/bound to gcp.*in-place/) });
     expect(run.unenforced.map(({ key }) => key)).toContain('builds[0].execution.trigger.iterations');

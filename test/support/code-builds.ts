@@ -5,7 +5,11 @@ import { ID, localAt, NOTE } from './landing.js';
 import { installed, QUIET } from './servers/server.js';
 
 /** A product `p` whose build `b` writes its expose `t`, in out.parquet. With `sql` the code is embedded. */
-export function coded(engine, properties, { schema = [ID, NOTE], binding = localAt('out.parquet'), build = {}, ...top } = {}) {
+export function coded(
+  engine,
+  properties,
+  { schema = [ID, NOTE], binding = localAt('out.parquet'), build = {}, ...top } = {},
+) {
   const pattern = 'sql' in properties ? 'embedded-logic' : 'hybrid-reference';
   return product({ schema, expose: { binding }, builds: [{ id: 'b', pattern, engine, properties, ...build }], ...top });
 }
