@@ -11,7 +11,7 @@ export type { Position } from '../core/diagnostics/position.js';
 export type { Login, StoreAddress, TableName } from '../core/model/address.js';
 export type { Digits, IntegerWidth } from '../core/model/column-type.js';
 export type { Commit, DlqFile, LandedColumn, SeenField, SourceField, StreamPlace } from '../core/model/commit.js';
-export { isMapping } from '../core/model/document.js';
+export { isMapping, type Mapping } from '../core/model/document.js';
 export { parseWithNumbersAsText } from '../core/model/exact-json.js';
 export type { ColumnProfile, Coverage, Profile, RecordedCheck, Series, Spread } from '../core/model/history.js';
 export type { LineageDataset, LineageEvent, LineageFacets } from '../core/model/lineage.js';

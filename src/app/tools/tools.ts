@@ -21,7 +21,7 @@ export interface ToolOptions {
   readonly onLog?: ((line: string) => void) | undefined;
 }
 
-export interface Toolbox {
+interface Toolbox {
   readonly tools: Tools;
   readonly concealer: Concealer;
   /** The log of the program that was started last, as the end of a message. */
@@ -65,7 +65,7 @@ function send(
 }
 
 /** It touches nothing until a tool is used. The caller closes it. */
-export function openToolbox({ folder, environment, signal, onLog }: ToolOptions, services: Services): Toolbox {
+function openToolbox({ folder, environment, signal, onLog }: ToolOptions, services: Services): Toolbox {
   const variables = { ...services.variables, ...environment };
   const concealer = new Concealer();
   concealer.addAmong(variables);

@@ -14,10 +14,26 @@ function whyKeyIsIdle({ work, outputs }: Recipe): string | undefined {
   return keyless && names.includes('record_pk') ? `${keyless.name} has no primary key for {record_pk}.` : undefined;
 }
 
+/** What only the write path does. The gates are not among it, since the audit judges them. */
+function unheededInPlace(properties: Entry, { engine }: Recipe): Unenforced[] {
+  const quality = properties.get('quality');
+  const isOwn = (hook: Entry): boolean => hook.text() !== 'quality_gate';
+  return [
+    ...properties.get('preLand').items().filter(isOwn),
+    ...['dlq', 'idempotencyKey'].map((key) => properties.dig('delivery', key)),
+    ...['onError', 'anomalies'].map((key) => quality.get(key)),
+    ...quality.get('gates').items().filter((gate) => gate.get('rule').text() === 'row_count_anomaly'),
+    properties.get('schemaEvolution'),
+    properties.dig('sink', 'partitionBy'),
+    properties.dig('source', 'watermark', 'allowedLateness'),
+  ].flatMap((entry) => unenforced(entry, `${engine} writes in place, so its rows do not take the write path.`));
+}
+
 export function unheededOfBuild(build: Entry, recipe: Recipe): Unenforced[] {
   const { work } = recipe;
   if (work.is !== 'acquisition') return [];
   const properties = build.get('properties');
+  if (recipe.writesInPlace) return unheededInPlace(properties, recipe);
   const whyIdle = whyKeyIsIdle(recipe);
   const followsCursor = work.mode !== 'full_refresh' && work.cursorField !== undefined;
   const documentation = properties.dig('catalog', 'documentation');
