@@ -29,7 +29,7 @@ const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('nod
 const RUNNERS = new Map<string, () => Promise<Runner>>([
   ['meltano', async () => (await import('./adapters/runners/connector/meltano/runner.js')).meltanoRunner],
   //
-  // airbyte
+  ['airbyte', async () => (await import('./adapters/runners/connector/airbyte/runner.js')).airbyteRunner],
   //
   ['dlt', async () => (await import('./adapters/runners/connector/dlt/dlt-runner.js')).dltRunner],
   //

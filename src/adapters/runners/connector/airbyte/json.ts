@@ -1,0 +1,19 @@
+// Reads what another program has said, in which any part may be missing.
+import { isMapping } from '../../../../api/index.js';
+import { membersAt } from '../lines/json-text.js';
+import type { Settings } from '../options.js';
+
+export const mappingOf = (value: unknown): Settings => (isMapping(value) ? (value as Settings) : {});
+
+export const mappingsOf = (value: unknown): Settings[] =>
+  Array.isArray(value) ? value.filter(isMapping).map(mappingOf) : [];
+
+export const textOf = (value: unknown): string | undefined =>
+  typeof value === 'string' && value !== '' ? value : undefined;
+
+export const textsOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
+
+/** The items of an array as texts, in which no number is rounded. Anything else has none. */
+export function itemsOf(json: string | undefined): string[] {
+  return json?.startsWith('[') ? [...membersAt(json)].map(({ start, end }) => json.slice(start, end).trim()) : [];
+}

@@ -1,0 +1,32 @@
+// From `connection.uri` and `reader` to the settings of source-file.
+import type { RunContext } from '../../../../../api/index.js';
+import type { Settings } from '../../options.js';
+import { mappingOf, textOf } from '../json.js';
+
+const STORAGES = new Map(Object.entries({ https: 'HTTPS', s3: 'S3', gs: 'GCS' }));
+const FORMATS = new Map(
+  Object.entries({
+    ...{ csv: 'csv', json: 'json', jsonl: 'jsonl', ndjson: 'jsonl', parquet: 'parquet', feather: 'feather' },
+    ...{ xlsx: 'excel', xls: 'excel', xlsb: 'excel_binary', yaml: 'yaml', yml: 'yaml' },
+  }),
+);
+
+export async function fileSettings(
+  context: RunContext,
+  uri: string,
+  share: ((path: string) => string) | undefined,
+): Promise<Settings> {
+  const { format: stated, options } = mappingOf(context.source.reader);
+  const scheme = /^(\w+):\/\//.exec(uri)?.[1]?.toLowerCase() ?? 'file';
+  const isLocal = scheme === 'file';
+  const storage = isLocal ? 'local' : STORAGES.get(scheme);
+  const extension = /\.(\w+)(?:\.gz)?(?:\?.*)?$/.exec(uri)?.[1]?.toLowerCase() ?? '';
+  const format = FORMATS.get(textOf(stated) ?? extension) ?? textOf(stated);
+  return {
+    dataset_name: context.streams[0]?.name ?? context.build,
+    url: isLocal && share ? share(await context.resolvePath(uri)) : uri,
+    ...(format !== undefined && { format }),
+    ...(storage !== undefined && { provider: { storage } }),
+    ...(options !== undefined && { reader_options: JSON.stringify(options) }),
+  };
+}
