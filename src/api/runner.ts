@@ -96,7 +96,7 @@ export type Rows = (
   readonly areNew?: boolean | undefined;
   /** Columns that the engine adds, by how their names begin. They land only where the contract declares them. */
   readonly bookkeeping?: string | undefined;
-  /** A column that has a value in the rows that stand for deletes. */
+  /** A column that has a value in the rows that stand for deletes. Of rows with one key, the last then wins. */
   readonly deletedBy?: string | undefined;
 };
 

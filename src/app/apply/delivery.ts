@@ -66,6 +66,8 @@ export const CONTROL_KEYS = {
   sealed: '_fluid_sealed',
 } as const;
 
+const IN_ORDER = sql`row_number() OVER ()`;
+
 export const NO_ROWS: Source = {
   relation: sql`(SELECT 0 AS nothing WHERE FALSE)`,
   columns: [],
@@ -222,7 +224,10 @@ export async function openPart(
   const opened = {
     ...all,
     source: bookkeeping ? { ...all.source, columns: all.source.columns.filter(isWanted) } : all.source,
-    controls: marker ? { ...all.controls, isDelete: isNotNull(cellText(marker)) } : all.controls,
+    // A delete may carry only its key, and by its cursor would lose to the row that it ends.
+    controls: marker
+      ? { ...all.controls, isDelete: isNotNull(cellText(marker)), sequence: all.controls.sequence ?? IN_ORDER }
+      : all.controls,
   };
   const fields = fieldsOf(opened.source, rows.fields?.filter(isWanted));
   const source = rows.fields ? { ...opened.source, hasHeader: true } : opened.source;
