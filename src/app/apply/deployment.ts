@@ -11,11 +11,12 @@ export function deploymentModeOf(runner: Runner, options: Json): DeploymentMode 
   return mode as DeploymentMode;
 }
 
-/** A secret is a user and a password, as JSON or with a colon between them, or else a token. */
+/** A secret is a user or client and its password, as JSON or with a colon between them, or else a token. */
 function authorizationBy(secret: string, { conceal }: Tools): string {
   const fields = fieldsOf(secret);
-  const user = fields?.get('username') ?? fields?.get('user');
-  const pair = fields ? user && `${user}:${fields.get('password') ?? ''}` : secret.includes(':') && secret.trim();
+  const user = fields?.get('username') ?? fields?.get('user') ?? fields?.get('client_id');
+  const password = fields?.get('password') ?? fields?.get('client_secret') ?? '';
+  const pair = fields ? user && `${user}:${password}` : secret.includes(':') && secret.trim();
   const token = fields ? (fields.get('token') ?? fields.get('access_token')) : secret.trim();
   const proof = pair ? Buffer.from(pair).toString('base64') : token;
   if (!proof)
