@@ -137,6 +137,8 @@ export interface RunContext extends Tools {
     readonly schemas: readonly string[];
     /** The `cursor_field`, in any mode. */
     readonly cursorField: string | undefined;
+    /** Whether `watermark.strategy` is `log_position` or `lsn`. */
+    readonly followsLog: boolean;
     /** The contract's `reader`, and the settings for files that it states. */
     readonly reader: Json;
     readonly settings: ReadSettings;

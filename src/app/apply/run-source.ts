@@ -53,6 +53,7 @@ export function sourceOf(recipe: Recipe, tools: Tools, signal: AbortSignal, serv
     connection: async () => connectionOf(acquiring?.connection?.() ?? null, tools),
     schemas: acquiring?.schemas ?? [],
     cursorField: acquiring?.cursorField,
+    followsLog: acquiring?.followsLog ?? false,
     reader: acquiring?.reader ?? null,
     settings: source.settings,
   };

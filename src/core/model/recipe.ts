@@ -87,6 +87,7 @@ export interface Acquiring {
   readonly mode: Mode;
   readonly capabilities: readonly string[];
   readonly cursorField: string | undefined;
+  readonly followsLog?: boolean | undefined;
   readonly lateness: Duration | undefined;
   readonly guarantee: Guarantee;
   readonly idempotencyKey: string | undefined;

@@ -67,6 +67,7 @@ export function readAcquiring(build: Entry, id: string, engine: string): Acquiri
     mode: oneOf(source.get('mode'), modes) ?? 'full_refresh',
     capabilities: build.get('capabilities').texts(),
     cursorField,
+    followsLog: oneOf(source.dig('watermark', 'strategy'), ['log_position', 'lsn']) !== undefined,
     lateness: readDuration(source.dig('watermark', 'allowedLateness')),
     guarantee: oneOf(delivery.get('guarantee'), ['at_most_once', 'exactly_once']) ?? 'at_least_once',
     idempotencyKey: delivery.get('idempotencyKey').text(),
