@@ -19,18 +19,27 @@ export function noteAll(running: RunningProgram, ...texts: readonly unknown[]): 
   for (const text of new Set(texts)) for (const line of textOf(text)?.split(/\r?\n/) ?? []) running.note(line);
 }
 
-async function listen(running: RunningProgram, { spoolFor = () => undefined, hear, settle }: Hearing): Promise<void> {
+async function listen(running: RunningProgram, { spoolFor, hear, settle }: Hearing): Promise<void> {
   /** The first is the cause. Later ones only say that the sync has failed. */
   let reported: Message | undefined;
+  let isSilent = true;
+  const spoolOf: Listener['spoolFor'] = (record) => {
+    isSilent = false;
+    return spoolFor?.(record);
+  };
   function hearAny(message: Message, line: string): void {
+    isSilent = false;
     const [log, trace] = [mappingOf(message.log), mappingOf(message.trace)];
     if (message.type === 'LOG' && log.level !== 'DEBUG' && log.level !== 'TRACE') noteAll(running, log.message);
     else if (message.type === 'TRACE' && trace.type === 'ERROR') reported ??= mappingOf(trace.error);
     else hear?.(message, line);
   }
-  await readMessages(running, { rowAt: ['record', 'data'], spoolFor, hear: hearAny }).catch((error: unknown) => {
-    if (!(reported && error instanceof FluidError && error.code === 'runner-failed')) throw error;
-  });
+  await readMessages(running, { rowAt: ['record', 'data'], spoolFor: spoolOf, hear: hearAny }).catch(
+    (error: unknown) => {
+      if (!(reported && error instanceof FluidError && error.code === 'runner-failed')) throw error;
+    },
+  );
+  if (isSilent) throw running.failure('ended without a message.');
   if (reported === undefined) return settle(running);
   noteAll(running, reported.internal_message, reported.message);
   const code: ErrorCode = reported.failure_type === 'config_error' ? 'invalid-config' : 'runner-failed';

@@ -21,6 +21,9 @@ export interface Wanted<Found extends SourceStream = SourceStream> {
   readonly why?: string;
 }
 
+export const needsLog = ({ mode, source }: RunContext): boolean =>
+  mode === 'cdc' || (mode !== 'full_refresh' && source.followsLog);
+
 /** A column of the contract, as the source spells it. A source need not list its columns. */
 export function spelledBy({ fields, id }: SourceStream, column: string): string {
   const names = fields.map(({ name }) => name);
@@ -35,10 +38,10 @@ function wayOf(context: RunContext, found: SourceStream): Pick<Wanted, 'way' | '
   const { canIncrement, ownCursor, fields, id } = found;
   if (mode === 'full_refresh') return { way: 'whole', cursor: [] };
   if (canIncrement && fields.some(({ name }) => name === DELETED_AT)) return { way: 'log', cursor: ownCursor ?? [] };
-  if (mode === 'cdc')
+  if (needsLog(context))
     throw new FluidError(
       'unsupported-source',
-      `The stream ${id} has no ${DELETED_AT}, so its deletes would be missed. Set the connector to read the database's log, or use the mode incremental_merge.`,
+      `The stream ${id} has no ${DELETED_AT}, so it is no log of changes. Set the connector to read the database's log, or follow a cursor_field in an incremental mode.`,
     );
   if (!canIncrement) return { way: 'whole', cursor: [], why: 'The connector cannot resume it.' };
   const wanted = source.cursorField && spelledBy(found, source.cursorField);

@@ -121,7 +121,8 @@ export async function connectionOf(context: RunContext, api: Api): Promise<Conne
   const reason = 'The connection that airbyte.connection_id names keeps its own settings.';
   for (const key of SETTING_KEYS.filter((each) => each in mappingOf(context.options)))
     context.report(`airbyte.${key}`, reason);
-  if (Object.keys(context.source.written).length > 0) context.report('source.connection', reason);
+  if (Object.keys(context.source.written).length > 0 || context.source.setting('secretRef'))
+    context.report('source.connection', reason);
   const id = encodeURIComponent(stated);
   const connection = mappingOf(await api.send('GET', `/connections/${id}`));
   const wanted = await wantedOn(context, api, idOf(connection, 'sourceId'), idOf(connection, 'destinationId'));

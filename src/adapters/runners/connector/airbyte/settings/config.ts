@@ -3,6 +3,7 @@ import { FluidError, isMapping, type Json, listed, type RunContext, suggest } fr
 import { partsOfAddress } from '../../address.js';
 import { mappingOption, type Settings } from '../../options.js';
 import { mappingOf, textOf, textsOf } from '../json.js';
+import { needsLog } from '../streams.js';
 import { fileSettings } from './file.js';
 import { concealSecrets, fitted, marksOf, narrowed, propertiesOf, variantsOf } from './spec.js';
 
@@ -47,7 +48,7 @@ function variantCalled(schema: Settings | undefined, ...words: readonly unknown[
 
 /** A database's connector has variants for TLS and for its way of reading. Their settings may stand among the others. */
 function withVariants(
-  { mode }: RunContext,
+  context: RunContext,
   { name, spec }: Described,
   { sslmode, ...flat }: Settings,
   stated: Settings,
@@ -60,7 +61,7 @@ function withVariants(
       'invalid-contract',
       `${name} has no sslmode "${sslmode}". State its own setting for TLS under airbyte.config.`,
     );
-  const method = variantCalled(properties.get('replication_method'), mode === 'cdc' ? 'cdc' : 'standard');
+  const method = variantCalled(properties.get('replication_method'), needsLog(context) ? 'cdc' : 'standard');
   let settings: Settings = sslmode && !ssl ? { ...flat, sslmode } : flat;
   for (const [key, variant] of [
     ['ssl_mode', ssl],
@@ -118,7 +119,7 @@ function withSecret({ name, spec }: Described, settings: Settings, secret: strin
   const among = only ? `, among ${listed(slots.map(({ path }) => path.join('.')))}` : '';
   throw new FluidError(
     'invalid-contract',
-    `It is not known which setting of ${name} takes connection.secretRef${among}. Write NAME: { secretRef: … } for each.`,
+    `It is not known which setting of ${name} takes connection.secretRef${among}. Move it under airbyte.config, as the value of that setting.`,
   );
 }
 
@@ -138,10 +139,12 @@ async function inItsWords(context: RunContext, { spec, share }: Described, setti
   const properties = propertiesOf(spec);
   const { uri, ...rest } = settings;
   const address = properties.has('uri') ? undefined : textOf(uri);
-  const parts =
-    address && properties.has('provider') && properties.has('dataset_name')
-      ? await fileSettings(context, address, share)
-      : address && properties.has('host') && partsOfAddress(address);
+  const isFile = address !== undefined && properties.has('provider') && properties.has('dataset_name');
+  if (!isFile && context.source.reader !== null)
+    context.report('source.reader', 'Only source-file takes it, for connection.uri.');
+  const parts = isFile
+    ? await fileSettings(context, address, share)
+    : address && properties.has('host') && partsOfAddress(address);
   const nameOf = (key: string): string => [key, ...(NAMES.get(key) ?? [])].find((each) => properties.has(each)) ?? key;
   return Object.fromEntries(
     Object.entries(parts ? merged(parts, rest) : settings).map(([key, value]) => [nameOf(key), value]),

@@ -11,6 +11,9 @@ const FORMATS = new Map(
   }),
 );
 
+/** Left to itself, pandas turns long ids and decimals into floats, and `NA` into null. */
+const AS_TEXT = { dtype: 'str', keep_default_na: false, na_values: [''] };
+
 export async function fileSettings(
   context: RunContext,
   uri: string,
@@ -27,6 +30,6 @@ export async function fileSettings(
     url: isLocal && share ? share(await context.resolvePath(uri)) : uri,
     ...(format !== undefined && { format }),
     ...(storage !== undefined && { provider: { storage } }),
-    ...(options !== undefined && { reader_options: JSON.stringify(options) }),
+    reader_options: JSON.stringify({ ...(format === 'csv' && AS_TEXT), ...mappingOf(options) }),
   };
 }
