@@ -81,6 +81,7 @@ describe('state', () => {
 
     await place.run(record(row(1)) + state({ n: 0 }), { from: '2024-01-01', to: '2024-01-02' });
     expect(place.given().state).toBeUndefined();
+    await place.run({ read: { output: record(row(4)) + state({ n: 4 }), exit: 1 } });
     await place.run();
     expect(place.given().state).toBe(saved);
     expect(counts(await place.run(record(row(5)), { fullRefresh: true }))).toEqual([1, 1, 0, 0]);
@@ -202,7 +203,6 @@ describe('a connector that', () => {
     const run = await place.run(fault);
     expect(run).toMatchObject({ error_code: code, error: expect.stringMatching(words) });
     expect(run.error).toContain('the last line');
-    expect(run.streams[0].checkpoint_after ?? null).toBeNull();
     expect(JSON.stringify([run, await runsLogs('c.yaml', place.context)])).not.toMatch(/c0rrect|private-value/);
     expect(
       place

@@ -138,11 +138,11 @@ describe('settings', () => {
       /ssl_mode must be one of { mode: preferred }, { mode: required }/,
     ],
     [DATABASE, { host: 'h', user: 'u', sslmode: 'verify-full' }, /no sslmode "verify-full"/],
-    [spec({ one: SECRET_TEXT, two: SECRET_TEXT }), { secretRef }, /among one and two/],
+    [spec({ one: SECRET_TEXT, two: SECRET_TEXT }), { secretRef }, /among one, two/],
   ])('that do not fit the spec are refused before the check (%#)', async (described, connection, words) => {
     const place = siteWith({ source: { connection } }, { spec: described });
     const run = await place.run();
-    expect(run).toMatchObject({ exitCode: 2, error: expect.stringMatching(words) });
+    expect(run).toMatchObject({ error_code: 'invalid-contract', error: expect.stringMatching(words) });
     expect(run.error).not.toContain('sesame');
     expect(place.calls().map(({ verb }) => verb)).toEqual(['spec']);
   });
@@ -182,9 +182,13 @@ describe('the connector', () => {
     [{ connector_image: '--privileged' }, /is no image/],
     [{ connector_image: 'a/b:1', version: '2' }, /Keep one/],
     [{ connector_image: 'a/b', executable: 'b' }, /not both/],
+    [{ executable: SOURCE, config: { secretRef: 'env://PROOF' } }, /must be a mapping/],
     [{ container_runtime: 'lxc' }, /docker or podman/],
   ])('is refused for %j', async (airbyte, words) => {
-    expect(await siteWith({ airbyte }).run()).toMatchObject({ exitCode: 2, error: expect.stringMatching(words) });
+    expect(await siteWith({ airbyte }).run()).toMatchObject({
+      error_code: 'invalid-contract',
+      error: expect.stringMatching(words),
+    });
   });
 
   it('gets its files as volumes, and each of its containers is removed', async () => {

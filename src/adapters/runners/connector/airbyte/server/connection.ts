@@ -1,9 +1,9 @@
 // The connection that a build syncs: the user's own, or one that is kept as the contract says.
 import { FluidError, type RunContext } from '../../../../../api/index.js';
-import { mappingOption, type Settings, textOption } from '../../options.js';
+import { type Settings, textOption } from '../../options.js';
 import { choiceOf } from '../choice.js';
 import { mappingOf } from '../json.js';
-import { configOf } from '../settings/config.js';
+import { configOf, revealedOption } from '../settings/config.js';
 import type { Wanted } from '../streams.js';
 import { type Api, idOf } from './api.js';
 import { outlineOf } from './outlines.js';
@@ -79,7 +79,7 @@ async function sourceOf(context: RunContext): Promise<Settings> {
 
 async function keepConnection(context: RunContext, api: Api): Promise<Connection> {
   const stated = textOption(context, 'destination_id');
-  const destination = mappingOf(await context.reveal(mappingOption(context, 'destination')));
+  const destination = await revealedOption(context, 'destination');
   if ((stated === undefined) === (Object.keys(destination).length === 0))
     throw new FluidError(
       'invalid-contract',

@@ -151,9 +151,18 @@ async function inItsWords(context: RunContext, { spec, share }: Described, setti
   );
 }
 
+export async function revealedOption(context: RunContext, key: string): Promise<Settings> {
+  const settings = await context.reveal(mappingOption(context, key));
+  if (isMapping(settings)) return mappingOf(settings);
+  throw new FluidError(
+    'invalid-contract',
+    `airbyte.${key} must be a mapping of settings, each of which may be a secretRef.`,
+  );
+}
+
 /** The settings as JSON. What `airbyte.config` states outranks what is derived. */
 export async function configOf(context: RunContext, described: Described): Promise<string> {
-  const stated = mappingOf(await context.reveal(mappingOption(context, 'config')));
+  const stated = await revealedOption(context, 'config');
   const { settings, secret } = await context.source.connection();
   const named = withSchemas(context, described, await inItsWords(context, described, settings));
   const derived = withVariants(context, described, named, stated);
