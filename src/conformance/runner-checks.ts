@@ -100,11 +100,13 @@ export const RUNNER_CHECKS: Readonly<Record<string, (runner: Runner, inTrial: In
     inTrial(async (trial) => {
       const prints: SchemaFingerprint[] = [];
       const count = { deliveries: 0 };
+      let streams: RunContext['streams'] = [];
       async function run(context: RunContext): Promise<RunResult> {
+        streams = context.streams;
         for (const _ of [1, 2]) prints.push(structuredClone(await runner.fingerprint(failingAt(context, 1, count))));
         return runner.run(context);
       }
-      const { streams } = succeeded(await trial.apply({ run }));
+      succeeded(await trial.apply({ run }));
       assert.equal(count.deliveries, 0, 'fingerprint landed rows.');
       assert.deepEqual(prints[1], prints[0]);
       for (const { name } of streams)
