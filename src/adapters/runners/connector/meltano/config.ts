@@ -1,6 +1,6 @@
 // From a contract's `connection` to a tap's settings.
-import { unescape as unescaped } from 'node:querystring';
 import { FluidError, isMapping, type Json, type Program, type RunContext, suggest } from '../../../../api/index.js';
+import { partsOfAddress } from '../address.js';
 import { mappingOption, type Settings } from '../options.js';
 import { answerOf } from './tap.js';
 
@@ -20,7 +20,6 @@ const TOKEN_BY_KIND = new Map([
   ['github', 'access_token'],
   ['stripe', 'client_secret'],
 ]);
-const DATABASE_ADDRESS = /^(postgres|postgresql|mysql|mariadb|mssql):\/\//;
 
 /** Undefined for an older tap, which takes `--about` for a mistake. */
 async function specOf(context: RunContext, about: Program): Promise<Spec | undefined> {
@@ -33,16 +32,8 @@ async function specOf(context: RunContext, about: Program): Promise<Spec | undef
 }
 
 function takenApart({ uri, ...rest }: Settings, spec: Spec | undefined): Settings {
-  if (typeof uri !== 'string' || !DATABASE_ADDRESS.test(uri) || spec?.has('host') === false)
-    return { ...(uri !== undefined && { uri }), ...rest };
-  if (!URL.canParse(uri)) throw new FluidError('invalid-contract', 'connection.uri is not a valid address.');
-  const { hostname, port, username, password, pathname, searchParams } = new URL(uri);
-  const parts = { host: hostname.replace(/^\[|\]$/g, ''), port, user: username, password, database: pathname.slice(1) };
-  const stated = Object.entries(parts).filter(([, value]) => value !== '');
-  return {
-    ...Object.fromEntries([...stated.map(([key, value]) => [key, unescaped(value)]), ...searchParams]),
-    ...rest,
-  };
+  const parts = typeof uri === 'string' && spec?.has('host') !== false ? partsOfAddress(uri) : undefined;
+  return { ...(parts ?? (uri !== undefined && { uri })), ...rest };
 }
 
 /** A variable gives text, whatever the setting's type. */
