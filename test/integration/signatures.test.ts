@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { verifySignature } from '../../src/index.js';
+import { sourceSite, withAirbyte } from '../support/airbyte.js';
 import { BIN } from '../support/command.js';
 import { acquisition, ID, site } from '../support/landing.js';
 import { generated, managedContract } from '../support/managed.js';
@@ -164,6 +165,17 @@ describe('a build that runs an image', () => {
   it('runs the digest that was verified, and nothing else', async () => {
     expect(await build(asking('built'), { env: 'prod' })).toMatchObject({ ran: pinned.built, warnings: [] });
     expect(await build(asking('bare'))).toMatchObject(REFUSED);
+  });
+
+  it("has Airbyte's runner start the verified digest for each verb", async () => {
+    const airbyte = asking('built', { publicKey: registry.key('ours.pub') });
+    const place = sourceSite(withAirbyte({ airbyte }));
+    const { variables } = place.context;
+    Object.assign(variables, registry.variables, { PATH: `${variables.PATH}:${registry.variables.PATH}` });
+    place.install('docker');
+    await place.run();
+    const started = place.calls().filter(({ verb }) => verb !== 'rm');
+    expect(started.map(({ image }) => image)).toEqual(Array(4).fill(pinned.built));
   });
 
   it('needs provenance in production unless the contract says otherwise, and elsewhere warns', async () => {

@@ -15,7 +15,7 @@ export interface Launcher {
 }
 
 const RUNTIMES = ['docker', 'podman'];
-const CONTAINER_KEYS = ['version', 'image_signature', 'container_runtime', 'network'];
+const CONTAINER_KEYS = ['version', 'container_runtime', 'network'];
 
 async function isOnPath({ variable }: RunContext, command: string): Promise<boolean> {
   const folders = (variable('PATH') ?? '').split(delimiter).filter(Boolean);

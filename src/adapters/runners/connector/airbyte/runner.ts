@@ -7,10 +7,7 @@ import { openApi } from './server/api.js';
 import { connectionOf, removeOurs } from './server/connection.js';
 import { syncOnServer } from './server/sync.js';
 
-const EMBEDDED_KEYS = [
-  ...['executable', 'version', 'image_signature', 'container_runtime', 'network'],
-  ...['updates_file', 'silence_seconds'],
-];
+const EMBEDDED_KEYS = ['executable', 'version', 'container_runtime', 'network', 'updates_file', 'silence_seconds'];
 const SERVER_KEYS = ['connection_id', 'workspace_id', 'definition_id', 'destination_id', 'destination'];
 
 const isEmbedded = ({ deployment }: RunContext): boolean => deployment.mode === 'embedded';
