@@ -10,6 +10,7 @@ import { ProgramLog, type Watched, watchProgram } from './run-program.js';
 
 const MAX_KEPT_MEGABYTES = 128;
 const PATIENCE_MILLISECONDS = 120_000;
+const AFTER_STOP_MILLISECONDS = 10_000;
 
 export interface ToolOptions {
   /** Where programs run. */
@@ -41,7 +42,7 @@ async function textOf(chunks: AsyncIterable<string> | AsyncIterable<Uint8Array>,
 }
 
 function send(
-  { body, method = body === undefined ? 'GET' : 'POST', headers, ...rest }: ServiceRequest,
+  { body, method = body === undefined ? 'GET' : 'POST', headers, outlastsStop, ...rest }: ServiceRequest,
   signal: AbortSignal | undefined,
   { sendHttp }: Services,
 ): Promise<ServiceReply> {
@@ -58,7 +59,7 @@ function send(
       patienceMilliseconds: PATIENCE_MILLISECONDS,
       takesAnyStatus: true,
       isSentOnce: method === 'POST',
-      signal,
+      signal: outlastsStop && signal?.aborted ? AbortSignal.timeout(AFTER_STOP_MILLISECONDS) : signal,
     },
     async (reply) => ({ status: reply.status, text: await textOf(reply.body, rest.label) }),
   );
