@@ -7,6 +7,7 @@ import { runsLogs, teardown } from '../../src/index.js';
 import { withAirbyte } from '../support/airbyte.js';
 import { AT, KEY, localAt, NOTE, site } from '../support/landing.js';
 import { serveAirbyte } from '../support/servers/airbyte.js';
+import { eventually } from '../support/servers/server.js';
 import { workspace } from '../support/workspace.js';
 
 const VARIABLES = { LOGIN: '{"client_id":"app","client_secret":"app-secret"}', PROOF: 'open sesame' };
@@ -108,6 +109,17 @@ it.each(['failed', 'cancelled'])('fails the run when the job has %s', async (sta
   const { server, place } = await served(MADE);
   server.statuses = [status];
   expect(await place.apply()).toMatchObject({ exitCode: 3, error: expect.stringContaining(`ended as ${status}`) });
+});
+
+it('cancels its job when the run is stopped', async () => {
+  const { server, place } = await served(MADE);
+  server.statuses = ['running'];
+  const stop = new AbortController();
+  const running = place.apply({ signal: stop.signal }).catch((error) => error);
+  await eventually(() => server.held.jobs[0]?.status === 'running');
+  stop.abort();
+  await running;
+  expect(server.held.jobs).toMatchObject([{ status: 'cancelled' }]);
 });
 
 it('says what the server refused, without the secrets that it repeats', async () => {

@@ -44,6 +44,7 @@ export const airbyteRunner: Runner = {
   ],
   declaredModes: ['embedded', 'bring-your-own', 'managed'],
   declaredOptions: ['connector_image', 'config', 'normalization', ...EMBEDDED_KEYS, ...SERVER_KEYS],
+  stopMilliseconds: 15_000,
   async plan(context) {
     const { name: connector } = choiceOf(context);
     const { host, port, database } = context.source.written;

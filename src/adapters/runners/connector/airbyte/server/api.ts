@@ -12,10 +12,14 @@ import { mappingOf, mappingsOf, textOf } from '../json.js';
 const PAGE = 100;
 const QUOTED_CHARACTERS = 500;
 
+type Method = NonNullable<ServiceRequest['method']>;
+
 export interface Api {
-  send(method: NonNullable<ServiceRequest['method']>, path: string, body?: Json): Promise<Json>;
+  send(method: Method, path: string, body?: Json): Promise<Json>;
   /** All the pages of a listing. */
   list(path: string, query?: Readonly<Record<string, string>>): Promise<Settings[]>;
+  /** Also in a run that was stopped. */
+  cancel(jobId: string): Promise<void>;
   /** Throws unless a body may hold a secret. */
   requirePrivate(): void;
 }
@@ -58,13 +62,13 @@ export async function openApi(context: RunContext): Promise<Api> {
   }
 
   /** A pair is an application's id and secret, or else the login of a proxy in front of the server. */
-  async function logIn(): Promise<string | undefined> {
+  async function logIn(outlastsStop = false): Promise<string | undefined> {
     if (!given?.startsWith('Basic ')) return given;
     requirePrivate();
     const [id = '', ...rest] = Buffer.from(given.slice('Basic '.length), 'base64').toString().split(':');
     context.conceal(rest.join(':'));
     const body = { client_id: id, client_secret: rest.join(':'), 'grant-type': 'client_credentials' };
-    const reply = await context.request({ url: `${root}/applications/token`, label, body });
+    const reply = await context.request({ url: `${root}/applications/token`, label, body, outlastsStop });
     const token = textOf(mappingOf(parse(reply.text)).access_token);
     if (token === undefined) return given;
     context.conceal(token);
@@ -72,13 +76,13 @@ export async function openApi(context: RunContext): Promise<Api> {
   }
   let authorization = await logIn();
 
-  const send: Api['send'] = async (method, path, body) => {
+  async function send(method: Method, path: string, body?: Json, outlastsStop = false): Promise<Json> {
     const request = (): Promise<ServiceReply> =>
-      context.request({ url: `${root}${path}`, label, method, body, authorization });
+      context.request({ url: `${root}${path}`, label, method, body, authorization, outlastsStop });
     let reply = await request();
     // A token lasts for minutes, and a sync may take hours.
     if (reply.status === 401 && given?.startsWith('Basic ')) {
-      authorization = await logIn();
+      authorization = await logIn(outlastsStop);
       reply = await request();
     }
     const what = `${method} ${path.replace(/\?.*/, '')}`;
@@ -89,11 +93,12 @@ export async function openApi(context: RunContext): Promise<Api> {
       'connection-failed',
       `The answer to ${what} is not JSON. Is airbyte.deployment.server_url that of Airbyte?`,
     );
-  };
+  }
 
   return {
     send,
     requirePrivate,
+    cancel: async (jobId) => void (await send('DELETE', `/jobs/${jobId}`, undefined, true)),
     async list(path, query = {}) {
       const all: Settings[] = [];
       for (;;) {

@@ -28,8 +28,15 @@ async function ended(context: RunContext, api: Api, started: Json): Promise<Sett
 async function runJob(context: RunContext, api: Api, connectionId: string, jobType: 'sync' | 'reset'): Promise<void> {
   const started = await api.send('POST', '/jobs', { connectionId, jobType });
   const told = `Airbyte's ${jobType} job ${idOf(started, 'jobId')}`;
-  context.log('info', `${told} has started. It goes on if this run is stopped.`);
-  const { status, rowsSynced = 0 } = await ended(context, api, started);
+  context.log('info', `${told} has started.`);
+  const { status, rowsSynced = 0 } = await ended(context, api, started).catch(async (error: unknown) => {
+    // What it wrote from here on would never be audited.
+    await api.cancel(idOf(started, 'jobId')).then(
+      () => context.log('info', `${told} was cancelled.`),
+      () => context.log('warn', `${told} could not be cancelled, and may still be running.`),
+    );
+    throw error;
+  });
   if (status !== 'succeeded')
     throw new FluidError(
       'runner-failed',
