@@ -2,6 +2,7 @@
 import type { RunContext, Runner, RunResult } from '../../api/runner.js';
 import { FluidError, hasCode, interrupted } from '../../core/diagnostics/errors.js';
 import { isMapping } from '../../core/model/document.js';
+import type { RuleResult } from '../../core/model/results.js';
 import { listed } from '../../core/model/wording.js';
 import { withTools } from '../tools/tools.js';
 import { codeOf } from './code-inputs.js';
@@ -68,8 +69,15 @@ async function call(
   return intent.kind === 'replay' ? runner.replay(context, intent.of.run_id) : runner.run(context);
 }
 
-/** Gives the result of a runner that has succeeded, by when none of its programs is left. */
-export async function drive(attempt: Attempt, work: Driven, { found, settle, ...ways }: Ways): Promise<RunResult> {
+/** How a runner has ended. */
+export interface Ended {
+  readonly tests: readonly RuleResult[];
+  /** Where it says that it has failed, and writes in place: what it has left there is yet to be audited. */
+  readonly failure: FluidError | undefined;
+}
+
+/** Ends when none of the runner's programs is left. It rejects if the runner failed, but for an `Ended.failure`. */
+export async function drive(attempt: Attempt, work: Driven, { found, settle, ...ways }: Ways): Promise<Ended> {
   const { journal, bench, services, recipe, signal, contract, cookbook } = attempt;
   const runner = await runnerOf(attempt, recipe, work);
   const place = `builds[${cookbook.recipes.indexOf(recipe)}].properties`;
@@ -110,19 +118,25 @@ export async function drive(attempt: Attempt, work: Driven, { found, settle, ...
       throw isForeign && !(thrown instanceof FluidError) ? failed(thrown, thrown) : thrown;
     }
     const position = contract.source.span(recipe.at, 'value');
-    const tests = (outcome?.tests ?? []).map((test) => ({ ...test, reason: test.reason && hide(test.reason) }));
-    journal.noteRules(
-      tests.map((test) => ({ ...test, samples: [], position })),
-      { adds: false },
-    );
-    if (outcome?.state !== 'succeeded') throw failed(outcome?.error ?? 'It did not say that it succeeded.');
-    supply.reportUnused();
-    return { ...outcome, tests };
+    const tests = (outcome?.tests ?? []).map((test) => ({
+      ...test,
+      reason: test.reason && hide(test.reason),
+      samples: [],
+      position,
+    }));
+    journal.noteRules(tests, { adds: false });
+    if (outcome?.state === 'succeeded') {
+      supply.reportUnused();
+      return { tests, failure: undefined };
+    }
+    const failure = failed(hide(outcome?.error ?? 'It did not say that it succeeded.'));
+    if (recipe.writesInPlace) return { tests, failure };
+    throw failure;
   });
 }
 
 /** `consequence` says what has become of the rows. */
-export function requireTestsPassed({ tests = [] }: RunResult, consequence: string): void {
+export function requireTestsPassed({ tests }: Ended, consequence: string): void {
   const unmet = tests.filter(({ severity, status }) => severity === 'blocking' && status !== 'passed');
   if (unmet.length > 0)
     refuseLoad(

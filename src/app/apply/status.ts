@@ -2,7 +2,8 @@
 
 import type { Fact } from '../../core/model/facts.js';
 import type { Recipe } from '../../core/model/recipe.js';
-import { factsOfRun } from '../../core/status/evidence.js';
+import type { RuleResult } from '../../core/model/results.js';
+import { factOfTests, factsOfRun } from '../../core/status/evidence.js';
 import { otherDataOf, whereaboutsOf } from '../status/places.js';
 import { revisionOf } from '../status/revision.js';
 import { settle } from '../status/settle.js';
@@ -44,6 +45,23 @@ export function leaveLoads(job: StatefulJob, recipe: Recipe, journal: Journal, a
     at === undefined
       ? facts.filter(({ is }) => is === 'load')
       : recipe.outputs.map(({ name: dataset }) => ({ is: 'load', dataset, at })),
+  );
+}
+
+/** What an engine's own tests found of the outputs that it wrote in place. */
+export function leaveTests(
+  job: StatefulJob,
+  recipe: Recipe,
+  journal: Journal,
+  tests: readonly RuleResult[],
+  isComplete: boolean,
+): Promise<void> {
+  const { contract, services } = job;
+  const [revision, at] = [revisionOf(contract.source, services), services.now().toISOString()];
+  return leave(job, recipe, journal, () =>
+    recipe.outputs.map(({ name: dataset }) =>
+      factOfTests(tests, isComplete, { revision, dataset, at, run: journal.id, testedBy: recipe.id }),
+    ),
   );
 }
 

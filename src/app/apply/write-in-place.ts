@@ -1,16 +1,16 @@
 // A build whose engine writes the outputs itself. They are audited afterwards, when they are already live.
-import { type ErrorCode, FluidError, hasCode } from '../../core/diagnostics/errors.js';
+import { asFinding, type ErrorCode, FluidError, hasCode } from '../../core/diagnostics/errors.js';
 import type { Dataset } from '../../core/model/contract.js';
-import type { CheckResult } from '../../core/model/results.js';
+import type { CheckResult, DatasetResult, RuleResult } from '../../core/model/results.js';
 import { listed } from '../../core/model/wording.js';
 import { startStream } from '../../core/runs/tally.js';
 import { check } from '../check/check.js';
 import { isAuditable } from './destination.js';
-import { drive, requireTestsPassed } from './drive.js';
-import type { Attempt, Driven } from './job.js';
+import { drive } from './drive.js';
+import { type Attempt, type Driven, refuseLoad } from './job.js';
 import { streamsOf } from './preflight.js';
 import { streamOf } from './run-context.js';
-import { leaveLoads } from './status.js';
+import { leaveLoads, leaveTests } from './status.js';
 
 const CODES: Readonly<Record<1 | 2 | 3, ErrorCode>> = { 1: 'load-refused', 2: 'query-failed', 3: 'engine-unavailable' };
 
@@ -33,9 +33,34 @@ async function audit(attempt: Attempt): Promise<CheckResult | undefined> {
   const result = audited.length > 0 ? await check(contract, { ...request, datasets }, services) : undefined;
   journal.noteRules(result?.rules ?? [], { adds: false });
   for (const { message } of result?.warnings ?? []) journal.warn(message);
-  for (const dataset of recipe.outputs)
-    noteWritten(attempt, dataset, result?.datasets.find(({ name }) => name === dataset.name)?.rows);
   return result;
+}
+
+/** Only `strict` can be judged without the columns of the run before. */
+function holdToSchemaPolicy({ journal }: Attempt, { name, terms, at }: Dataset, found: DatasetResult | undefined): void {
+  const { schemaPolicy = 'evolve_all' } = terms;
+  if (schemaPolicy === 'evolve_all' || found === undefined) return;
+  if (schemaPolicy !== 'strict') {
+    const reason = `${name} is written in place, so its columns are not compared with those of the run before.`;
+    journal.unenforced.set(`exposes[${at.at(-1)}].contract.schemaPolicy`, reason);
+    return;
+  }
+  const changes = [
+    ...found.undeclaredColumns.map((column) => `has ${column}, which is not declared`),
+    ...found.absentColumns.map((column) => `lacks ${column}`),
+  ];
+  if (changes.length > 0)
+    refuseLoad(`The schemaPolicy of ${name} is strict, and it ${listed(changes)}. The data is already live.`);
+}
+
+const isUnmet = ({ severity, status }: RuleResult): boolean => severity === 'blocking' && status !== 'passed';
+
+/** Those that failed come first, since they are often why others did not run. */
+function refuseUnmet({ journal }: Attempt, code: ErrorCode, unmet: readonly RuleResult[], consequence: string): never {
+  const rules = unmet.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
+  const told = rules.map(({ id, dataset, reason }) => [id, dataset && `of ${dataset}`, reason && `(${reason})`]);
+  journal.alert('quality_gate_failed', 'error', `${listed(rules.map(({ id }) => id))} did not pass.`);
+  throw new FluidError(code, `${listed(told.map((parts) => parts.filter(Boolean).join(' ')))} did not pass. ${consequence}`);
 }
 
 export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void> {
@@ -47,7 +72,7 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
     names.map((name) => streamOf(attempt, name, dataset, { window: undefined, checkpoint: undefined })),
   );
   const ways = { streams, found: new Map(), follow: undefined, land: refuse, fieldsOf: refuse };
-  const result = await drive(attempt, work, ways).catch((error: unknown) => {
+  const { tests, failure } = await drive(attempt, work, ways).catch((error: unknown) => {
     if (hasCode(error, 'runner-failed', 'query-failed', 'timeout', 'interrupted'))
       journal.warn(
         `${recipe.engine} writes in place. Whatever it wrote before it stopped is live, and was not audited.`,
@@ -55,16 +80,28 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
     throw error;
   });
   if (intent.kind === 'teardown') return;
+  await leaveTests(attempt, recipe, journal, tests, failure === undefined);
+  if (failure) {
+    // It may have written some outputs before it failed, and their status must be of what is there now.
+    await audit(attempt).catch((error: unknown) => journal.warn(`The audit failed. ${asFinding(error).message}`));
+    const unmet = tests.filter(isUnmet);
+    // Another attempt would only fail the same test.
+    if (unmet.some(({ status }) => status === 'failed')) refuseUnmet(attempt, 'load-refused', unmet, failure.message);
+    throw failure;
+  }
+
   const live = `${recipe.engine} writes in place, so the data is already live.`;
   const checked = await audit(attempt).catch((error: unknown) => {
-    throw error instanceof FluidError ? new FluidError(error.code, `${error.message} ${live}`) : error;
+    if (!(error instanceof FluidError) || error.code === 'interrupted') throw error;
+    throw new FluidError(error.code, `${recipe.engine} has ended, but its output could not be audited. ${error.message}`);
   });
+  const foundOf = (dataset: Dataset): DatasetResult | undefined =>
+    checked?.datasets.find(({ name }) => name === dataset.name);
+  for (const dataset of recipe.outputs) noteWritten(attempt, dataset, foundOf(dataset)?.rows);
   await leaveLoads(attempt, recipe, journal, services.now().toISOString());
-  if (checked && checked.exitCode !== 0) {
-    const unmet = checked.rules.filter(({ severity, status }) => severity === 'blocking' && status !== 'passed');
-    const told = listed(unmet.map(({ id, dataset, reason }) => `${id} of ${dataset} (${reason})`));
-    journal.alert('quality_gate_failed', 'error', `${listed(unmet.map(({ id }) => id))} did not pass. ${live}`);
-    throw new FluidError(CODES[checked.exitCode], `${told} did not pass. ${live}`);
-  }
-  requireTestsPassed(result, live);
+  const { exitCode = 0, rules = [] } = checked ?? {};
+  const unmetTests = tests.filter(isUnmet);
+  if (exitCode !== 0) refuseUnmet(attempt, CODES[exitCode], [...rules.filter(isUnmet), ...unmetTests], live);
+  if (unmetTests.length > 0) refuseUnmet(attempt, 'load-refused', unmetTests, live);
+  for (const dataset of recipe.outputs) holdToSchemaPolicy(attempt, dataset, foundOf(dataset));
 }

@@ -27,6 +27,8 @@ export interface Evidence {
   readonly place?: string | undefined;
   /** Whether it is of the served data whatever its place: by a server's check, a load of all the rows or a person's word. */
   readonly isServed?: boolean | undefined;
+  /** The build whose engine ran these rules as its own tests. A check cannot run them, so it says nothing of them. */
+  readonly testedBy?: string | undefined;
 }
 
 /** One small read of a dataset's first rows. */
@@ -84,6 +86,7 @@ const KEPT_PROBES = 100;
 export function slotOf(fact: Fact): string {
   switch (fact.is) {
     case 'evidence': {
+      if (fact.testedBy !== undefined) return JSON.stringify(['tests', fact.revision, fact.dataset, fact.outcome]);
       // A block, and the pass that lifted it, must outlast what is found at another place.
       const isApart = fact.outcome === 'sound' || fact.outcome === 'broken';
       const where = isApart ? fact.isServed || fact.place : undefined;

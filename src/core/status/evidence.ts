@@ -90,8 +90,26 @@ export function factsOfRun(run: Run, commits: readonly Commit[], revision: strin
   return [ending, ...intakesOf(run, ending.at), ...commits.flatMap(ofCommit)];
 }
 
-/** Of one dataset, newest first. Of two at one moment, the worse counts as the later. */
+/** An engine's own tests of a dataset. If the engine failed, it may not have come to them all. */
+export function factOfTests(
+  tests: readonly RuleResult[],
+  isComplete: boolean,
+  head: Pick<Evidence, 'revision' | 'dataset' | 'at' | 'run' | 'testedBy'>,
+): Evidence {
+  const rules = rulesOf(tests, head.dataset);
+  const outcome = outcomeOf(rules) === 'sound' && !isComplete ? 'doubtful' : outcomeOf(rules);
+  return { is: 'evidence', ...head, outcome, rules, rows: null, columns: null, failure: null };
+}
+
+const isOfEngine = ({ testedBy }: Evidence): boolean => testedBy !== undefined;
+
+/** What the contract's own rules have shown of one dataset, newest first. */
 export function evidenceOf(facts: readonly Fact[], name: string): Evidence[] {
+  return allEvidenceOf(facts, name).filter((each) => !isOfEngine(each));
+}
+
+/** Newest first. Of two at one moment, the worse counts as the later. */
+function allEvidenceOf(facts: readonly Fact[], name: string): Evidence[] {
   return facts
     .filter((fact): fact is Evidence => fact.is === 'evidence' && fact.dataset === name)
     .toSorted((a, b) => b.at.localeCompare(a.at) || Number(b.outcome === 'broken') - Number(a.outcome === 'broken'));
@@ -103,21 +121,30 @@ export function isElsewhere({ place, isServed, revision, dataset }: Evidence, bl
   return isComparable && place !== undefined && block.place !== undefined && place !== block.place;
 }
 
-/** A block stands until all of its dataset passes or, if the revision has no such dataset, until every dataset has. */
+/**
+ * A block stands until all of its dataset passes or, if the revision has no such dataset, until every dataset has. One
+ * by an engine's test takes a run to lift, as long as its build is there to be run.
+ */
 export function standingBlocks(
   facts: readonly Fact[],
   inherited: readonly Evidence[],
   datasets: readonly Pick<Dataset, 'name'>[],
+  isBuilt: (build: string) => boolean = () => true,
 ): Evidence[] {
   const names = datasets.map(({ name }) => name);
+  const answers = (pass: Evidence, { testedBy, dataset }: Evidence): boolean =>
+    testedBy !== undefined && isBuilt(testedBy) && dataset === pass.dataset ? pass.run !== null : !isOfEngine(pass);
   const hasPassed = (name: string, block: Evidence): boolean =>
-    evidenceOf(facts, name).some((each) => each.outcome === 'sound' && each.at > block.at && !isElsewhere(each, block));
+    allEvidenceOf(facts, name).some(
+      (each) => each.outcome === 'sound' && each.at > block.at && answers(each, block) && !isElsewhere(each, block),
+    );
   const all = [...facts, ...inherited];
   return [...new Set([...names, ...inherited.map(({ dataset }) => dataset)])].flatMap((name) => {
     const judges = names.includes(name) ? [name] : names;
     const stands = (block: Evidence): boolean =>
       block.outcome === 'broken' && !judges.every((each) => hasPassed(each, block));
-    return evidenceOf(all, name).find(stands) ?? [];
+    const standing = allEvidenceOf(all, name).filter(stands);
+    return [standing.find((each) => !isOfEngine(each)) ?? [], standing.find(isOfEngine) ?? []].flat();
   });
 }
 
@@ -142,5 +169,6 @@ export function lastResults(facts: readonly Fact[], dataset: Dataset, carried: r
       if (isLastWord || judged.get(result.id)?.result.status !== 'failed') judged.set(result.id, { result, evidence });
     }
   }
-  return [...judged.values()];
+  const tested = allEvidenceOf(facts, dataset.name).find(isOfEngine);
+  return [...judged.values(), ...(tested ? tested.rules.map((result) => ({ result, evidence: tested })) : [])];
 }

@@ -113,16 +113,17 @@ function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
   return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
 }
 
-function blocksOf({ promotion, contract }: Promoted, facts: readonly Fact[]): Evidence[] {
+function blocksOf({ promotion, contract }: Promoted, facts: readonly Fact[], isBuilt: (build: string) => boolean): Evidence[] {
   const live = contract.datasets.filter((dataset) => retiredOf(contract, [dataset]).length === 0);
   const retired = contract.datasets.filter((dataset) => !live.includes(dataset)).map(({ name }) => name);
-  return standingBlocks(facts, promotion.blocks, live).filter(({ dataset }) => !retired.includes(dataset));
+  return standingBlocks(facts, promotion.blocks, live, isBuilt).filter(({ dataset }) => !retired.includes(dataset));
 }
 
 export function standingOf(promoted: Promoted, stored: readonly Fact[], incidents: readonly Incident[]): Standing {
   const { promotion, contract } = promoted;
   const { carried = [] } = promotion;
-  const blocks = blocksOf(promoted, stored);
+  const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
+  const blocks = blocksOf(promoted, stored, isBuilt);
   // A pass that could not lift a block must not hide the rules that failed, or put off the next check.
   const facts = stored.filter(
     (fact) =>
@@ -130,7 +131,6 @@ export function standingOf(promoted: Promoted, stored: readonly Fact[], incident
       fact.outcome !== 'sound' ||
       !blocks.some((block) => fact.at > block.at && isElsewhere(fact, block)),
   );
-  const isBuilt = (build: string): boolean => contract.product.builds.some(({ id }) => (id?.value ?? build) === build);
   // No later load would ever take the place of one by a build that is gone.
   const current = facts.filter((fact) => fact.is !== 'intake' || isBuilt(fact.build));
   const datasets = contract.datasets.map((dataset): DatasetStanding => {
