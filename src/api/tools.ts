@@ -81,6 +81,8 @@ export interface Tools {
   reveal(settings: Json): Promise<Json>;
   /** Keeps a secret that was come by in another way out of logs and errors. */
   conceal(secret: string): void;
+  /** Whether a text has a secret in it, as a setting may once its variables are resolved. */
+  holdsSecret(text: string): boolean;
   /** A variable of the environment in which programs run. */
   variable(name: string): string | undefined;
   /** Rejects when the run is stopped. */

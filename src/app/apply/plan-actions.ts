@@ -123,7 +123,7 @@ async function readsOf({ job, steps, holdings }: Survey, recipe: Recipe): Promis
   const runner = await runnerOf(job, recipe, work);
   const tools: Tools = {
     ...{ runProgram: forbidden, runToEnd: forbidden, privateFile: forbidden, request: forbidden },
-    ...{ secret: forbidden, reveal: forbidden, sleep: forbidden, conceal: () => {} },
+    ...{ secret: forbidden, reveal: forbidden, sleep: forbidden, conceal: () => {}, holdsSecret: forbidden },
     variable: (name) => recipe.environment?.[name] ?? job.services.variables[name],
   };
   const signal = job.options.signal ?? new AbortController().signal;

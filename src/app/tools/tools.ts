@@ -126,6 +126,7 @@ function openToolbox({ folder, environment, signal, onLog }: ToolOptions, servic
         return reveal(settings);
       },
       conceal: (value) => concealer.add(value),
+      holdsSecret: (text) => concealer.hide(text) !== text,
       variable: (name) => variables[name] || undefined,
       sleep: (milliseconds) => services.sleep(milliseconds, signal),
     },
