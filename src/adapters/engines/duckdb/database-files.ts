@@ -157,6 +157,8 @@ function explainAttaching(cause: unknown, label: string): unknown {
   }
   const why = /not a valid DuckDB database/.test(message)
     ? 'is not a DuckDB database.'
-    : `cannot be opened. ${message}`;
+    : /newer version of DuckDB/.test(message)
+      ? 'was made by a newer DuckDB. Have that make it anew with the setting storage_compatibility_version: v1.0.0, which in a profile of dbt goes under config_options.'
+      : `cannot be opened. ${message}`;
   return new FluidError('unreadable-file', `${label} ${why}`, { cause });
 }
