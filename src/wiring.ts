@@ -35,7 +35,7 @@ const RUNNERS = new Map<string, () => Promise<Runner>>([
   //
   // kafka-connect, debezium
   //
-  // dbt
+  ['dbt', async () => (await import('./adapters/runners/build/dbt/runner.js')).dbtRunner],
   //
   // python, custom, spark, glue
   ['python', async () => (await import('./adapters/runners/build/script/script-runner.js')).scriptRunner('python')],

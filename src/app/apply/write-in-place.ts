@@ -37,7 +37,11 @@ async function audit(attempt: Attempt): Promise<CheckResult | undefined> {
 }
 
 /** Only `strict` can be judged without the columns of the run before. */
-function holdToSchemaPolicy({ journal }: Attempt, { name, terms, at }: Dataset, found: DatasetResult | undefined): void {
+function holdToSchemaPolicy(
+  { journal }: Attempt,
+  { name, terms, at }: Dataset,
+  found: DatasetResult | undefined,
+): void {
   const { schemaPolicy = 'evolve_all' } = terms;
   if (schemaPolicy === 'evolve_all' || found === undefined) return;
   if (schemaPolicy !== 'strict') {
@@ -60,7 +64,10 @@ function refuseUnmet({ journal }: Attempt, code: ErrorCode, unmet: readonly Rule
   const rules = unmet.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
   const told = rules.map(({ id, dataset, reason }) => [id, dataset && `of ${dataset}`, reason && `(${reason})`]);
   journal.alert('quality_gate_failed', 'error', `${listed(rules.map(({ id }) => id))} did not pass.`);
-  throw new FluidError(code, `${listed(told.map((parts) => parts.filter(Boolean).join(' ')))} did not pass. ${consequence}`);
+  throw new FluidError(
+    code,
+    `${listed(told.map((parts) => parts.filter(Boolean).join(' ')))} did not pass. ${consequence}`,
+  );
 }
 
 export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void> {
@@ -93,7 +100,10 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
   const live = `${recipe.engine} writes in place, so the data is already live.`;
   const checked = await audit(attempt).catch((error: unknown) => {
     if (!(error instanceof FluidError) || error.code === 'interrupted') throw error;
-    throw new FluidError(error.code, `${recipe.engine} has ended, but its output could not be audited. ${error.message}`);
+    throw new FluidError(
+      error.code,
+      `${recipe.engine} has ended, but its output could not be audited. ${error.message}`,
+    );
   });
   const foundOf = (dataset: Dataset): DatasetResult | undefined =>
     checked?.datasets.find(({ name }) => name === dataset.name);

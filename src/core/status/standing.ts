@@ -113,7 +113,11 @@ function ofEnding({ state, build, run, error_code }: Ending): Cause[] {
   return state === 'failed' ? [{ status: 'degraded', code: 'run-failed', message, run }] : [];
 }
 
-function blocksOf({ promotion, contract }: Promoted, facts: readonly Fact[], isBuilt: (build: string) => boolean): Evidence[] {
+function blocksOf(
+  { promotion, contract }: Promoted,
+  facts: readonly Fact[],
+  isBuilt: (build: string) => boolean,
+): Evidence[] {
   const live = contract.datasets.filter((dataset) => retiredOf(contract, [dataset]).length === 0);
   const retired = contract.datasets.filter((dataset) => !live.includes(dataset)).map(({ name }) => name);
   return standingBlocks(facts, promotion.blocks, live, isBuilt).filter(({ dataset }) => !retired.includes(dataset));
