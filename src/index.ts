@@ -13,6 +13,7 @@ import { type DiffOptions, diff as diffContracts } from './app/diff/diff.js';
 import { type DriftOptions, drift as driftOf } from './app/diff/drift.js';
 import { type DoctorOptions, doctor as diagnose } from './app/doctor/doctor.js';
 import { type ExportOptions, exportContract as exportAs } from './app/export.js';
+import { type DbtOptions, type GeneratedDbt, generateDbt as writeDbt } from './app/generate/dbt/generate-dbt.js';
 import { type ImportOptions, importContract as importFrom } from './app/import.js';
 import { loadContract as load } from './app/load-contract.js';
 import { setCursor as putCursor, showCursors } from './app/operate/cursors.js';
@@ -99,6 +100,7 @@ export type { DriftOptions } from './app/diff/drift.js';
 export type { DoctorOptions } from './app/doctor/doctor.js';
 export type { ExportOptions } from './app/export.js';
 export { FINDING_KINDS } from './app/finding-kinds.js';
+export type { DbtOptions, GeneratedDbt } from './app/generate/dbt/generate-dbt.js';
 export type { ImportOptions } from './app/import.js';
 export type { DlqListOptions } from './app/operate/dlq.js';
 export type { DlqReplayOptions } from './app/operate/dlq-replay.js';
@@ -407,6 +409,11 @@ export async function drift(path: string, options: Context & DriftOptions = {}):
 /** A contract as the text of another format, with all that the text does not say. */
 export function exportContract(path: string, options: Context & ExportOptions): Promise<Converted> {
   return exportAs(path, options, servicesFor(options));
+}
+
+/** Writes a dbt project from a contract's SQL builds, and gives all that the project does not say. */
+export function generateDbt(path: string, options: Context & DbtOptions = {}): Promise<GeneratedDbt> {
+  return writeDbt(path, options, servicesFor(options));
 }
 
 /** The text of a contract made from a file of another format, with all that the contract does not say. */

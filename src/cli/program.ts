@@ -6,7 +6,7 @@ import { declareDataCommands } from './data-commands.js';
 import type { Declarer } from './declare.js';
 import { reportFailure } from './failure.js';
 import { declareGatewayCommands } from './gateway-commands.js';
-import { declareGenerateCommand } from './generate-commands.js';
+import { declareGenerateCommand, declareGenerateDbt } from './generate-commands.js';
 import type { Host } from './host.js';
 import { declareLandingCommands } from './landing-commands.js';
 import { declareRepositoryCommands } from './repository-commands.js';
@@ -54,6 +54,7 @@ export async function runCli(args: readonly string[], host: Host): Promise<numbe
   declareRepositoryCommands(declarer, program);
   declareConversionCommands(declarer, program);
   const generate = declareGenerateCommand(program);
+  declareGenerateDbt(declarer, generate);
   declareStatusCommands(declarer);
   declareSupplyCommands(declarer, generate);
   declareTemplateCommands(declarer, program);

@@ -17,6 +17,7 @@ import { loadInEnvironment } from '../load-contract.js';
 import { type Candidate, type Suppliers, suppliersAround } from '../registry/suppliers.js';
 import { destinationOf } from './destination.js';
 import { type Attempt, refuseLoad } from './job.js';
+import type { Journal } from './journal.js';
 import { sovereigntyObjections } from './sovereignty.js';
 
 /** The contracts around this one, and then those that the state knows. */
@@ -24,8 +25,8 @@ export const suppliersOf = ({ contract, services, state }: Attempt): Suppliers =
   suppliersAround(contract, services, async (id) => (await state.products(id)).map(({ contractFile }) => contractFile));
 
 /** Of the versions that meet the constraint, the one that the registry or the naming convention makes live. */
-async function resolve(
-  { services, options, journal }: Attempt,
+export async function resolveConsumed(
+  { services, options, journal }: Pick<Attempt, 'services' | 'options'> & { readonly journal: Pick<Journal, 'warn'> },
   need: Consumed,
   paths: readonly Candidate[],
 ): Promise<Upstream | undefined> {
@@ -141,7 +142,7 @@ export async function findUpstreams(attempt: Attempt, isRead: (need: Consumed) =
   const suppliers = suppliersOf(attempt);
   const upstreams: Upstream[] = [];
   for (const [index, need] of consumes.entries()) {
-    const upstream = await resolve(attempt, need, await suppliers.called(need.product));
+    const upstream = await resolveConsumed(attempt, need, await suppliers.called(need.product));
     const hasConditions =
       (need.versionConstraint ?? need.maxAge ?? need.minCompleteness ?? need.requiredPolicies[0]) !== undefined;
     const reason = `No contract of ${need.product} was found in this repository, or has been applied with this state.`;

@@ -27,11 +27,23 @@ export function substitute(source: string, { variables, onUnset, isSql }: Substi
   });
 }
 
+/** The text with what `replace` gives in place of each variable. Where it gives nothing, the variable stays. */
+export function mapVariables(
+  source: string,
+  replace: (name: string, fallback: string | undefined) => string | undefined,
+): string {
+  return source.replace(VARIABLE, (token, shellName?: string, fallback?: string, envName?: string) => {
+    const name = shellName ?? envName ?? '';
+    return fallback === undefined && PLACEHOLDERS.has(name) ? token : (replace(name, fallback) ?? token);
+  });
+}
+
 export function hasVariable(text: string): boolean {
   return text.search(VARIABLE) >= 0;
 }
 
-function openQuote(sql: string): string | undefined {
+/** The quote that is open at the end of some SQL. */
+export function openQuote(sql: string): string | undefined {
   return /['"]/.exec(sql.replace(/'[^']*'|"[^"]*"|--.*|\/\*[\s\S]*?\*\/|(['"])[\s\S]*/g, '$1'))?.[0];
 }
 

@@ -19,15 +19,16 @@ const PLATFORMS: readonly (readonly [RegExp, Dialect])[] = [
   [/^(databricks|spark)/i, DIALECTS.spark],
 ];
 
-interface Table {
+export interface Table {
   readonly name: string;
+  /** How dbt is asked for it, as in `source('shop', 'orders')`. */
+  readonly reference: string;
   readonly identifier: string;
   readonly columns: ReadonlyMap<Column, SqlColumn>;
 }
 
 interface Source extends Writing {
   readonly contract: Contract;
-  readonly name: string;
   readonly tables: ReadonlyMap<Dataset, Table>;
 }
 
@@ -40,12 +41,14 @@ export function unrendered(text: string): string {
 export function writeDbt(contract: Contract, ledger: Ledger): string {
   const [server] = [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])];
   const dialect = PLATFORMS.find(([types]) => types.test(server?.type ?? ''))?.[1] ?? DIALECTS.duckdb;
+  const sourceName = plainName(contract.id);
   const tableName = nameGiver({ legal: plainName, ignoresCase: true });
   const tables = physicalNames(datasetsOf(contract), dialect.tableNames, ledger).map(([dataset, identifier]) => {
     const columns = new Map(sqlColumns(dataset.columns, { dialect, ledger }).map((each) => [each.column, each]));
-    return [dataset, { name: tableName(dataset.name), identifier, columns }] as const;
+    const name = tableName(dataset.name);
+    return [dataset, { name, reference: `source('${sourceName}', '${name}')`, identifier, columns }] as const;
   });
-  const source = { dialect, ledger, contract, name: plainName(contract.id), tables: new Map(tables) };
+  const source = { dialect, ledger, contract, tables: new Map(tables) };
   const schema = server?.address.schema ?? server?.address.dataset;
   ledger.keep(contract, 'id', 'description');
   const { description } = contract.product;
@@ -53,7 +56,7 @@ export function writeDbt(contract: Contract, ledger: Ledger): string {
     version: 2,
     sources: [
       {
-        name: source.name,
+        name: sourceName,
         description: description && unrendered(description),
         schema: schema && !hasVariable(schema) ? unrendered(schema) : undefined,
         quoting: { identifier: true },
@@ -63,7 +66,8 @@ export function writeDbt(contract: Contract, ledger: Ledger): string {
   });
 }
 
-function tableEntry(dataset: Dataset, { name, identifier, columns }: Table, source: Source): Mapping {
+/** A table's description, columns and tests. */
+export function tableEntry(dataset: Dataset, { name, identifier, columns }: Table, source: Source): Mapping {
   const { dialect, ledger } = source;
   const { key, uniqueKeys } = ledger.promisesOf(dataset);
   const written = (wanted: readonly Column[]): SqlColumn[] | undefined => {
@@ -141,7 +145,7 @@ function columnTests(target: SqlColumn, dataset: Dataset, source: Source): [test
     const field = to?.columns[0] && parent?.columns.get(to.columns[0]);
     if (!parent || !field) continue;
     add('relationships', {
-      to: `source('${source.name}', '${parent.name}')`,
+      to: parent.reference,
       field: unrendered(dialect.quote(field.name)),
     });
     ledger.keep(foreignKey, 'whole');
