@@ -1,16 +1,16 @@
 // The models of one build, and what each of them reads.
 import { readsTable } from '../../../core/checks/own-sql.js';
 import { asFinding } from '../../../core/diagnostics/errors.js';
-import type { Model, Source } from '../../../core/generate/dbt/outline.js';
+import type { Model, Place, Source } from '../../../core/generate/dbt/outline.js';
 import type { Dataset } from '../../../core/model/contract.js';
 import type { Consumed, Recipe, SqlInput, SqlStage } from '../../../core/model/recipe.js';
-import { renameTable } from '../../../core/runs/build-sql.js';
+import { pathsIn, renameTable } from '../../../core/runs/build-sql.js';
 import { quoteName } from '../../../core/sql/duckdb/quoting.js';
 import { resolveConsumed } from '../../apply/consumes.js';
 import { serverOf } from '../../check/locate.js';
 import type { Upstream } from '../../check/locate-link.js';
 import { suppliersAround } from '../../registry/suppliers.js';
-import { cannotCarry, type Generation, placeOf } from './places.js';
+import { cannotCarry, fromProject, type Generation, placeOf } from './places.js';
 import { boundSql, splitStatements } from './stage-sql.js';
 
 type Node = Model | Source;
@@ -51,8 +51,17 @@ async function consumed(project: Project, need: Consumed): Promise<Source> {
   return published(project, upstream ?? cannotCarry(`No contract of ${need.product} was found in this repository.`));
 }
 
-function input(project: Project, { dataset, path, server }: SqlInput): Promise<Source> {
+/** The model of an earlier build that writes the file at a path of the project's. */
+function writerOf({ made, projectFile, services: { files } }: Project, path: string): Model | undefined {
+  const isThere = (place: Place | undefined): boolean =>
+    place?.is === 'files' && files.beside(projectFile, place.path) === files.beside(projectFile, path);
+  return [...made.values()].find(({ expose }) => isThere(expose?.place));
+}
+
+async function input(project: Project, { dataset, path, server }: SqlInput): Promise<Node> {
   const { contract } = project;
+  const writer = writerOf(project, await fromProject(project, contract, path));
+  if (writer) return writer;
   const columns = dataset.columns.map(({ name, typeName }) => [name, typeName]);
   const key = [dataset.name, path, server.settings, columns, dataset.rules.map(({ id }) => id)];
   return sourceOf(project, key, async () => {
@@ -117,6 +126,9 @@ export async function modelsOf(project: Project, recipe: Recipe, stages: readonl
   for (const [, name, table] of outside)
     if (outside.filter(([, other]) => other === name).length === 1) show(name, table);
   const feeding = (dataset: Dataset): SqlStage[] => stages.filter(({ outputs }) => outputs.includes(dataset));
+  const needed = project.cookbook.recipes
+    .filter(({ id }) => recipe.needs.some(({ build }) => build === id))
+    .flatMap(({ outputs }) => outputs.flatMap((dataset) => project.made.get(dataset) ?? []));
 
   const models = new Map<SqlStage, Model>();
   for (const stage of stages) {
@@ -130,7 +142,8 @@ export async function modelsOf(project: Project, recipe: Recipe, stages: readonl
     const [only, other] = stage.outputs;
     const expose = only && !other && feeding(only).length === 1 ? await exposeOf(project, only) : undefined;
     const name = expose?.dataset.name ?? stage.name;
-    const model: Model = { is: 'model', name, expose, ...(await queryOf(stage, sql, visible)) };
+    const after = [...new Set([...needed, ...pathsIn(sql).flatMap((path) => writerOf(project, path) ?? [])])];
+    const model: Model = { is: 'model', name, expose, after, ...(await queryOf(stage, sql, visible)) };
     models.set(stage, model);
     for (const own of [stage, ...stage.outputs]) show(own.name, async () => model);
   }

@@ -44,6 +44,7 @@ export function modelSql(model: Model, around: Surroundings): string {
   const query = `(\n${model.query.trim()}\n)`;
   return [
     hook && `{{ config(post_hook=${hook}) }}\n`,
+    (model.after ?? []).map((each) => `-- depends_on: {{ ${referenceTo(each)} }}\n`).join(''),
     tables.length > 0 && `with ${tables.join(',\n')}\n`,
     template(
       `${selectTyped(columnsOf(model).typed)}\nfrom ${rest ? `(select * from ${query}${rest})` : query} as result\n`,

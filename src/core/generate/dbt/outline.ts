@@ -36,6 +36,8 @@ export interface Model {
   /** What its SQL can name, in order: other nodes, and the queries of its earlier statements. */
   readonly tables: readonly (readonly [name: string, rows: Source | Model | string])[];
   readonly query: string;
+  /** Models that come first though it does not name them: it may read their files. */
+  readonly after?: readonly Model[] | undefined;
   /** The expose that it is. Without a place, it stays in the project's own database. */
   readonly expose?: { readonly dataset: Dataset; readonly place: Place | undefined } | undefined;
 }

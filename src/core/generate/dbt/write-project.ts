@@ -10,6 +10,7 @@ import { printYaml } from '../../formats/yaml/print.js';
 import type { Contract, Dataset } from '../../model/contract.js';
 import { isMapping, type Mapping } from '../../model/document.js';
 import { groupBy } from '../../model/group-by.js';
+import { listed } from '../../model/wording.js';
 import { asTemplate, HEADLINE } from './jinja.js';
 import { modelSql, type Surroundings } from './model-sql.js';
 import { type Model, type Outline, type Source, sourcesOf } from './outline.js';
@@ -104,6 +105,9 @@ function filesOf(contract: Contract, outline: Outline, ledger: Ledger): Map<stri
         ? { ...modelConfig(node, databases), meta }
         : { meta: { ...(isMapping(meta) && meta), ...sourceMeta(node, around.columnsOf(node).typed, databases) } };
     if (dataset) ledger.keep(dataset, 'physicalName', 'binding', 'kind');
+    const rounded = around.columnsOf(node).typed.filter(({ holds }) => holds === 'exact');
+    if (dataset && rounded.length > 0)
+      ledger.assume(dataset, `A cast rounds what has too many decimals for ${listed(rounded.map(({ name }) => name))}, where a run refuses it.`);
     return { name: table.name, config: unlessEmpty(config), ...entry };
   }
   const entriesOf = (nodes: readonly Node[]): Mapping[] =>
