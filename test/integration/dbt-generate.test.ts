@@ -170,7 +170,7 @@ describe('a generated project on dbt-duckdb', () => {
         'very_recent fail',
       ].map((each) => `test.shop.judged__${each}`),
     );
-    expect(results.filter(({ unique_id }) => unique_id.includes('judged__'))).toHaveLength(14);
+    expect(results.filter(({ unique_id }) => unique_id.includes('.judged__'))).toHaveLength(14);
     const { rules } = await check('shop.fluid.yaml', { cwd, variables: VARIABLES });
     expect(rules.flatMap(({ id, status }) => (status === 'passed' ? [] : [id])).sort()).toEqual([
       'capped_lower',

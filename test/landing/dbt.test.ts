@@ -13,7 +13,7 @@ const { nodes = {}, files = {}, lines = [], exit = 0, leaves = true, hangs } = J
 const args = process.argv.slice(2);
 fs.writeFileSync('called.json', JSON.stringify({ args, env: process.env, pid: process.pid }));
 for (const line of lines) console.log(typeof line === 'string' ? line : JSON.stringify(line));
-for (const [name, text] of Object.entries(files)) fs.writeFileSync(name, text);
+for (const [name, text] of Object.entries(files)) text ? fs.writeFileSync(name, text) : fs.rmSync(name);
 const target = args[args.indexOf('--target-path') + 1];
 const results = Object.entries(nodes).flatMap(([unique_id, node]) => (node.status ? { unique_id, ...node } : []));
 if (leaves) {
@@ -52,9 +52,10 @@ function shopOf(options, files = {}) {
 describe('the audit in place', () => {
   it.each([
     ['breaks a rule', { 't.csv': 'id,n\n1,a\n,b\n' }, 1, 'blocked rule-failed run-failed'],
-    ['is missing', {}, 3, 'blocked data-gone run-failed'],
-  ])('fails the run and blocks the product where the output %s', async (_, files, exitCode, status) => {
-    const shop = shopOf();
+    ['was never written', {}, 3, 'blocked data-gone run-failed'],
+    ['is gone', { 't.csv': null }, 2, 'blocked data-gone run-failed', { 'shop/t.csv': 'id\n1\n' }],
+  ])('fails the run and blocks the product where the output %s', async (_, files, exitCode, status, earlier = {}) => {
+    const shop = shopOf({}, earlier);
     await shop.promote();
     expect(await shop.run({ ...GOOD, files })).toMatchObject({ state: 'failed', exitCode });
     expect(await shop.status('p')).toBe(status);

@@ -40,7 +40,7 @@ describe('generate dbt', () => {
   it('writes the first build, to which the others are sources, or all of them', async () => {
     const { generate, read } = generating(two);
     const one = await generate();
-    expect([modelsIn(one), saidOf(one, 'first')]).toEqual([['second'], expect.stringContaining('--all-builds')]);
+    expect([modelsIn(one), saidOf(one, 'first')]).toEqual([['second'], expect.stringMatching(/no file at.*--all-builds|--all-builds.*no file at/)]);
     expect(read('models/second.sql')).toContain("source('p', 'first')");
     expect(read('models/schema.yml')).toContain("read_parquet('../first.parquet')");
     expect(modelsIn(await generate({ allBuilds: true, overwrite: true }))).toEqual(['first', 'second']);

@@ -61,8 +61,7 @@ async function inFiles(
   const path = await fromProject(job, contract, written, isRead);
   const shown = formatOfPath(written);
   const isFolder = written.endsWith('/') || (shown === undefined && !/[*?]|\.(txt|dat)$/i.test(written));
-  const [found] =
-    isFolder && isRead ? (await job.services.files.find(path, { besideFile: job.projectFile })).files : [];
+  const [found] = isRead ? (await job.services.files.find(path, { besideFile: job.projectFile })).files : [];
   const stated = formatNamed(fileFormatOf(server) ?? shown ?? formatOfPath(found?.path ?? '') ?? 'parquet');
   const format =
     FORMATS.get(stated) ?? cannotCarry(`${name} is ${stated}, and the project has only Parquet, CSV and JSON.`);
@@ -70,6 +69,10 @@ async function inFiles(
   if (settings.trim || !/^(utf-?8|utf-16|latin-1)$/i.test(settings.encoding ?? 'utf-8'))
     cannotCarry(`${name} is to be trimmed, or has an encoding that DuckDB does not read.`);
   const extension = /\.\w+(\.gz)?$/.exec(found?.path ?? '')?.[0] ?? `.${stated}`;
+  if (isRead && found === undefined) {
+    const message = `There is no file at ${path} yet, as seen from the project's folder. dbt will need one.`;
+    job.losses.push({ kind: 'approximated', subject: name, message });
+  }
   if (isFolder) {
     const message = `Every ${extension} file in its folder is read, even one that a run has yet to publish or remove.`;
     job.losses.push({ kind: 'approximated', subject: name, message });
