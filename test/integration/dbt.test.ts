@@ -90,6 +90,9 @@ describe('jaffle-shop on dbt-duckdb', () => {
     const elsewhere = await apply({ TARGET: 'dev' });
     expect(elsewhere).toMatchObject({ state: 'failed', error: expect.stringMatching(/did not write .*shop.duckdb/) });
     const idle = await apply({ SELECT: 'custommers' });
-    expect(idle).toMatchObject({ state: 'failed', error: expect.stringMatching(/nothing for the selector custommers/) });
+    expect(idle).toMatchObject({
+      state: 'failed',
+      error: expect.stringMatching(/nothing for the selector custommers/),
+    });
   });
 });

@@ -162,7 +162,11 @@ describe('a run fails', () => {
   it.each([
     ['with exit 0 and no results', { ...GOOD, leaves: false }, /left no results/],
     ['with results that are cut off', { ...GOOD, leaves: '{"results": [' }, /left no results/],
-    ['in a crash', { leaves: false, exit: 2, lines: ['Traceback', 's3cr3t-value'] }, /exited with 2.*Traceback\s+\*+$/s],
+    [
+      'in a crash',
+      { leaves: false, exit: 2, lines: ['Traceback', 's3cr3t-value'] },
+      /exited with 2.*Traceback\s+\*+$/s,
+    ],
     ['with an error that no node has', { ...GOOD, exit: 1 }, /ended with an error/],
     ['with a model that failed, and exit 0', { ...GOOD, nodes: model('t', 'error') }, /could not build t/],
     ['with a model that is built in part', { ...GOOD, nodes: model('t', 'partial success') }, /could not build t/],

@@ -40,7 +40,10 @@ describe('generate dbt', () => {
   it('writes the first build, to which the others are sources, or all of them', async () => {
     const { generate, read } = generating(two);
     const one = await generate();
-    expect([modelsIn(one), saidOf(one, 'first')]).toEqual([['second'], expect.stringMatching(/no file at.*--all-builds|--all-builds.*no file at/)]);
+    expect([modelsIn(one), saidOf(one, 'first')]).toEqual([
+      ['second'],
+      expect.stringMatching(/no file at.*--all-builds|--all-builds.*no file at/),
+    ]);
     expect(read('models/second.sql')).toContain("source('p', 'first')");
     expect(read('models/schema.yml')).toContain("read_parquet('../first.parquet')");
     expect(modelsIn(await generate({ allBuilds: true, overwrite: true }))).toEqual(['first', 'second']);
@@ -54,7 +57,10 @@ describe('generate dbt', () => {
     await expect(generate()).rejects.toMatchObject({ code: 'usage' });
     expect(read('models/second.sql')).toContain("ref('first')");
     expect((await generate({ overwrite: true })).removed).toEqual(['dbt_project/models/first.sql']);
-    expect(['first', 'mine'].map((name) => existsSync(join(cwd, `dbt_project/models/${name}.sql`)))).toEqual([false, true]);
+    expect(['first', 'mine'].map((name) => existsSync(join(cwd, `dbt_project/models/${name}.sql`)))).toEqual([
+      false,
+      true,
+    ]);
     await expect(generate({ output: 'c.yaml' })).rejects.toMatchObject({ code: 'usage' });
   });
 
@@ -97,7 +103,11 @@ describe('generate dbt', () => {
   it('names a binding, a rule and a schedule that it does not carry over', async () => {
     const contract = transformation('SELECT 1 AS id', {
       schema: [ID],
-      binding: { platform: 'snowflake', format: 'snowflake_table', location: { database: 'D', schema: 'S', table: 'T' } },
+      binding: {
+        platform: 'snowflake',
+        format: 'snowflake_table',
+        location: { database: 'D', schema: 'S', table: 'T' },
+      },
       contract: { dq: { rules: [{ id: 'steady', type: 'drift_detection', selector: 'id', severity: 'error' }] } },
       build: { execution: { trigger: { type: 'schedule', cron: '0 2 * * *' } } },
     });

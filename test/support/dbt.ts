@@ -50,5 +50,7 @@ export const SHOP = {
 export const dbtTests = ({ rules }) =>
   rules
     .filter(({ id }) => id.startsWith('dbt.'))
-    .map(({ id, dataset, severity, status, violations }) => [id, dataset ?? '-', severity, status, violations].join(' '))
+    .map(({ id, dataset, severity, status, violations }) =>
+      [id, dataset ?? '-', severity, status, violations].join(' '),
+    )
     .sort();

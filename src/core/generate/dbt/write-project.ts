@@ -107,7 +107,10 @@ function filesOf(contract: Contract, outline: Outline, ledger: Ledger): Map<stri
     if (dataset) ledger.keep(dataset, 'physicalName', 'binding', 'kind');
     const rounded = around.columnsOf(node).typed.filter(({ holds }) => holds === 'exact');
     if (dataset && rounded.length > 0)
-      ledger.assume(dataset, `A cast rounds what has too many decimals for ${listed(rounded.map(({ name }) => name))}, where a run refuses it.`);
+      ledger.assume(
+        dataset,
+        `A cast rounds what has too many decimals for ${listed(rounded.map(({ name }) => name))}, where a run refuses it.`,
+      );
     return { name: table.name, config: unlessEmpty(config), ...entry };
   }
   const entriesOf = (nodes: readonly Node[]): Mapping[] =>
