@@ -91,8 +91,10 @@ export async function runSqlBuild(attempt: Attempt, work: Transforming): Promise
     for (const upstream of upstreams) {
       const { contract, dataset } = upstream;
       const rows = await openUpstream(attempt, upstream);
-      await bench.rows(sql`CREATE SCHEMA IF NOT EXISTS ${name(contract.id)}`);
-      await define(sql`${name(contract.id)}.${name(dataset.name)}`, rows);
+      // An attached DuckDB file may bear the product's name too.
+      const schema = sql`memory.${name(contract.id)}`;
+      await bench.rows(sql`CREATE SCHEMA IF NOT EXISTS ${schema}`);
+      await define(sql`${schema}.${name(dataset.name)}`, rows);
       // A name that two products share has to be written with its product's.
       if (upstreams.filter((other) => other.dataset.name === dataset.name).length === 1)
         await define(name(dataset.name), rows);
