@@ -57,8 +57,8 @@ describe('jaffle-shop on dbt-duckdb', () => {
   needsInstalled('metricflow');
 
   it('is blocked by a failed test until a run passes it, and fails where dbt builds elsewhere or nothing', async () => {
-    const vars = { grain: '${GRAIN}', salt: { secretRef: 'env://SALT' }, big: '9007199254740993' };
-    const shop = jaffleShop({ vars, target: '${TARGET:-prod}', select: ['${SELECT:-+customers}'] });
+    const vars = { grain: `\${GRAIN}`, salt: { secretRef: 'env://SALT' }, big: '9007199254740993' };
+    const shop = jaffleShop({ vars, target: `\${TARGET:-prod}`, select: [`\${SELECT:-+customers}`] });
     const apply = (variables) => shop.apply('p', { variables: { ...WITH_DBT, SALT, GRAIN: 'o.id', ...variables } });
     await shop.promote();
 

@@ -194,7 +194,7 @@ describe('a run fails', () => {
   it.each([
     [{ properties: { select: '--threads' } }, 'invalid-contract'],
     [{ properties: { select: [] } }, 'invalid-contract'],
-    [{ properties: { vars: { login: { password: '${DB_PASSWORD}' } } } }, 'invalid-contract'],
+    [{ properties: { vars: { login: { password: `\${DB_PASSWORD}` } } } }, 'invalid-contract'],
     [{ build: { pattern: 'embedded-logic', properties: { sql: 'SELECT 1' } } }, 'invalid-contract'],
     [{ build: { repository: 'https://git.example.com/shop' } }, 'unsupported-source'],
     [{ build: { repository: 'shop/nowhere' } }, 'file-not-found'],
@@ -216,7 +216,7 @@ describe('a run fails', () => {
 
 describe('the settings', () => {
   it('reach dbt as arguments, but for secrets, and its telemetry is off', async () => {
-    const vars = { day: "it's", list: [1, true], a: { secretRef: 'env://A' }, b: 'x ${DB_PASSWORD}' };
+    const vars = { day: "it's", list: [1, true], a: { secretRef: 'env://A' }, b: `x \${DB_PASSWORD}` };
     const properties = { select: ['tag:a b', 't'], models: 'unused', target: 'prod', vars };
     const shop = shopOf({ properties, build: { repository: 'shop/models' } }, { 'shop/models/t.sql': '' });
     const variables = { A: 'first-hidden', DB_PASSWORD: 'second-hidden' };

@@ -72,8 +72,8 @@ describe('generate dbt', () => {
   });
 
   it("writes no variable's value into the SQL", async () => {
-    const contract = transformation("SELECT md5('${SALT}' || {{ key }}) AS id LIMIT ${MOST:-5}", {
-      parameters: { key: '${UNSET}' },
+    const contract = transformation(`SELECT md5('\${SALT}' || {{ key }}) AS id LIMIT \${MOST:-5}`, {
+      parameters: { key: `\${UNSET}` },
     });
     const { generate, read } = generating(contract, { SALT: 'hidden-value' });
     await generate();
