@@ -20,7 +20,7 @@ const SOURCE = {
 const MADE = { destination: { destinationType: 'duckdb', key: { secretRef: 'env://PROOF' } } };
 const deploymentAt = (server_url) => ({ mode: 'bring-your-own', server_url, auth: { secretRef: 'env://LOGIN' } });
 
-async function served(airbyte, { source = SOURCE, mode = 'incremental_merge' } = {}) {
+async function served(airbyte, { source = SOURCE, mode = 'incremental_merge', ...properties } = {}) {
   const server = await serveAirbyte(join(workspace(), 'orders.parquet'));
   const deployment = deploymentAt(server.url);
   const contract = withAirbyte({
@@ -29,6 +29,7 @@ async function served(airbyte, { source = SOURCE, mode = 'incremental_merge' } =
     source,
     binding: localAt(server.path),
     airbyte: { deployment, ...airbyte },
+    ...properties,
   });
   return { server, place: site(contract, {}, { ...VARIABLES }) };
 }
@@ -73,6 +74,19 @@ it('keeps one source, destination and connection as the contract says, audits ea
 
   expect((await teardown('c.yaml', place.context)).removed).toHaveLength(3);
   expect([held.sources.length, held.destinations, held.connections]).toEqual([120, [], []]);
+});
+
+it('holds what the server wrote to the gates, and names what needs the write path', async () => {
+  const quality = { gates: [{ rule: 'not_null', columns: ['note'], severity: 'error' }], onError: 'route_to_dlq' };
+  const { server, place } = await served(MADE, { quality, preLand: ['quality_gate', 'dlp_scan'] });
+  const run = await place.apply();
+  expect(run.state).toBe('succeeded');
+  expect(run.unenforced.map(({ key }) => key.replace(/.*properties\./, ''))).toEqual(['preLand[1]', 'quality.onError']);
+  Object.assign(server, { statuses: ['succeeded'], rows: `${server.rows}, (2, NULL, NULL)` });
+  expect(await place.apply()).toMatchObject({
+    exitCode: 1,
+    error: expect.stringMatching(/note.*not_null.*already live/),
+  });
 });
 
 it("syncs the user's own connection after the job that was under way, and changes nothing of it", async () => {

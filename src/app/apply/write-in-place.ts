@@ -7,7 +7,7 @@ import { startStream } from '../../core/runs/tally.js';
 import { check } from '../check/check.js';
 import { isAuditable } from './destination.js';
 import { drive } from './drive.js';
-import { type Attempt, type Driven, refuseLoad } from './job.js';
+import { type Attempt, acquiringOf, type Driven, refuseLoad } from './job.js';
 import { streamsOf } from './preflight.js';
 import { streamOf } from './run-context.js';
 import { leaveLoads, leaveTests } from './status.js';
@@ -34,6 +34,22 @@ async function audit(attempt: Attempt): Promise<CheckResult | undefined> {
   journal.noteRules(result?.rules ?? [], { adds: false });
   for (const { message } of result?.warnings ?? []) journal.warn(message);
   return result;
+}
+
+/** No later check knows a build's gates, so they are kept as its tests are. */
+async function judgeGates({ contract, recipe, options, services, signal, journal }: Attempt): Promise<RuleResult[]> {
+  const gated = recipe.outputs
+    .filter(isAuditable)
+    .map((dataset) => ({ ...dataset, rules: acquiringOf(recipe)?.gates(dataset, recipe.outputs) ?? [] }))
+    .filter(({ rules }) => rules.length > 0);
+  if (gated.length === 0) return [];
+  const { env, stateRoot, memoryLimit } = options;
+  const request = { env, stateRoot, memoryLimit, signal, datasets: gated.map(({ name }) => name) };
+  const { rules } = await check({ ...contract, datasets: gated }, request, services);
+  const ids = new Set(gated.flatMap((dataset) => dataset.rules.map(({ id }) => id)));
+  const gates = rules.filter(({ id }) => ids.has(id));
+  journal.noteRules(gates, { adds: false });
+  return gates;
 }
 
 /** Only `strict` can be judged without the columns of the run before. */
@@ -87,7 +103,7 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
     throw error;
   });
   if (intent.kind === 'teardown') return;
-  await leaveTests(attempt, recipe, journal, tests, failure === undefined);
+  await leaveTests(attempt, recipe, journal, tests, failure === undefined && !acquiringOf(recipe));
   if (failure) {
     // It may have written some outputs before it failed, and their status must be of what is there now.
     await audit(attempt).catch((error: unknown) => journal.warn(`The audit failed. ${asFinding(error).message}`));
@@ -110,7 +126,9 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
   for (const dataset of recipe.outputs) noteWritten(attempt, dataset, foundOf(dataset)?.rows);
   await leaveLoads(attempt, recipe, journal, services.now().toISOString());
   const { exitCode = 0, rules = [] } = checked ?? {};
-  const unmetTests = tests.filter(isUnmet);
+  const gates = await judgeGates(attempt);
+  if (acquiringOf(recipe)) await leaveTests(attempt, recipe, journal, [...tests, ...gates], true);
+  const unmetTests = [...tests, ...gates].filter(isUnmet);
   if (exitCode !== 0) refuseUnmet(attempt, CODES[exitCode], [...rules.filter(isUnmet), ...unmetTests], live);
   if (unmetTests.length > 0) refuseUnmet(attempt, 'load-refused', unmetTests, live);
   for (const dataset of recipe.outputs) holdToSchemaPolicy(attempt, dataset, foundOf(dataset));

@@ -22,7 +22,10 @@ function unheededInPlace(properties: Entry, { engine }: Recipe): Unenforced[] {
     ...properties.get('preLand').items().filter(isOwn),
     ...['dlq', 'idempotencyKey'].map((key) => properties.dig('delivery', key)),
     ...['onError', 'anomalies'].map((key) => quality.get(key)),
-    ...quality.get('gates').items().filter((gate) => gate.get('rule').text() === 'row_count_anomaly'),
+    ...quality
+      .get('gates')
+      .items()
+      .filter((gate) => gate.get('rule').text() === 'row_count_anomaly'),
     properties.get('schemaEvolution'),
     properties.dig('sink', 'partitionBy'),
     properties.dig('source', 'watermark', 'allowedLateness'),
