@@ -103,7 +103,7 @@ export async function writeInPlace(attempt: Attempt, work: Driven): Promise<void
     throw error;
   });
   if (intent.kind === 'teardown') return;
-  await leaveTests(attempt, recipe, journal, tests, failure === undefined && !acquiringOf(recipe));
+  if (failure || !acquiringOf(recipe)) await leaveTests(attempt, recipe, journal, tests, failure === undefined);
   if (failure) {
     // It may have written some outputs before it failed, and their status must be of what is there now.
     await audit(attempt).catch((error: unknown) => journal.warn(`The audit failed. ${asFinding(error).message}`));
