@@ -17,7 +17,10 @@ export interface DataFile {
   readonly isNamed: boolean;
   /** The `key=value` folders on its path. A null is Hive's default partition. */
   readonly partitions: ReadonlyMap<string, string | null>;
-  /** Vouches that each line is a valid JSON object with just these keys, which saves a pass over the file. */
+  /**
+   * Vouches that each line is a valid JSON object with just these keys, and that a number of over 16 characters is an
+   * integer. The file is then read in one pass.
+   */
   readonly keys?: readonly string[] | undefined;
 }
 

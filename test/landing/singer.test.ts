@@ -48,6 +48,24 @@ describe('rows', () => {
     ]);
   });
 
+  it('land the same whether or not all have one shape', async () => {
+    const types = { n: 'number', d: 'decimal(30,4)', s: 'string', j: 'json', o: 'object', 'a/b c': 'bigint' };
+    const schema = Object.entries(types).map(([name, type]) => ({ name, type }));
+    const rows = [
+      '{"n":1.50,"d":123456789012345678901,"s":1e2,"j":{"x":["12345678901234567890",12345678901234567890]},"o":{},"A/B c":"7","new":[1]}',
+      '{"n":null,"d":"0.0001","s":"\\u00e9\\"","j":"text","o":{"k":null},"A/B c":-0,"new":2.5}',
+      '{"n":"x","d":1.00001,"s":true,"j":null,"o":{},"A/B c":1.5,"new":null}',
+    ];
+    const outcome = async (more) => {
+      const place = tapSite(tapping({ schema, contract: { schemaPolicy: 'evolve_all' } }));
+      const { records_total } = await place.run({ output: [...rows, ...more].map((each) => record(each)).join('') });
+      return [records_total, await place.rows()];
+    };
+    const shaped = await outcome([]);
+    expect(shaped[0]).toBe(2);
+    expect(shaped).toEqual(await outcome(['{"n":"rejected"}']));
+  });
+
   it("are deleted where the tap says so, and the tap's own columns do not land", async () => {
     const place = tapSite(tapping({ mode: 'incremental_merge', schema: [KEY, NOTE, AT] }));
     await place.run({ output: schemaOf() + row(1) + row(2) });

@@ -67,11 +67,23 @@ function notWhole({ label }: StagedFile, why: string): FluidError {
   return new FluidError('unreadable-file', `${label} is not a whole JSON document: ${why}`.trim());
 }
 
-function vouched([file, other]: readonly StagedFile[]): Survey | undefined {
-  const keys = other === undefined ? file?.keys : undefined;
-  const isPlain = keys?.every((key) => /^[ -~]*$/.test(key));
-  if (keys === undefined || !isPlain) return undefined;
-  return { keys, isRegular: true, hasTwins: new Set(keys.map((key) => key.trim().toLowerCase())).size < keys.length };
+/** A file whose keys are known is parsed once, where DuckDB can take them as the names of columns. */
+function vouchedPart(files: readonly StagedFile[], request: FilesRequest): Part | undefined {
+  const [{ keys = [], path } = { path: '' }, other] = files;
+  const isPlain = keys.every((key) => /^[!-~]([ -~]*[!-~])?$/.test(key));
+  if (other || keys.length === 0 || !isPlain || new Set(keys.map((key) => key.toLowerCase())).size < keys.length)
+    return undefined;
+  const types = keys.map((key) => `${quoteText(key)}: 'JSON'`).join(', ');
+  const names = keys.map((_, index) => `value${index + 1}`).join(', ');
+  return {
+    files,
+    from: `(FROM read_ndjson(${pathList([path])}, columns = {${types}}, ${OPTIONS}) AS records(${names}))`,
+    fileIndex: '0',
+    // No number was put in quotes, so none is looked up in the record's text.
+    document: 'NULL',
+    columns: columnsOf({ keys, hasTwins: false }, request, (place) => `value${place}`),
+    hasHeader: false,
+  };
 }
 
 async function openPart(
@@ -80,6 +92,8 @@ async function openPart(
   request: FilesRequest,
   context: ReaderContext,
 ): Promise<Part> {
+  const vouched = vouchedPart(files, request);
+  if (vouched) return vouched;
   const { connection, scratch, signal } = context;
   const asDelivered = (some: readonly StagedFile[]): string =>
     `(SELECT file_index, NULL AS line, CAST(json AS VARCHAR) AS text FROM read_json_objects(${pathList(some.map(({ path }) => path))}, format = '${layout}', ${OPTIONS}))`;
@@ -107,7 +121,7 @@ async function openPart(
       error instanceof IrregularText ? error : Promise.reject(error),
     );
 
-  const found = vouched(files) ?? (await surveyIfReadable(files));
+  const found = await surveyIfReadable(files);
   if (!(found instanceof IrregularText) && found.isRegular) {
     return toPart(files, `(SELECT *, NULL AS cause FROM ${asDelivered(files)})`, found, request);
   }
@@ -143,21 +157,28 @@ function toPart(files: readonly StagedFile[], records: string, survey: Survey, r
     keys.length === 0
       ? 'NULL'
       : `CASE WHEN cause IS NULL THEN json_extract(${duckdbDialect.functions.parseJson('text')}, [${pointers.join(', ')}]) END`;
-  const places = new Map(keys.map((key, index) => [key, index + 1]));
-  const declared = request.discovers
-    ? namesToDeclare(survey.hasTwins ? [keys] : keys.map((key) => [key]))
-    : request.columns;
   return {
     files,
     from: `(SELECT *, ${values} AS vals FROM ${records})`,
     fileIndex: 'file_index',
     malformed: `CASE WHEN cause IS NOT NULL THEN json_object('line', line, 'cause', cause, 'text', text) END`,
     document: 'text',
-    columns: [...spellings(keys, survey.hasTwins, declared)].map(([name, spelled]) => ({
-      name,
-      sql: `nullif(coalesce(${spelled.map((key) => `vals[${places.get(key)}]`).join(', ')}), 'null')`,
-      storage: { kind: 'json' },
-    })),
+    columns: columnsOf(survey, request, (place) => `vals[${place}]`),
     hasHeader: false,
   };
+}
+
+/** `valueAt` gives the value of a key by its place among the keys, counted from 1. */
+function columnsOf(
+  { keys, hasTwins }: Omit<Survey, 'isRegular'>,
+  request: FilesRequest,
+  valueAt: (place: number) => string,
+): Part['columns'] {
+  const places = new Map(keys.map((key, index) => [key, index + 1]));
+  const declared = request.discovers ? namesToDeclare(hasTwins ? [keys] : keys.map((key) => [key])) : request.columns;
+  return [...spellings(keys, hasTwins, declared)].map(([name, spelled]) => ({
+    name,
+    sql: `nullif(coalesce(${spelled.map((key) => valueAt(places.get(key) ?? 0)).join(', ')}), 'null')`,
+    storage: { kind: 'json' },
+  }));
 }

@@ -57,14 +57,24 @@ it('takes a damaged line only if it is still JSON, though it begins like those b
 });
 
 it('vouches for the keys of a row only where it has just those', async () => {
-  const value = fc.constantFrom('1', '"x"', 'null', '{"a":[1]}', '"\\ud800"', '"\\ud83d\\ude00"', '1e999');
+  const value = fc.constantFrom(
+    '1',
+    '"x"',
+    'null',
+    '{"a":[1]}',
+    '"\\ud800"',
+    '"\\ud83d\\ude00"',
+    '1e999',
+    '0.123456789012345',
+    '[0.123456789012345]',
+  );
   const members = fc.array(fc.tuple(fc.constantFrom('a', 'b', 'a.', '('), value), { maxLength: 2 });
   const property = fc.asyncProperty(fc.array(members, { minLength: 1, maxLength: 4 }), async (rows) => {
     const vouched = [];
     const spool = { add: (_, keys) => vouched.push(keys) };
     const output = rows.map((each) => `{"type":"RECORD","record":${objectOf(each)}}\n`);
     await readMessages({ output }, { rowAt: ['record'], spoolFor: () => spool });
-    const isSound = (each) => new Map(each).size === each.length && !/ud800|e999/.test(objectOf(each));
+    const isSound = (each) => new Map(each).size === each.length && !/ud800|e999|0\.123/.test(objectOf(each));
     expect(vouched[0] !== undefined).toBe(isSound(rows[0]));
     for (const [index, keys] of vouched.entries())
       if (keys) expect([keys, isSound(rows[index])]).toEqual([rows[index].map(([name]) => name), true]);
