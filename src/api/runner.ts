@@ -44,6 +44,8 @@ export interface Stream {
     | undefined;
   /** The last one that committed. Undefined on a first run, in a full refresh and in a backfill. */
   readonly checkpoint: Json | undefined;
+  /** In a replay, the last checkpoint that committed. Rows beyond it are the next load's. */
+  readonly reached?: Json | undefined;
   /** Where the expose is kept, for an engine that writes there itself. */
   readonly binding: {
     readonly platform: string;
@@ -98,6 +100,8 @@ export type Rows = (
   readonly bookkeeping?: string | undefined;
   /** A column that has a value in the rows that stand for deletes. Of rows with one key, the last then wins. */
   readonly deletedBy?: string | undefined;
+  /** Whether the source was emptied before these rows. They then take the place of all that the expose holds. */
+  readonly truncates?: boolean | undefined;
 };
 
 /** The user's own code, in a build that is no acquisition. */
@@ -121,6 +125,8 @@ export interface RunContext extends Tools {
   readonly product: string;
   readonly build: string;
   readonly mode: Mode;
+  /** The build's `delivery.guarantee`, in an acquisition. */
+  readonly guarantee: Guarantee | undefined;
   readonly source: {
     readonly kind: string;
     /** The keys of its `connection` that hold one value, with variables as they were written. Fit to be shown. */

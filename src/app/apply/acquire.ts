@@ -11,7 +11,7 @@ import { type Landing, withLandings } from './landing.js';
 import { streamsOf } from './preflight.js';
 import { type FoundSources, streamOf } from './run-context.js';
 
-function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'checkpoint'> {
+function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'checkpoint' | 'reached'> {
   const {
     cursor,
     replaces,
@@ -26,6 +26,7 @@ function placeOf(landing: Landing, name: string): Pick<Stream, 'window' | 'check
     window,
     checkpoint:
       (intent.kind === 'replay' ? replayed?.checkpoint_before : landing.placeOf(name)?.checkpoint) ?? undefined,
+    reached: intent.kind === 'replay' ? landing.placeOf(name)?.checkpoint : undefined,
   };
 }
 

@@ -97,8 +97,11 @@ export async function commitParts(
     drafted = await draftOf(landing, batch, id);
     const { draft, change } = drafted;
     for (const { message } of parts.flatMap(({ source }) => source.warnings())) journal.warn(message);
-    guardAgainstLoss(landing, drafted);
-    guardEachFeed(landing, yieldsOf(drafted));
+    // A source that says that it was emptied has not merely failed to deliver.
+    if (!parts.some(({ truncates }) => truncates)) {
+      guardAgainstLoss(landing, drafted);
+      guardEachFeed(landing, yieldsOf(drafted));
+    }
     const { keys, whole } = batch.rules;
     const unique = keys.map(columnsOf);
     // Rows are compared only with the batch, so held ones must once be shown to keep a key that is new to them.

@@ -38,6 +38,8 @@ export interface Part {
   readonly isWhole: boolean;
   /** Whether it is known that none of its rows has landed. */
   readonly areNew?: boolean | undefined;
+  /** Whether its source was emptied before these rows. */
+  readonly truncates?: boolean | undefined;
   /** What a pipeline has done before: the source's rows, those that it set aside, and the ids of the rules that it judged. */
   readonly journey?:
     | { readonly read: number; readonly screened: readonly Screened[]; readonly judged: readonly string[] }
@@ -240,6 +242,7 @@ export async function openPart(
     checkpoint,
     isWhole: rows.isWhole ?? false,
     areNew: rows.areNew,
+    truncates: rows.truncates,
   };
 }
 

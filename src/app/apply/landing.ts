@@ -9,7 +9,7 @@ import { commitParts } from './commit.js';
 import { emptyPart, type Part } from './delivery.js';
 import type { Destination } from './destination.js';
 import { prepareHooks } from './hooks.js';
-import { type Attempt, isReplacing, modeOf, movesRows, placeKey } from './job.js';
+import { type Attempt, isReplacing, modeOf, movesRows, placeKey, refuseLoad } from './job.js';
 import { type CursorColumn, cursorAt, cursorColumn, windowOf } from './places.js';
 import { reconcile } from './reconcile.js';
 import { holdToHistory } from './watch.js';
@@ -22,10 +22,9 @@ export class Landing {
   readonly sink: Sink;
   readonly hooks: readonly PreparedHook[];
   readonly cursor: CursorColumn | undefined;
-  /** Whether its rows take the place of all that is held, which they then do at once, when the last has come. */
-  readonly replaces: boolean;
   readonly merges: boolean;
   holding: Holding;
+  #isTruncating = false;
   readonly #wasEmpty: boolean;
   readonly #windows = new Map<string, Window | undefined>();
   readonly #pending: Part[] = [];
@@ -46,8 +45,12 @@ export class Landing {
     this.#wasEmpty = !holding.hasRows;
     this.hooks = hooks;
     this.cursor = cursorColumn(attempt, this.dataset);
-    this.replaces = isReplacing(attempt.recipe, attempt.intent);
     this.merges = isMerging(modeOf(attempt.recipe));
+  }
+
+  /** Whether its rows take the place of all that is held: those of the run, when the last has come, or those after a truncation. */
+  get replaces(): boolean {
+    return this.#isTruncating || isReplacing(this.attempt.recipe, this.attempt.intent);
   }
 
   /** The caller closes it. */
@@ -105,8 +108,24 @@ export class Landing {
 
   async add(part: Part): Promise<void> {
     this.#delivered.add(part.stream);
-    if (this.replaces) this.#pending.push(part);
+    if (this.replaces) {
+      const kept = this.#pending.splice(0).filter(({ stream }) => !part.truncates || stream !== part.stream);
+      this.#pending.push(...kept, part);
+    } else if (part.truncates) await this.#truncate(part);
     else await commitParts(this, [part], { isFinal: part.isWhole });
+  }
+
+  async #truncate(part: Part): Promise<void> {
+    if (Object.keys(this.holding.commit?.streams ?? {}).some((key) => key !== this.placeKey(part.stream)))
+      refuseLoad(
+        `${part.stream} was emptied at its source, and ${this.destination.label} also holds the rows of other streams. Load them all again with --full-refresh.`,
+      );
+    this.#isTruncating = true;
+    try {
+      await commitParts(this, [part], { isFinal: part.isWhole });
+    } finally {
+      this.#isTruncating = false;
+    }
   }
 
   /** A stream of which nothing came has had an empty delivery. */

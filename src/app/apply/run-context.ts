@@ -29,7 +29,7 @@ export function streamOf(
   { recipe, destinations }: Cleared,
   name: string,
   dataset: Dataset,
-  place: Pick<Stream, 'window' | 'checkpoint'>,
+  place: Pick<Stream, 'window' | 'checkpoint' | 'reached'>,
 ): Stream {
   const { binding } = dataset;
   return {
@@ -117,6 +117,7 @@ export function baseContext(job: Cleared & { readonly intent: Intent }, work: Dr
     product: key.product,
     build: recipe.id,
     mode: modeOf(recipe),
+    guarantee: acquiringOf(recipe)?.guarantee,
     source: sourceOf(recipe, tools, signal, services),
     options: optionsOf(work),
     engine: recipe.engine,
