@@ -34,6 +34,8 @@ const RUNNERS = new Map<string, () => Promise<Runner>>([
   ['dlt', async () => (await import('./adapters/runners/connector/dlt/dlt-runner.js')).dltRunner],
   //
   // kafka-connect, debezium
+  ['kafka-connect', async () => (await import('./adapters/runners/kafka/connect-runner.js')).connectRunner],
+  ['debezium', async () => (await import('./adapters/runners/kafka/debezium/debezium-runner.js')).debeziumRunner],
   //
   ['dbt', async () => (await import('./adapters/runners/build/dbt/runner.js')).dbtRunner],
   //
@@ -177,6 +179,9 @@ export function createServices({ cwd, variables, stdin, now, importModule }: Sur
     openSandbox: async (tables, options) =>
       (await import('./adapters/engines/duckdb/sandbox/open-sandbox.js')).openSandbox(tables, options),
     countTokens: async () => (await import('./adapters/tokens/o200k/count-tokens.js')).countTokens,
+
+    readTopic: async (request, tools) =>
+      (await import('./adapters/runners/kafka/read-range.js')).readRange(request, tools),
 
     openPrograms: async () => (await import('./adapters/programs/local/programs.js')).openPrograms(),
 

@@ -16,6 +16,7 @@ import type { Site, SiteTarget } from '../api/site.js';
 import type { StateAddress } from '../api/state.js';
 import type { State } from '../api/status-store.js';
 import type { ObjectStore } from '../api/store.js';
+import type { ReadTopic } from '../api/topics.js';
 import type { Workbench } from '../api/workbench.js';
 import type { Repository } from '../core/catalog/repository.js';
 import type { EngineAddress, PostgresAddress, StoreAddress } from '../core/model/address.js';
@@ -63,6 +64,7 @@ export interface Services {
   countTokens(): Promise<(text: string) => number>;
   /** The built-in runner of an engine, if there is one. */
   openRunner(engine: string): Promise<Runner | undefined>;
+  readonly readTopic: ReadTopic;
   openPrograms(): Promise<Programs>;
   /** Rejects with `interrupted` when the signal aborts. */
   sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void>;

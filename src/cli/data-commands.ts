@@ -41,6 +41,7 @@ export function declareDataCommands({ command: declare, run, host }: Declarer): 
     )
     .option('--dataset <name>', 'check only this dataset (repeatable)', collect)
     .option('--where <sql>', 'check only the rows that meet a SQL predicate')
+    .option('--messages <count>', "check this many of a Kafka topic's last messages (default: 100000)")
     .option('--record', 'keep the result in the state, and add to the history of anomaly and drift rules')
     .option(CHANGED_SINCE[0], `in the folder that is given for a contract (default: this one), ${CHANGED_SINCE[1]}`)
     .option('--as-served', 'with --record, vouch that this is the data that the promoted product serves')

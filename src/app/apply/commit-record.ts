@@ -38,7 +38,8 @@ export async function placesAfter(landing: Landing, drafted: Drafted): Promise<R
       (earlier === undefined || compareCursors(shape.cursor.kind, highest, earlier) > 0);
     places[key] = {
       cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
-      checkpoint: moves && part.checkpoint !== undefined ? part.checkpoint : (part.truncates ? known : place)?.checkpoint,
+      checkpoint:
+        moves && part.checkpoint !== undefined ? part.checkpoint : (part.truncates ? known : place)?.checkpoint,
       fields,
       feeds: feedsAfter(landing, part.stream, yields),
       ...(namesAllRows(landing, part.stream) && { isNamed: true }),

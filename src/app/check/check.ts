@@ -7,6 +7,7 @@ import type { CheckResult, Reject, Warning } from '../../core/model/results.js';
 import { needsHistory } from '../../core/model/rule.js';
 import { listed } from '../../core/model/wording.js';
 import { withDeadline } from '../connect/deadline.js';
+import { isKafka } from '../connect/server-kind.js';
 import { withSites } from '../connect/sites.js';
 import type { Services } from '../services.js';
 import { awayAmong, withCarriedKeys } from './carry.js';
@@ -16,6 +17,7 @@ import { type Location, locateAll, selectDatasets } from './locate.js';
 import { type CheckOptions, checkMemoryLimit } from './request.js';
 import { assemble, type DatasetReport, reportDataset, reportMissing, reportUnread } from './results.js';
 import { findSupport, type Support } from './supporting.js';
+import type { Topics } from './topics.js';
 
 /** Spells rejected rows as the text of a file. `columns` are those of all the checked datasets. */
 export type RejectsFormat = (
@@ -69,6 +71,19 @@ async function checkAndRecord(contract: Contract, request: CheckRequest, service
 }
 
 async function checkInTime(contract: Contract, request: CheckRequest, services: Services): Promise<CheckResult> {
+  const servers = [...contract.servers, ...contract.datasets.flatMap(({ binding }) => binding ?? [])];
+  if (!servers.some(isKafka)) return checkLocated(contract, request, services);
+  return (await import('./topics.js')).withTopics(contract, request, services, (topics) =>
+    checkLocated(contract, request, services, topics),
+  );
+}
+
+async function checkLocated(
+  contract: Contract,
+  request: CheckRequest,
+  services: Services,
+  topics?: Topics,
+): Promise<CheckResult> {
   const { files } = services;
   const { rejects, outputs = [], ...options } = request;
   const started = services.now();
@@ -76,7 +91,7 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
   checkMemoryLimit(options.memoryLimit);
 
   const datasets = selectDatasets(contract, options.datasets);
-  const locations = await locateAll(contract, options, services);
+  const locations = await locateAll(contract, options, services, topics?.locate);
   const support = await findSupport(contract, datasets, options, services, { check });
   await protectInputs(
     [...outputs, ...(rejects ? [rejects.file] : [])],
@@ -108,7 +123,10 @@ async function checkInTime(contract: Contract, request: CheckRequest, services: 
       );
       const reports = [
         ...datasets.flatMap((dataset) => reported.get(dataset) ?? []),
-        { rules: [], warnings: [...skippedFiles(locations), ...supportingData(read, support)] },
+        {
+          rules: [],
+          warnings: [...(topics?.warnings ?? []), ...skippedFiles(locations), ...supportingData(read, support)],
+        },
       ];
       return { ...assemble(contract, reports, gate, { started, finished: services.now() }), ...written };
     });

@@ -8,7 +8,7 @@ import { findByName } from '../../core/model/reference.js';
 import { hasPlaceholder, type Server } from '../../core/model/server.js';
 import { listed } from '../../core/model/wording.js';
 import { databaseNamedBy, engineForFiles } from '../connect/engine-choice.js';
-import { fileFormatOf, kindOf, pathOn } from '../connect/server-kind.js';
+import { fileFormatOf, isKafka, kindOf, pathOn } from '../connect/server-kind.js';
 import { serverAtUrl } from '../connect/server-url.js';
 import type { Services } from '../services.js';
 import { type Found, findFiles } from './find-files.js';
@@ -130,11 +130,19 @@ function toLocation(
 }
 
 /** Where each dataset that the options select is to be read. */
-export async function locateAll(contract: Contract, options: CheckOptions, services: Services): Promise<Location[]> {
+export async function locateAll(
+  contract: Contract,
+  options: CheckOptions,
+  services: Services,
+  inTopic?: (dataset: Dataset, server: Server) => Promise<Location>,
+): Promise<Location[]> {
   const locations: Location[] = [];
   for (const dataset of selectDatasets(contract, options.datasets)) {
     const located =
       locateAtUrl(contract, dataset, options, services, { isChecked: !services.lookups?.trail.length }) ??
+      (inTopic && !options.data?.length && isKafka(serverOf(contract, dataset, options))
+        ? inTopic(dataset, serverOf(contract, dataset, options))
+        : undefined) ??
       (options.data?.length ? locateInData : locateOnServer)(contract, dataset, options, services);
     locations.push(await located);
   }

@@ -14,6 +14,8 @@ export interface CheckOptions extends Omit<ReadSettings, 'format'>, EngineOption
   readonly datasets?: readonly string[] | undefined;
   /** A SQL predicate that picks the rows to check. */
   readonly where?: string | undefined;
+  /** How many of a Kafka topic's last messages to check. */
+  readonly messages?: string | number | undefined;
   /** Makes rules of every severity fail the check, and undeclared and absent columns too. */
   readonly strict?: boolean | undefined;
   readonly allowNotRun?: boolean | undefined;

@@ -23,7 +23,7 @@ const KINDS = new Map<string, ServerKind>([
 ]);
 
 const SUPPORTED =
-  'local, s3, postgres, trino, athena, glue, iceberg, duckdb, and spark as the engine of a custom server';
+  'local, s3, postgres, trino, athena, glue, iceberg, duckdb, spark as the engine of a custom server, and kafka for a check';
 
 function isIceberg(server: Server): boolean {
   return [server.settings.format, server.setting('tableFormat', 'as-written')].some(
@@ -41,6 +41,11 @@ function kindOnAws(server: Server): ServerKind | undefined {
   if (isIceberg(server) && server.setting('catalog', 'as-written')?.toLowerCase() === 'glue') return 'athena';
   if (hasFiles) return 'files';
   return server.setting('database', 'as-written') === undefined ? undefined : 'athena';
+}
+
+/** A topic has no end, so only `check` reads one, and only a part. */
+export function isKafka({ type }: Server): boolean {
+  return type === 'kafka' || type === 'confluent';
 }
 
 /** Undefined for a server that cannot be checked. */

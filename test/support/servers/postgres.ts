@@ -34,6 +34,9 @@ export async function startPostgres(folder) {
     `ssl_key_file=${tls.key}`,
     'timezone=America/Los_Angeles',
     'datestyle=German',
+    'wal_level=logical',
+    'max_replication_slots=30',
+    'max_wal_senders=30',
   ].flatMap((each) => ['-c', each]);
   const command = [join(BIN, 'postgres'), '-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', folder, '-F'];
   const stop = await startProgram(folder, [...command, ...settings], {

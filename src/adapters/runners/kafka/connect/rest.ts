@@ -1,0 +1,60 @@
+// Kafka Connect's REST API.
+import { FluidError, type Json, type RunContext, type ServiceRequest } from '../../../../api/index.js';
+import { settingsOf, textOf } from '../options.js';
+import { Patience } from '../patience.js';
+
+const QUOTED_CHARACTERS = 1000;
+
+export interface Worker {
+  readonly url: string;
+  readonly authorization: string | undefined;
+}
+
+/** Gives the answer, or undefined for a 404. */
+export type Ask = (
+  method: NonNullable<ServiceRequest['method']>,
+  path: string,
+  body?: Json,
+) => Promise<Json | undefined>;
+
+function parsed(text: string): Json | undefined {
+  try {
+    return text === '' ? null : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function askerOf({ url, authorization }: Worker, context: RunContext): Ask {
+  return async (method, path, body) => {
+    const patience = new Patience(context);
+    for (;;) {
+      const { status, text } = await context.request({
+        url: url + path,
+        label: 'Kafka Connect',
+        method,
+        body,
+        authorization,
+      });
+      const answer = parsed(text);
+      if (status < 300 && answer !== undefined) return answer;
+      if (status === 404 && settingsOf(answer).error_code === 404) return undefined;
+      if (status !== 409) {
+        // A secret that was cut in two would not be found and hidden, so the cut is at a line's end.
+        const [said = ''] = (textOf(settingsOf(answer).message) ?? '').split('\n', 1);
+        throw new FluidError(
+          status === 401 || status === 403
+            ? 'access-denied'
+            : status === 400
+              ? 'invalid-contract'
+              : 'connection-failed',
+          answer === undefined
+            ? `${url} answered ${method} ${path} with ${status}, and not as Kafka Connect does.`
+            : `Kafka Connect answered ${method} ${path} with ${status}. ${said.length > QUOTED_CHARACTERS ? '' : said}`.trim(),
+        );
+      }
+      patience.require("Kafka Connect's workers to end their rebalance");
+      await context.sleep(250);
+    }
+  };
+}
