@@ -1,0 +1,16 @@
+// The servers take long to start, so all that needs them is in this one file's suites.
+import { describe } from 'vitest';
+import { needsKafka } from '../support/servers/kafka.js';
+import { needsPostgres } from '../support/servers/postgres.js';
+import { testCheck } from './kafka/check.js';
+import { testConnectors } from './kafka/connectors.js';
+import { testDebezium } from './kafka/debezium.js';
+import { testTopics } from './kafka/topics.js';
+
+const kafka = needsKafka();
+const postgres = needsPostgres();
+
+describe('a topic', () => testTopics(kafka));
+describe('a check', () => testCheck(kafka));
+describe('a connector', () => testConnectors(kafka));
+describe('debezium', () => testDebezium(kafka, postgres));
