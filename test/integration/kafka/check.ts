@@ -12,7 +12,7 @@ export function testCheck(kafka) {
     const servers = [{ server: 'events', type: 'kafka', host: kafka.brokers, format: 'json' }];
     const cwd = workspace({ 'c.yaml': odcs([column('id', 'integer', { required: true })], { physicalName: topic.name }, { servers }) });
     const all = await check('c.yaml', { cwd });
-    expect(unmet(all)).toEqual([]);
+    expect(unmet(all)).toEqual([['malformed-row', 1], ['required', 1]]);
     expect(all.warnings[0].message).toMatch(/Read 5 messages.*1 tombstone.*partition 0, offset 0/);
     const { status, output } = await startFluid({ cwd, context: {} }, 'check', 'c.yaml', '--messages', '3').ended;
     expect([status, output]).toEqual([0, expect.stringMatching(/2 to 3 of partition 0 and 0 to 0 of partition 1.*2 offsets before/s)]);
@@ -27,7 +27,7 @@ export function testCheck(kafka) {
       const binding = { platform: 'kafka', format: 'kafka_topic', location: { topic: name }, properties };
       return check('c.yaml', { cwd: workspace({ 'c.yaml': fluid([{ name: 'id', type: 'bigint', tags: ['unique'] }], {}, { binding }) }) });
     };
-    expect(unmet(await checkAt(topic.name))).toEqual([]);
+    expect(unmet(await checkAt(topic.name))).toEqual([['unique', 2]]);
     await expect(checkAt('nowhere')).rejects.toMatchObject({ code: 'unknown-name' });
   });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { teardown } from '../../../src/index.js';
 import { counts, ID, localAt, NOTE, site } from '../../support/landing.js';
-import { relay, serveForTest } from '../../support/servers/loopback.js';
+import { forward, serveForTest } from '../../support/servers/loopback.js';
 import { connectAt, fresh, fromTopic, topicOn } from './client.js';
 
 const TEXT = 'org.apache.kafka.connect.storage.StringConverter';
@@ -14,7 +14,7 @@ export function testConnectors(kafka) {
 
   it('that is a source is created, updated only when its settings differ, and removed', async () => {
     const [name, topic] = [fresh('lines'), fresh('topic')];
-    const connect = await serveForTest((request) => relay(request, kafka.connect));
+    const connect = await serveForTest((request) => forward(request, kafka.connect));
     const product = site('', { 'in.txt': 'one\n' });
     const hoist = { transforms: 'h', 'transforms.h.type': 'org.apache.kafka.connect.transforms.HoistField$Value' };
     function apply(more = {}, connector_class = 'FileStreamSource') {

@@ -2,6 +2,7 @@
 import { createTopicsV7, deleteTopicsV6, fetchV13, listOffsetsV7, metadataV12 } from '@platformatic/kafka';
 import { FluidError, type Tools } from '../../../../api/index.js';
 import type { Broker, ClusterAddress } from './address.js';
+import { completeCodecs } from './codecs.js';
 import { Connections, wasAnswered } from './connections.js';
 import { committedIn, type Fetched } from './records.js';
 
@@ -45,6 +46,7 @@ export class Cluster {
   #fetches = 0;
 
   constructor(address: ClusterAddress, tools: Pick<Tools, 'sleep'>) {
+    completeCodecs();
     this.address = address;
     this.#connections = new Connections(address, tools);
   }

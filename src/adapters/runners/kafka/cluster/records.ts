@@ -1,15 +1,10 @@
 // The committed messages in what a broker has sent of one partition.
-import { compressionsAlgorithms, type fetchV13 } from '@platformatic/kafka';
-import { decompress } from 'fzstd';
+import type { fetchV13 } from '@platformatic/kafka';
 
 const IS_TRANSACTIONAL = 1 << 4;
 const IS_CONTROL = 1 << 5;
 const HAS_APPEND_TIME = 1 << 3;
 const ABORT = 0;
-
-// The client leaves zstd to Node, which has it only from 22.15.
-if (!compressionsAlgorithms.zstd.available)
-  Object.assign(compressionsAlgorithms.zstd, { decompressSync: (data: Buffer) => Buffer.from(decompress(data)) });
 
 export interface Message {
   readonly partition: number;

@@ -187,9 +187,7 @@ export function mapOf(key: Reading, item: Reading): Reading {
 export function rowOf(fields: ReadonlyMap<string, RowReading>): RowReading {
   function read(value: unknown): unknown {
     if (typeof value !== 'object') throw new Undecodable('a value is not the object that its schema says');
-    const row: Record<string, unknown> = Object.create(null);
-    for (const [name, field] of fields) row[name] = readNullable(field, (value as Record<string, unknown>)[name]);
-    return row;
+    return Object.fromEntries(Array.from(fields, ([name, field]) => [name, readNullable(field, (value as Record<string, unknown>)[name])]));
   }
   return { type: 'json', fields, read };
 }
