@@ -1,7 +1,9 @@
 // The servers take long to start, so all that needs them is in this one file's suites.
 import { describe } from 'vitest';
 import { needsKafka } from '../support/servers/kafka.js';
+import { needsMariaDb } from '../support/servers/mariadb.js';
 import { needsPostgres } from '../support/servers/postgres.js';
+import { testBinlog } from './kafka/binlog.js';
 import { testCheck } from './kafka/check.js';
 import { testConnectors } from './kafka/connectors.js';
 import { testDebezium } from './kafka/debezium.js';
@@ -9,8 +11,10 @@ import { testTopics } from './kafka/topics.js';
 
 const kafka = needsKafka();
 const postgres = needsPostgres();
+const mariadb = needsMariaDb();
 
 describe('a topic', () => testTopics(kafka));
 describe('a check', () => testCheck(kafka));
 describe('a connector', () => testConnectors(kafka));
 describe('debezium', () => testDebezium(kafka, postgres));
+describe('debezium on MariaDB', () => testBinlog(kafka, mariadb));

@@ -38,12 +38,18 @@ export async function topicOn(kafka, { partitions = 1, name = fresh('topic'), ..
     async send(...messages) {
       const producer = client(Producer, kafka);
       const most = Math.max(...spelled(messages).messages.map(({ partition }) => partition));
-      await eventually(async () => (await producer.metadata({ topics: [name], forceUpdate: true })).topics.get(name).partitionsCount > most);
+      await eventually(
+        async () =>
+          (await producer.metadata({ topics: [name], forceUpdate: true })).topics.get(name).partitionsCount > most,
+      );
       await producer.send(spelled(messages));
     },
     /** Gives the transaction, still open. */
     async begin(...messages) {
-      const transaction = await client(Producer, kafka, { idempotent: true, transactionalId: fresh('t') }).beginTransaction();
+      const transaction = await client(Producer, kafka, {
+        idempotent: true,
+        transactionalId: fresh('t'),
+      }).beginTransaction();
       await transaction.send(spelled(messages));
       return transaction;
     },
@@ -76,9 +82,12 @@ export function fromTopic({ brokers }, topic, { options, connection, schema = [I
 /** The built command, beside the test. */
 export function startFluid({ cwd, context }, ...args) {
   const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, ...context.variables } });
-  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]).then(([[status], ...output]) => ({ status, output: output.join('') }));
+  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]).then(
+    ([[status], ...output]) => ({ status, output: output.join('') }),
+  );
   onTestFinished(() => void child.kill('SIGKILL'));
   return { ended, kill: (signal) => child.kill(signal) && ended };
 }
 
-export const connectAt = async ({ connect }, path, method = 'GET') => (await fetch(connect + path, { method })).json().catch(() => undefined);
+export const connectAt = async ({ connect }, path, method = 'GET') =>
+  (await fetch(connect + path, { method })).json().catch(() => undefined);

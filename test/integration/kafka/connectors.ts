@@ -18,16 +18,36 @@ export function testConnectors(kafka) {
     const product = site('', { 'in.txt': 'one\n' });
     const hoist = { transforms: 'h', 'transforms.h.type': 'org.apache.kafka.connect.transforms.HoistField$Value' };
     function apply(more = {}, connector_class = 'FileStreamSource') {
-      const connector_config = { file: join(product.cwd, 'in.txt'), topic, ...hoist, 'transforms.h.field': 'note', ...more };
-      const options = { connector_class, connector_name: name, connector_config, quiet_seconds: 0.3, deployment: deployment(connect.url) };
+      const connector_config = {
+        file: join(product.cwd, 'in.txt'),
+        topic,
+        ...hoist,
+        'transforms.h.field': 'note',
+        ...more,
+      };
+      const options = {
+        connector_class,
+        connector_name: name,
+        connector_config,
+        quiet_seconds: 0.3,
+        deployment: deployment(connect.url),
+      };
       product.write('c.yaml', fromTopic(kafka, topic, { schema: [NOTE], options }));
       return product.apply();
     }
-    const updates = () => connect.requests.filter(({ method, path }) => method === 'PUT' && path === `/connectors/${name}/config`).length;
-    const landed = (count, more) => expect.poll(async () => (await apply(more)).error ?? (await product.rows()).length, { timeout: 60_000 }).toBe(count);
+    const updates = () =>
+      connect.requests.filter(({ method, path }) => method === 'PUT' && path === `/connectors/${name}/config`).length;
+    const landed = (count, more) =>
+      expect
+        .poll(async () => (await apply(more)).error ?? (await product.rows()).length, { timeout: 60_000 })
+        .toBe(count);
 
-    expect((await apply({}, 'com.example.Absent')).error).toMatch(/does not have the connector com.example.Absent.*plugin.path/);
-    expect((await apply({ 'batch.size': 'many' })).error).toMatch(/refuses the settings.*batch.size: Invalid value many/s);
+    expect((await apply({}, 'com.example.Absent')).error).toMatch(
+      /does not have the connector com.example.Absent.*plugin.path/,
+    );
+    expect((await apply({ 'batch.size': 'many' })).error).toMatch(
+      /refuses the settings.*batch.size: Invalid value many/s,
+    );
     await landed(1);
     appendFileSync(join(product.cwd, 'in.txt'), 'two\n');
     await landed(2);
@@ -72,7 +92,10 @@ export function testConnectors(kafka) {
   });
 
   it("is given Avro's converters, and the settings of the JDBC source and the Iceberg sink", async () => {
-    const classes = ['io.confluent.connect.jdbc.JdbcSourceConnector', 'org.apache.iceberg.connect.IcebergSinkConnector'];
+    const classes = [
+      'io.confluent.connect.jdbc.JdbcSourceConnector',
+      'org.apache.iceberg.connect.IcebergSinkConnector',
+    ];
     const refusal = { configs: [{ value: { name: 'all', errors: ['Only a stand-in.'] } }] };
     const connect = await serveForTest(({ path }) => {
       if (path === '/connector-plugins') return [200, JSON.stringify(classes.map((each) => ({ class: each })))];
@@ -93,8 +116,16 @@ export function testConnectors(kafka) {
       'value.converter': 'io.confluent.connect.avro.AvroConverter',
       'value.converter.schema.registry.url': kafka.registry,
     });
-    const binding = { platform: 'local', format: 'iceberg', location: { uri: connect.url, namespace: 'n', table: 't' } };
-    const options = { iceberg_sink_enabled: true, streamingSink: { commitIntervalMs: 5 }, iceberg_catalog_overrides: { a: 'b' } };
+    const binding = {
+      platform: 'local',
+      format: 'iceberg',
+      location: { uri: connect.url, namespace: 'n', table: 't' },
+    };
+    const options = {
+      iceberg_sink_enabled: true,
+      streamingSink: { commitIntervalMs: 5 },
+      iceberg_catalog_overrides: { a: 'b' },
+    };
     expect(await sent({ binding, options })).toMatchObject({
       ...{ topics: topic.name, 'iceberg.tables': 'n.t', 'iceberg.catalog.uri': connect.url },
       ...{ 'iceberg.control.commit.interval-ms': '5', a: 'b' },
@@ -106,7 +137,9 @@ export function testConnectors(kafka) {
     const product = site(fromTopic(kafka, 't', { options }));
     expect((await product.apply({ variables: { PATH: product.cwd } })).error).toContain('set KAFKA_HOME');
     mkdirSync(join(product.cwd, 'bin'));
-    appendFileSync(join(product.cwd, 'bin', 'connect-distributed'), '#!/bin/sh\necho No room for the heap\nexit 1\n', { mode: 0o755 });
+    appendFileSync(join(product.cwd, 'bin', 'connect-distributed'), '#!/bin/sh\necho No room for the heap\nexit 1\n', {
+      mode: 0o755,
+    });
     const { error } = await product.apply({ variables: { KAFKA_HOME: product.cwd } });
     expect(error).toMatch(/exited with 1.*No room for the heap/s);
   });

@@ -29,15 +29,38 @@ export function testDebezium(kafka, postgres) {
     const sql = (script) => postgres.psql(`SET search_path = ${name}; SET datestyle = ISO; ${script}`);
     postgres.psql(`CREATE ROLE ${name} LOGIN SUPERUSER PASSWORD '${PASSWORD}'; CREATE SCHEMA ${name}`);
     sql(tables);
-    const connection = { host: '127.0.0.1', port: postgres.port, database: 'postgres', schema: name, user: name, secretRef: 'env://PASSWORD' };
+    const connection = {
+      host: '127.0.0.1',
+      port: postgres.port,
+      database: 'postgres',
+      schema: name,
+      user: name,
+      secretRef: 'env://PASSWORD',
+    };
     const deployment = { mode: 'bring-your-own', server_url: kafka.connect };
-    const debezium = { connector_name: name, kafka: { bootstrap_servers: kafka.brokers }, deployment, connector_config: { 'poll.interval.ms': 20 }, wait_seconds: 120, ...options };
+    const debezium = {
+      connector_name: name,
+      kafka: { bootstrap_servers: kafka.brokers },
+      deployment,
+      connector_config: { 'poll.interval.ms': 20 },
+      wait_seconds: 120,
+      ...options,
+    };
     const contract = ({ streams = ['t'], ...more } = {}, own = {}) =>
-      acquisition({ schema, mode: 'cdc', source: { kind: 'postgres', connection, streams }, build: { engine: 'debezium' }, debezium: { ...debezium, ...own }, ...more });
+      acquisition({
+        schema,
+        mode: 'cdc',
+        source: { kind: 'postgres', connection, streams },
+        build: { engine: 'debezium' },
+        debezium: { ...debezium, ...own },
+        ...more,
+      });
     const product = site(contract(), {}, { PASSWORD, ...variables });
     onTestFinished(() => connectAt(kafka, `/connectors/${name}`, 'DELETE'));
     const reserved = () =>
-      sql(`SELECT slot_name FROM pg_replication_slots WHERE slot_name ~ '${name}' UNION ALL SELECT pubname FROM pg_publication WHERE pubname ~ '${name}'`);
+      sql(
+        `SELECT slot_name FROM pg_replication_slots WHERE slot_name ~ '${name}' UNION ALL SELECT pubname FROM pg_publication WHERE pubname ~ '${name}'`,
+      );
     async function expectEqual(options = {}, columns = 'id, md5(note)') {
       expect((await product.apply(options)).error).toBeFalsy();
       const landed = (await product.rows('out.parquet', columns)).map((row) => row.map((cell) => cell ?? '').join('|'));
@@ -45,13 +68,24 @@ export function testDebezium(kafka, postgres) {
     }
     return { ...product, name, sql, contract, connection, debezium, reserved, expectEqual };
   }
-  const PLAIN = "CREATE TABLE t (id bigint PRIMARY KEY, note text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, NULL);";
+  const PLAIN =
+    "CREATE TABLE t (id bigint PRIMARY KEY, note text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, NULL);";
 
   it('passes the conformance suite', async () => {
     const { connection, debezium } = capturing(PLAIN);
-    const rows = [{ id: 1, note: 'a' }, { id: 2, note: 'b' }, { id: 3, note: null }];
+    const rows = [
+      { id: 1, note: 'a' },
+      { id: 2, note: 'b' },
+      { id: 3, note: null },
+    ];
     const source = { kind: 'postgres', mode: 'cdc', connection, streams: ['t'] };
-    const fixture = { source, options: { ...debezium, batch_size: 2 }, schema: [KEY, NOTE], rows, variables: { PASSWORD } };
+    const fixture = {
+      source,
+      options: { ...debezium, batch_size: 2 },
+      schema: [KEY, NOTE],
+      rows,
+      variables: { PASSWORD },
+    };
     for (const { run } of runnerConformance(runner, fixture)) await run();
   });
 
@@ -67,7 +101,7 @@ export function testDebezium(kafka, postgres) {
       token: ['uuid', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'uuid'],
       raw: ['bytea', '\\x00\\xFF', 'bytes', '\\x00ff'],
       doc: ['jsonb', '{"n": 9007199254740993}', 'string'],
-      list: ['bigint[]', '[9007199254740993, NULL]', 'array<bigint>', '{9007199254740993,NULL}'],
+      list: ['bigint[]', '[9007199254740993, NULL]', 'array', '{9007199254740993,NULL}'],
       flags: ['bit(10)', '1000000010', 'string'],
       usual: ["text DEFAULT 'default'", null, 'string'],
     };
@@ -80,29 +114,58 @@ export function testDebezium(kafka, postgres) {
 
     const theirs = fresh('theirs');
     const connector_config = {
-      ...{ 'database.hostname': '127.0.0.1', 'database.port': postgres.port, 'database.user': 'tests', 'database.dbname': 'postgres' },
-      ...{ 'topic.prefix': theirs, 'slot.name': theirs, 'plugin.name': 'pgoutput', 'table.include.list': `${own.name}.t` },
-      ...{ 'value.converter': 'org.apache.kafka.connect.json.JsonConverter', 'value.converter.replace.null.with.default': false },
+      ...{
+        'database.hostname': '127.0.0.1',
+        'database.port': postgres.port,
+        'database.user': 'tests',
+        'database.dbname': 'postgres',
+      },
+      ...{
+        'topic.prefix': theirs,
+        'slot.name': theirs,
+        'plugin.name': 'pgoutput',
+        'table.include.list': `${own.name}.t`,
+      },
+      ...{
+        'value.converter': 'org.apache.kafka.connect.json.JsonConverter',
+        'value.converter.replace.null.with.default': false,
+      },
       ...{ 'publication.name': theirs, 'publication.autocreate.mode': 'filtered' },
     };
-    const options = { connector_class: 'PostgresConnector', connector_name: theirs, connector_config, quiet_seconds: 0.3, deployment: own.debezium.deployment };
+    const options = {
+      connector_class: 'PostgresConnector',
+      connector_name: theirs,
+      connector_config,
+      quiet_seconds: 0.3,
+      deployment: own.debezium.deployment,
+    };
     const other = site(fromTopic(kafka, `${theirs}.${own.name}.t`, { schema, mode: 'cdc', options }));
     onTestFinished(() => connectAt(kafka, `/connectors/${theirs}`, 'DELETE'));
 
     for (const { error } of await Promise.all([own.apply(), other.apply()])) expect(error).toBeFalsy();
     own.sql(`DELETE FROM t WHERE id = 1; ${insert('9223372036854775807')}`);
-    const columns = ['id', ...entries.map(([name, [, , type]]) => `${name}${type === 'timestamp' ? ` AT TIME ZONE 'UTC'` : ''}`)];
-    const landed = async (product) => (await product.apply()).error ?? product.rows('out.parquet', columns.map((each) => `(${each})::text`).join());
-    const expected = ['9007199254740993', '9223372036854775807'].map((id) => [id, ...entries.map(([, [, value]]) => value)]);
+    const columns = [
+      'id',
+      ...entries.map(([name, [, , type]]) => `${name}${type === 'timestamp' ? ` AT TIME ZONE 'UTC'` : ''}`),
+    ];
+    const landed = async (product) =>
+      (await product.apply()).error ?? product.rows('out.parquet', columns.map((each) => `(${each})::text`).join());
+    const expected = ['9007199254740993', '9223372036854775807'].map((id) => [
+      id,
+      ...entries.map(([, [, value]]) => value),
+    ]);
     expect(await landed(own)).toEqual(expected);
     await expect.poll(() => landed(other), { timeout: 30_000 }).toEqual(expected);
   });
 
   it('equals its source after random changes, with the run killed in between', async () => {
-    const product = capturing(`CREATE TABLE t (id bigint PRIMARY KEY, note text, n int); INSERT INTO t SELECT i, 's' || i, 0 FROM generate_series(1, 100) i`, {
-      schema: [KEY, NOTE, { name: 'n', type: 'integer' }],
-      options: { batch_size: 25 },
-    });
+    const product = capturing(
+      `CREATE TABLE t (id bigint PRIMARY KEY, note text, n int); INSERT INTO t SELECT i, 's' || i, 0 FROM generate_series(1, 100) i`,
+      {
+        schema: [KEY, NOTE, { name: 'n', type: 'integer' }],
+        options: { batch_size: 25 },
+      },
+    );
     const random = randomFrom(20_240_102);
     const id = () => 1 + random(150);
     const kinds = [
@@ -128,7 +191,9 @@ export function testDebezium(kafka, postgres) {
   });
 
   it('follows large values and TRUNCATE, frees its slot at a teardown, and then asks for a full refresh', async () => {
-    const product = capturing(`${PLAIN} UPDATE t SET note = ${LARGE}; CREATE TABLE u (id bigint PRIMARY KEY, note text)`);
+    const product = capturing(
+      `${PLAIN} UPDATE t SET note = ${LARGE}; CREATE TABLE u (id bigint PRIMARY KEY, note text)`,
+    );
     const { sql, expectEqual, name } = product;
     await expectEqual();
     sql('BEGIN; UPDATE t SET id = id; DELETE FROM t WHERE id = 1; UPDATE t SET id = 4 WHERE id = 2; COMMIT');
@@ -140,10 +205,20 @@ export function testDebezium(kafka, postgres) {
 
     product.write('c.yaml', product.contract({ streams: ['t', 'u'] }));
     expect((await product.apply()).error).toMatch(/not been reading .*\.u\. .*--full-refresh/);
+    product.write('c.yaml', product.contract({ streams: ['u'] }));
+    expect((await product.apply()).error).toMatch(/not been reading all.*--full-refresh/);
     product.write('c.yaml', product.contract());
     const { removed } = await teardown('c.yaml', product.context);
-    expect(removed.map((each) => each.replace(/ \S+$/, ''))).toEqual(['the connector', 'the topic', 'the replication slot', 'the publication']);
-    expect([product.reserved(), await connectAt(kafka, '/connectors')]).toEqual(['', expect.not.arrayContaining([name])]);
+    expect(removed.map((each) => each.replace(/ \S+$/, ''))).toEqual([
+      'the connector',
+      'the topic',
+      'the replication slot',
+      'the publication',
+    ]);
+    expect([product.reserved(), await connectAt(kafka, '/connectors')]).toEqual([
+      '',
+      expect.not.arrayContaining([name]),
+    ]);
     sql("INSERT INTO t VALUES (7, 'unseen')");
     expect((await product.apply()).error).toMatch(/is gone.*--full-refresh/);
     expect(product.reserved()).toBe('');
@@ -165,7 +240,12 @@ export function testDebezium(kafka, postgres) {
   });
 
   it('runs in a worker of its own over SASL and TLS, which goes on where the last one ended, or under always from a new snapshot', async () => {
-    const secure = { bootstrap_servers: kafka.secureBrokers, user: 'reader', secretRef: 'env://KAFKA_PASSWORD', ssl_ca: kafka.certificate };
+    const secure = {
+      bootstrap_servers: kafka.secureBrokers,
+      user: 'reader',
+      secretRef: 'env://KAFKA_PASSWORD',
+      ssl_ca: kafka.certificate,
+    };
     const product = capturing(PLAIN, {
       options: { deployment: undefined, kafka: secure, plugin_path: kafka.plugins },
       variables: { KAFKA_HOME: kafka.home, KAFKA_PASSWORD, PATH: process.env.PATH },
@@ -181,7 +261,9 @@ export function testDebezium(kafka, postgres) {
   });
 
   it('refuses a table that it could not follow, or that publishing would break, and reserves nothing', async () => {
-    const product = capturing(`${PLAIN} CREATE TABLE bare (id bigint); CREATE TABLE other (id bigint, note text PRIMARY KEY)`);
+    const product = capturing(
+      `${PLAIN} CREATE TABLE bare (id bigint); CREATE TABLE other (id bigint, note text PRIMARY KEY)`,
+    );
     async function errorOf(more, own) {
       product.write('c.yaml', product.contract(more, own));
       return (await product.apply()).error;
@@ -189,9 +271,15 @@ export function testDebezium(kafka, postgres) {
     expect(await errorOf({ streams: ['bare'] })).toContain('has no replica identity');
     expect(await errorOf({ streams: ['other'] })).toContain('logs its deletes without id');
     expect(await errorOf({ streams: ['othe'] })).toContain('Did you mean "other"');
-    expect(await errorOf({}, { connector_config: { 'publication.name': 'none' } })).toContain('does not have all the changes');
-    expect(await errorOf({}, { connector_config: { 'skipped.operations': 'd' } })).toContain('cannot have skipped.operations');
-    expect(await errorOf({}, { connector_config: { 'max.batch.size': 0 } })).toMatch(/refuses the settings.*max.batch.size/s);
+    expect(await errorOf({}, { connector_config: { 'publication.name': 'none' } })).toContain(
+      'does not have all the changes',
+    );
+    expect(await errorOf({}, { connector_config: { 'skipped.operations': 'd' } })).toContain(
+      'cannot have skipped.operations',
+    );
+    expect(await errorOf({}, { connector_config: { 'max.batch.size': 0 } })).toMatch(
+      /refuses the settings.*max.batch.size/s,
+    );
     expect(product.reserved()).toBe('');
   });
 }

@@ -25,7 +25,8 @@ export function testTopics(kafka) {
     const rows = [1, 2, 3, 4, 5].map((id) => row(id));
     await topic.send(...rows.map((each) => [undefined, each, each.id % 2]));
     const source = { kind: 'kafka', mode: 'streaming', connection: { host: kafka.brokers }, streams: [topic.name] };
-    for (const { run } of runnerConformance(runner, { source, options: { batch_size: 2 }, schema: [ID, NOTE], rows })) await run();
+    for (const { run } of runnerConformance(runner, { source, options: { batch_size: 2 }, schema: [ID, NOTE], rows }))
+      await run();
   });
 
   it('lands plain JSON exactly, in each codec, by the built command', async () => {
@@ -33,13 +34,18 @@ export function testTopics(kafka) {
     for (const [index, codec] of ['gzip', 'snappy', 'lz4', 'zstd'].entries()) {
       const topic = await topicOn(kafka, { 'compression.type': codec });
       const long = 'é'.repeat(100_000);
-      await topic.send(`{"id": 900719925474099${index + 3},\n "total": 12345678901234567890.123456789, "note": "${long}"}`);
+      await topic.send(
+        `{"id": 900719925474099${index + 3},\n "total": 12345678901234567890.123456789, "note": "${long}"}`,
+      );
       topics.push(topic.name);
     }
     const schema = [KEY, { name: 'total', type: 'decimal(38,9)' }, NOTE];
     const source = { kind: 'kafka', connection: { host: kafka.brokers }, streams: topics };
     const product = site(fromTopic(kafka, '', { schema, source }));
-    expect(await startFluid(product, 'apply', 'c.yaml').ended).toMatchObject({ status: 0, output: expect.not.stringMatching(/Warning/) });
+    expect(await startFluid(product, 'apply', 'c.yaml').ended).toMatchObject({
+      status: 0,
+      output: expect.not.stringMatching(/Warning/),
+    });
     expect(await product.rows('out.parquet', 'id, total::text, length(note)::int')).toEqual(
       [3, 4, 5, 6].map((last) => [`900719925474099${last}`, '12345678901234567890.123456789', 100_000]),
     );
@@ -57,7 +63,13 @@ export function testTopics(kafka) {
       { name: 'state', type: 'shop.State' },
     ];
     const references = [{ name: 'shop.State', subject: `${topic.name}-state`, version: 1 }];
-    const version = (more) => register(kafka, `${topic.name}-value`, { type: 'record', name: 'Order', fields: [...fields, ...more] }, references);
+    const version = (more) =>
+      register(
+        kafka,
+        `${topic.name}-value`,
+        { type: 'record', name: 'Order', fields: [...fields, ...more] },
+        references,
+      );
     const total = sized(Buffer.from('f2a9c8a3f1b2c3d4e5', 'hex'));
     await topic.send(
       Buffer.concat([await version([]), long(-(2n ** 63n)), total, long(1), long(-1), long(-1), long(1)]),
@@ -66,10 +78,19 @@ export function testTopics(kafka) {
         ...[long(2n ** 53n + 1n), sized(Buffer.from([5])), long(0), long(19724), long(0), sized(Buffer.from('né'))],
       ]),
     );
-    const schema = [ID, { name: 'total', type: 'decimal(30,4)' }, AT, { name: 'day', type: 'date' }, { name: 'state', type: 'string' }, NOTE];
+    const schema = [
+      ID,
+      { name: 'total', type: 'decimal(30,4)' },
+      AT,
+      { name: 'day', type: 'date' },
+      { name: 'state', type: 'string' },
+      NOTE,
+    ];
     const without = await site(fromTopic(kafka, topic.name, { schema })).apply();
     expect(without.error).toContain('schema_registry.url');
-    const product = site(fromTopic(kafka, topic.name, { schema, options: { schema_registry: { url: kafka.registry } } }));
+    const product = site(
+      fromTopic(kafka, topic.name, { schema, options: { schema_registry: { url: kafka.registry } } }),
+    );
     expect(counts(await product.apply())).toEqual([2, 2, 0, 0]);
     const unscaled = String(BigInt.asIntN(72, 0xf2a9c8a3f1b2c3d4e5n));
     expect(await product.rows('out.parquet', 'id, total::text, epoch_us("at"), day::text, state, note')).toEqual([
@@ -120,7 +141,9 @@ export function testTopics(kafka) {
       expect(error).not.toContain('private');
     }
     product.write('c.yaml', fromTopic(kafka, topic.name, { options: { skip_undecodable: true } }));
-    expect((await startFluid(product, 'apply', 'c.yaml').ended).output).toMatch(/Skipped 3 messages .*offset 1.*offset 2.*offset 3/);
+    expect((await startFluid(product, 'apply', 'c.yaml').ended).output).toMatch(
+      /Skipped 3 messages .*offset 1.*offset 2.*offset 3/,
+    );
     expect(await idsIn(product)).toEqual([1, 4]);
   });
 

@@ -62,7 +62,7 @@ function startConnect(folder, script, brokers, url) {
   const settings = `bootstrap.servers=${brokers}
 group.id=connect
 listeners=${url}
-plugin.path=${installed('kafka', 'plugins')}
+plugin.path=${installed('kafka', 'plugins')},${installed('debezium_mariadb', 'plugins')}
 key.converter=org.apache.kafka.connect.json.JsonConverter
 value.converter=org.apache.kafka.connect.json.JsonConverter
 offset.flush.interval.ms=500
@@ -142,5 +142,5 @@ logger.started.level=INFO
 }
 
 export function needsKafka() {
-  return duringSuite(needsInstalled('kafka', 'apicurio'), startKafka);
+  return duringSuite(needsInstalled('kafka', 'debezium_mariadb', 'apicurio'), startKafka);
 }

@@ -8,7 +8,7 @@ import { duringSuite, freePort, lacking, QUIET, startProgram } from './server.js
 const SERVER = '/usr/sbin/mariadbd';
 const CLIENT = '/usr/bin/mariadb';
 
-async function startMariaDb(folder) {
+export async function startMariaDb(folder) {
   const socket = join(folder, 'mariadb.sock');
   const common = ['--no-defaults', `--datadir=${folder}/data`, '--innodb-log-file-size=8M', '--skip-name-resolve'];
   const install = [...common, '--auth-root-authentication-method=normal', '--skip-test-db'];
@@ -29,6 +29,7 @@ async function startMariaDb(folder) {
     // Defaults of its own show any place where they leak into the rows.
     ...['--default-time-zone=-08:00', '--sql-mode=ANSI,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH'],
     '--transaction-isolation=READ-COMMITTED',
+    ...['--log-bin=changes', '--binlog-format=ROW', '--server-id=1'],
   ];
   const stop = await startProgram(folder, [SERVER, ...common, ...settings], { isReady: () => sql('SELECT 1') });
   sql('SET GLOBAL sql_select_limit = 2');

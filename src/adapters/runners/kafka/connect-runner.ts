@@ -2,6 +2,7 @@
 import { FluidError, type RunContext, type Runner, type RunResult } from '../../../api/index.js';
 import { writtenBrokers } from './cluster/address.js';
 import {
+  isJdbc,
   sinkConfig,
   sinkName,
   sinkTopics,
@@ -18,6 +19,7 @@ import { drain, follow, replay, type Watch } from './land/drain.js';
 import type { Pump } from './land/pump.js';
 import { columnsInTopic, pumpFor, type Reader, requireTopic } from './land/topics.js';
 import { COMMON_OPTIONS, flagOption, mappingOption, optionAt, textOf } from './options.js';
+import { refuseBackfill, reportUnread } from './unread.js';
 
 const succeeded = ({ runId }: RunContext): RunResult => ({ runId, state: 'succeeded' });
 
@@ -56,6 +58,7 @@ function reportIdleOptions(context: RunContext, hasSource: boolean): void {
   report(!flagOption(context, 'iceberg_sink_enabled'), 'streamingSink', 'It needs iceberg_sink_enabled.');
   report(writesInPlace, 'batch_size skip_undecodable accept_gaps', 'The sink connector reads the topics itself.');
   report(context.deployment.mode !== 'managed', 'image_signature', 'Only a managed deployment runs an image.');
+  reportUnread(context, { readsCursor: isJdbc(context) });
   if (writesInPlace && context.guarantee === 'exactly_once')
     throw new FluidError(
       'load-refused',
@@ -126,6 +129,7 @@ export const connectRunner: Runner = {
   },
 
   async run(context) {
+    refuseBackfill(context);
     await withSite(context, (site) => run(context, site));
     return succeeded(context);
   },

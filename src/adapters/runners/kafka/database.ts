@@ -7,7 +7,7 @@ const ALIASES = new Map([
   ['postgresql', 'postgres'],
   ['mssql', 'sqlserver'],
 ]);
-const READ_KEYS = ['uri', 'host', 'port', 'database', 'user', 'username', 'password', 'sslmode', 'schema', 'schemas'];
+const READ_KEYS = ['uri', 'host', 'port', 'database', 'user', 'username', 'password', 'schema', 'schemas'];
 
 export type DatabaseKind = keyof typeof PORTS;
 
@@ -19,6 +19,7 @@ export interface Database {
   readonly user: string;
   readonly password: string | undefined;
   readonly sslmode: string | undefined;
+  readonly sslrootcert: string | undefined;
 }
 
 export const DATABASE_KINDS = Object.keys(PORTS);
@@ -26,6 +27,12 @@ export const DATABASE_KINDS = Object.keys(PORTS);
 export function databaseKindOf({ source }: RunContext): DatabaseKind | undefined {
   const kind = ALIASES.get(source.kind) ?? source.kind;
   return Object.hasOwn(PORTS, kind) ? (kind as DatabaseKind) : undefined;
+}
+
+/** The authority's file is for the runner's own connection, which only debezium has. */
+function tlsKeys({ engine }: RunContext, kind: DatabaseKind): string[] {
+  if (engine !== 'debezium') return kind === 'postgres' ? ['sslmode'] : [];
+  return kind === 'sqlserver' || kind === 'oracle' ? [] : ['sslmode', 'sslrootcert'];
 }
 
 function partsOf(uri: string | undefined): Record<string, string | undefined> {
@@ -60,7 +67,7 @@ export async function databaseOf(context: RunContext, kind: DatabaseKind): Promi
   const port = Number(setting('port') ?? PORTS[kind]);
   if (!Number.isInteger(port) || port < 1 || port > 65_535)
     throw new FluidError('invalid-contract', 'source.connection.port must be a number from 1 to 65535.');
-  const read = kind === 'postgres' ? READ_KEYS : READ_KEYS.filter((key) => key !== 'sslmode');
+  const read = [...READ_KEYS, ...tlsKeys(context, kind)];
   for (const key of Object.keys(context.source.written).filter((each) => !read.includes(each)))
     context.report(
       `source.connection.${key}`,
@@ -75,5 +82,6 @@ export async function databaseOf(context: RunContext, kind: DatabaseKind): Promi
     user,
     password,
     sslmode: setting('sslmode'),
+    sslrootcert: setting('sslrootcert'),
   };
 }

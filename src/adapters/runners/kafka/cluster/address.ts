@@ -1,6 +1,13 @@
 // Where a cluster is, and how to enter it.
 import { readFile } from 'node:fs/promises';
-import { FluidError, type Login, listed, type RunContext, type Tools } from '../../../../api/index.js';
+import {
+  FluidError,
+  type Login,
+  listed,
+  type RunContext,
+  type ServerAddress,
+  type Tools,
+} from '../../../../api/index.js';
 import { mappingOption, type Settings, settingsOf, textOf } from '../options.js';
 
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'] as const;
@@ -13,6 +20,8 @@ export interface Broker {
 
 export interface ClusterAddress {
   readonly brokers: readonly Broker[];
+  /** The brokers as a managed worker reaches them, where that is by other names. */
+  readonly fromServer?: string | undefined;
   readonly protocol: (typeof PROTOCOLS)[number];
   readonly sasl: (Login & { readonly mechanism: (typeof MECHANISMS)[number] }) | undefined;
   /** As PEM. */
@@ -109,7 +118,17 @@ export async function addressOf(setting: Setting, place: string, means: Means): 
 }
 
 /** A source that is Kafka has the settings in its `connection`. Any other has them under the option `kafka`. */
-export async function addressFor(context: RunContext): Promise<ClusterAddress> {
+export async function addressFor(context: RunContext, deployed?: ServerAddress['brokers']): Promise<ClusterAddress> {
+  if (deployed) {
+    const { fromHere, fromServer } = deployed;
+    return {
+      brokers: fromHere.split(',').map(brokerAt),
+      fromServer,
+      protocol: 'PLAINTEXT',
+      sasl: undefined,
+      tls: undefined,
+    };
+  }
   const { source, engine } = context;
   const { secretRef = null, ...stated } = mappingOption(context, 'kafka');
   const own: Settings = { ...settingsOf(await context.reveal(stated)), secretRef };

@@ -5,6 +5,8 @@ import { FluidError, type Tools } from '../../../../api/index.js';
 import { type Broker, type ClusterAddress, spellBrokers } from './address.js';
 
 const PAUSES_MILLISECONDS = [100, 200, 400, 800, 1500];
+/** A cluster takes some ten seconds to notice a dead broker. A wrong address should not take as long to fail. */
+const ONCE_REACHED_MILLISECONDS = [...PAUSES_MILLISECONDS, 3000, 3000, 3000, 5000, 5000];
 const CONNECT_MILLISECONDS = 10_000;
 
 interface Cause {
@@ -41,6 +43,7 @@ export class Connections {
   readonly #address: ClusterAddress;
   readonly #sleep: Tools['sleep'];
   readonly #open = new Map<string, Connection>();
+  #pauses = PAUSES_MILLISECONDS;
 
   constructor(address: ClusterAddress, { sleep }: Pick<Tools, 'sleep'>) {
     this.#address = address;
@@ -90,11 +93,13 @@ export class Connections {
   async persist<T>(what: string, work: (isAgain: boolean) => Promise<T>): Promise<T> {
     for (let tries = 0; ; tries++) {
       try {
-        return await work(tries > 0);
+        const result = await work(tries > 0);
+        this.#pauses = ONCE_REACHED_MILLISECONDS;
+        return result;
       } catch (error) {
         if (error instanceof FluidError) throw error;
         const causes = causesOf(error as Cause);
-        const pause = causes.some(isLasting) ? undefined : PAUSES_MILLISECONDS[tries];
+        const pause = causes.some(isLasting) ? undefined : this.#pauses[tries];
         if (pause === undefined) throw this.#translated(what, causes);
         if (!causes.some(({ apiId }) => apiId)) this.close();
         await this.#sleep(pause);

@@ -28,7 +28,7 @@ export function sourceClassOf(context: RunContext): string | undefined {
   return JDBC_SOURCE;
 }
 
-function isJdbc(context: RunContext): boolean {
+export function isJdbc(context: RunContext): boolean {
   return sourceClassOf(context)?.endsWith('JdbcSourceConnector') === true && databaseKindOf(context) !== undefined;
 }
 

@@ -81,10 +81,15 @@ export class Connector {
       : [settingsOf(settingsOf(status).connector), ...listAt(settingsOf(status).tasks)];
   }
 
+  async config(): Promise<Config | undefined> {
+    const held = await this.#ask('GET', `${this.#path}/config`);
+    return held === undefined ? undefined : asConfig(settingsOf(held));
+  }
+
   /** A new config restarts the tasks, so one that is the same is not sent. Tasks that have failed get another try. */
   async deploy(settings: Config): Promise<void> {
     const config = { ...settings, name: this.name };
-    const held = await this.#ask('GET', `${this.#path}/config`);
+    const held = await this.config();
     const hasFailed = held !== undefined && (await this.#states())?.some(({ state }) => state === 'FAILED');
     if (!isDeepStrictEqual(held, config)) {
       await this.#validate(config);
@@ -100,7 +105,7 @@ export class Connector {
   /** Gives whether it and all its tasks run. It throws if one has failed, or will not run unless someone acts. */
   async watch(): Promise<boolean> {
     const states = await this.#states();
-    if (states === undefined && (await this.#ask('GET', `${this.#path}/config`)) === undefined)
+    if (states === undefined && (await this.config()) === undefined)
       throw new FluidError('runner-failed', `The connector ${this.name} was deleted while it ran.`);
     const failed = states?.find(({ state }) => state === 'FAILED');
     if (failed === undefined) this.#staleUntil = 0;
@@ -118,10 +123,20 @@ export class Connector {
     return states !== undefined && states.length > 1 && states.every(({ state }) => state === 'RUNNING');
   }
 
+  async #offsets(): Promise<Settings[]> {
+    return listAt(settingsOf(await this.#ask('GET', `${this.#path}/offsets`)).offsets);
+  }
+
+  /** What a source of Debezium's has committed under a `topic.prefix`. */
+  async offsetOf(prefix: string): Promise<Settings | undefined> {
+    const found = (await this.#offsets()).find(({ partition }) => settingsOf(partition).server === prefix);
+    return found && settingsOf(found.offset);
+  }
+
   /** How far a sink has committed in a topic. A partition of which it has committed nothing is left out. */
   async committedIn(topic: string): Promise<Offsets> {
     const offsets: bigint[] = [];
-    for (const { partition, offset } of listAt(settingsOf(await this.#ask('GET', `${this.#path}/offsets`)).offsets)) {
+    for (const { partition, offset } of await this.#offsets()) {
       const { kafka_topic: name, kafka_partition: index } = settingsOf(partition);
       const { kafka_offset: next } = settingsOf(offset);
       if (name === topic && typeof next === 'number') offsets[Number(index)] = BigInt(next);
@@ -131,7 +146,7 @@ export class Connector {
 
   /** Gives whether there was one. A delete returns while tasks may still write, so they are stopped first. */
   async remove(): Promise<boolean> {
-    if ((await this.#ask('GET', `${this.#path}/config`)) === undefined) return false;
+    if ((await this.config()) === undefined) return false;
     await this.#ask('PUT', `${this.#path}/stop`);
     const patience = new Patience(this.#context);
     while ((await this.#states())?.slice(1).some(({ state }) => state !== 'FAILED' && state !== 'UNASSIGNED')) {

@@ -4,11 +4,10 @@ import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
-import type { RunContext } from '../../../../api/index.js';
+import type { RunContext, ServerAddress } from '../../../../api/index.js';
 import { type ClusterAddress, clientProperties } from '../cluster/address.js';
 import { ownName, textOption } from '../options.js';
 import { Patience } from '../patience.js';
-import type { Worker } from './rest.js';
 
 /** As Apache and Confluent name it. */
 const SCRIPTS = ['connect-distributed.sh', 'connect-distributed'] as const;
@@ -87,7 +86,7 @@ async function propertiesOf(
 export async function withOwnWorker<T>(
   context: RunContext,
   address: ClusterAddress,
-  work: (worker: Worker) => Promise<T>,
+  work: (worker: ServerAddress) => Promise<T>,
 ): Promise<T> {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;

@@ -1,14 +1,15 @@
 // Kafka Connect's REST API.
-import { FluidError, type Json, type RunContext, type ServiceRequest } from '../../../../api/index.js';
+import {
+  FluidError,
+  type Json,
+  type RunContext,
+  type ServerAddress,
+  type ServiceRequest,
+} from '../../../../api/index.js';
 import { settingsOf, textOf } from '../options.js';
 import { Patience } from '../patience.js';
 
 const QUOTED_CHARACTERS = 1000;
-
-export interface Worker {
-  readonly url: string;
-  readonly authorization: string | undefined;
-}
 
 /** Gives the answer, or undefined for a 404. */
 export type Ask = (
@@ -25,7 +26,7 @@ function parsed(text: string): Json | undefined {
   }
 }
 
-export function askerOf({ url, authorization }: Worker, context: RunContext): Ask {
+export function askerOf({ url, authorization }: ServerAddress, context: RunContext): Ask {
   return async (method, path, body) => {
     const patience = new Patience(context);
     for (;;) {

@@ -1,10 +1,10 @@
 // A build's Kafka and its Connect, in any deployment mode.
-import type { RunContext } from '../../../../api/index.js';
+import type { RunContext, ServerAddress } from '../../../../api/index.js';
 import { addressFor } from '../cluster/address.js';
 import { type Cluster, withCluster } from '../cluster/cluster.js';
 import { Connector } from './connector.js';
 import { withOwnWorker, workerTopics } from './embedded.js';
-import { askerOf, type Worker } from './rest.js';
+import { askerOf } from './rest.js';
 
 export interface Site {
   readonly cluster: Cluster;
@@ -24,8 +24,9 @@ export async function withSite<T>(context: RunContext, work: (site: Site) => Pro
   const { mode, server } = context.deployment;
   // A managed deployment may bring the brokers with it.
   const deployed = mode === 'managed' ? await server() : undefined;
-  const address = await addressFor(context);
-  const connectorsOf = (worker: Worker) => (name: string) => new Connector(name, askerOf(worker, context), context);
+  const address = await addressFor(context, deployed?.brokers);
+  const connectorsOf = (worker: ServerAddress) => (name: string) =>
+    new Connector(name, askerOf(worker, context), context);
   return withCluster(address, context, (cluster) =>
     work({
       cluster,

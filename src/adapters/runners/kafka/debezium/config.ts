@@ -67,7 +67,7 @@ export function requireNoReservedKey(context: RunContext): void {
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 7);
 
 /** Connect files a connector's offsets under this, so a new topic starts with none. */
-const prefixOf = ({ name, id }: Topic): string => `${name}_${hashOf(id)}`;
+export const prefixOf = ({ name, id }: Topic): string => `${name}_${hashOf(id)}`;
 
 /** Debezium's lists are of regular expressions, with commas between them. */
 const literally = (name: string): string =>
@@ -86,11 +86,10 @@ function placeSettings({ database: { kind, database }, cluster, own }: Capture, 
     ...((kind === 'mysql' || kind === 'mariadb') && {
       'database.include.list': schemas,
       'database.server.id': 1000 + Number.parseInt(hashOf(own), 16),
-      'bigint.unsigned.handling.mode': 'precise',
     }),
     'include.schema.changes': false,
     'schema.history.internal.kafka.topic': historyTopic(own),
-    'schema.history.internal.kafka.bootstrap.servers': brokers,
+    'schema.history.internal.kafka.bootstrap.servers': cluster.address.fromServer ?? brokers,
     ...Object.fromEntries(ofClients),
   });
 }

@@ -1,10 +1,10 @@
 // PostgreSQL as the origin of changes: its tables, its slot and its publication.
-import { FluidError, listed, type RunContext, type SourceField, type Stream, suggest } from '../../../../api/index.js';
+import { FluidError, listed, type RunContext, type SourceField, type Stream } from '../../../../api/index.js';
 import type { Database } from '../database.js';
 import { mappingOption, textOf } from '../options.js';
 import { Patience } from '../patience.js';
-import { type Origin, spellTable, type Table } from './origin.js';
-import { openSession, type Session } from './postgres-session.js';
+import { findTable, type Origin, spellTable, type Table } from './origin.js';
+import { openSession, type Session } from './session.js';
 
 interface Listed extends Table {
   readonly id: number;
@@ -25,29 +25,6 @@ const TABLES = `
 const COLUMNS = `
   SELECT attname AS name, format_type(atttypid, atttypmod) AS type FROM pg_attribute
   WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
-
-function findTable(tables: readonly Listed[], { name }: Stream, schemas: readonly string[]): Listed {
-  const matching = (fold: (text: string) => string): Listed[][] => {
-    const named = tables.filter((table) => fold(table.name) === fold(name));
-    return [
-      tables.filter((table) => fold(spellTable(table)) === fold(name)),
-      named.filter(({ schema }) => (schemas.length > 0 ? schemas : ['public']).includes(schema)),
-      schemas.length > 0 ? [] : named,
-    ];
-  };
-  const candidates = [...matching((text) => text), ...matching((text) => text.toLowerCase())];
-  const [only, ...others] = candidates.find(({ length }) => length > 0) ?? [];
-  if (only === undefined) {
-    const known = tables.map((table) => (name.includes('.') ? spellTable(table) : table.name));
-    const where = schemas.length > 0 ? ` in ${listed(schemas)}` : '';
-    throw new FluidError('unknown-name', `PostgreSQL has no table ${name}${where}. ${suggest(name, known)}`);
-  }
-  if (others.length === 0) return only;
-  throw new FluidError(
-    'ambiguous-input',
-    `${name} could be ${listed([only, ...others].map(spellTable))}. Name one under source.streams.`,
-  );
-}
 
 function requireCapturable(table: Listed, { key, expose }: Stream): void {
   const refuse = (problem: string): never => {
@@ -124,7 +101,7 @@ export async function openPostgres(context: RunContext, database: Database, own:
       if (theirs !== undefined) await requirePublished(table, theirs);
       return { schema: table.schema, name: table.name };
     },
-    columnsOf: async (stream) => session.rows<SourceField>(COLUMNS, (await find(stream)).id),
+    columnsOf: async (stream) => session.rows<SourceField>(COLUMNS, String((await find(stream)).id)),
     config: {
       'plugin.name': 'pgoutput',
       'slot.name': own,
@@ -141,7 +118,7 @@ export async function openPostgres(context: RunContext, database: Database, own:
     },
     async loss() {
       const [slot] = await session.rows<{ wal_status: string }>(
-        'SELECT wal_status FROM pg_replication_slots WHERE slot_name = $1',
+        'SELECT wal_status FROM pg_replication_slots WHERE slot_name = $1 AND database = current_database()',
         own,
       );
       if (slot === undefined) return `The replication slot ${own} is gone, and with it the changes since the last run.`;
@@ -149,8 +126,11 @@ export async function openPostgres(context: RunContext, database: Database, own:
         ? `PostgreSQL has discarded changes that the slot ${own} had not read.`
         : undefined;
     },
-    mark: async (text) =>
-      void (await session.rows('SELECT pg_logical_emit_message(true, $1::text, $2::text)', own, text)),
+    proof: {
+      is: 'mark',
+      write: async (text) =>
+        void (await session.rows('SELECT pg_logical_emit_message(true, $1::text, $2::text)', own, text)),
+    },
     async release() {
       const removed = (await dropSlot(session, own, context)) ? [`the replication slot ${own}`] : [];
       const found = await session.rows('SELECT FROM pg_publication WHERE pubname = $1', own);

@@ -93,9 +93,11 @@ function time(digits: number): Reading {
   return {
     type: 'time',
     read(value) {
-      const [seconds, fraction] = split(integerOf(value), digits);
+      // MySQL's TIME is a duration, which may be negative.
+      const count = integerOf(value);
+      const [seconds, fraction] = split(count < 0n ? -count : count, digits);
       const parts = [seconds / 3600n, (seconds / 60n) % 60n, seconds % 60n];
-      return parts.map((part) => String(part).padStart(2, '0')).join(':') + fraction;
+      return (count < 0n ? '-' : '') + parts.map((part) => String(part).padStart(2, '0')).join(':') + fraction;
     },
   };
 }
@@ -187,7 +189,9 @@ export function mapOf(key: Reading, item: Reading): Reading {
 export function rowOf(fields: ReadonlyMap<string, RowReading>): RowReading {
   function read(value: unknown): unknown {
     if (typeof value !== 'object') throw new Undecodable('a value is not the object that its schema says');
-    return Object.fromEntries(Array.from(fields, ([name, field]) => [name, readNullable(field, (value as Record<string, unknown>)[name])]));
+    return Object.fromEntries(
+      Array.from(fields, ([name, field]) => [name, readNullable(field, (value as Record<string, unknown>)[name])]),
+    );
   }
   return { type: 'json', fields, read };
 }

@@ -25,7 +25,7 @@ export function nowAndThen(watch: Watch, milliseconds = LOOK_MILLISECONDS): Watc
 export async function drain(context: RunContext, pump: Pump, until: Offsets): Promise<void> {
   const patience = new Patience(context);
   while (!pump.hasReached(until)) {
-    if (await pump.step(until)) patience.renew();
+    if (await pump.step({ until })) patience.renew();
     else {
       await pump.land();
       patience.require(`the rest of ${pump.route.topic.name}, in which a transaction may still be open`);
@@ -41,7 +41,7 @@ export async function follow(until: AbortSignal, pumps: readonly Pump[], watch: 
   });
   while (!until.aborted) {
     await look();
-    for (const pump of pumps) await pump.step(undefined, Math.ceil(500 / pumps.length));
+    for (const pump of pumps) await pump.step({ waitMilliseconds: Math.ceil(500 / pumps.length) });
   }
   for (const pump of pumps) await pump.land({ isLast: true });
 }

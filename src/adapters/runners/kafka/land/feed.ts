@@ -6,7 +6,7 @@ import type { Offsets, Topic } from '../cluster/cluster.js';
 import { latestOf } from '../cluster/ranges.js';
 import type { Message } from '../cluster/records.js';
 import type { Row } from '../decode/decoder.js';
-import { exactNumber, spellExactly } from '../decode/exact.js';
+import { exactNumber, spellExactly, Undecodable } from '../decode/exact.js';
 import { type Change, columnsOf, keyOf } from './changes.js';
 import { checkpointOf, placeIn } from './place.js';
 import { unavailableIn } from './unavailable.js';
@@ -88,6 +88,7 @@ export class Feed {
   #isWhole(row: Row, isDelete: boolean): boolean {
     const lacking = isDelete ? [] : unavailableIn(row);
     if (lacking.length === 0 && this.isComplete) return true;
+    if (this.stream.key.length === 0) throw new Undecodable(`it lacks the unchanged value of ${listed(lacking)}`);
     const key = createHash('sha256').update(keyOf(row, this.stream)).digest('base64url').slice(0, 22);
     if (lacking.length === 0) this.#incomplete.delete(key);
     else this.#incomplete.add(key);

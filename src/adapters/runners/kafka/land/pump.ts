@@ -24,6 +24,14 @@ export interface Route {
   changesIn(message: Message): readonly (readonly [Feed, Change])[];
 }
 
+interface Step {
+  readonly until?: Offsets;
+  /** Asked after each message. */
+  stopsWhen?(): boolean;
+  /** How long a broker that has nothing may wait for a message. */
+  readonly waitMilliseconds?: number;
+}
+
 export class Pump {
   readonly route: Route;
   readonly #context: RunContext;
@@ -60,7 +68,7 @@ export class Pump {
   }
 
   /** Fetches once, and lands each batch that fills. Gives whether it got further. */
-  async step(until: Offsets | undefined, waitMilliseconds = 250): Promise<boolean> {
+  async step({ until, stopsWhen, waitMilliseconds = 250 }: Step): Promise<boolean> {
     const { cluster, topic, decoder, feeds } = this.route;
     this.#context.signal.throwIfAborted();
     const before = this.#offsets.join();
@@ -75,6 +83,7 @@ export class Pump {
         const fault = this.#take(message);
         if (fault) await this.#stopAt(fault);
         this.#offsets[partition] = message.offset + 1n;
+        if (stopsWhen?.()) return true;
         if (this.#isFull()) await this.land();
       }
       this.#offsets[partition] = next;
