@@ -42,7 +42,7 @@ export function testCheck(kafka) {
         cwd: workspace({ 'c.yaml': fluid([{ name: 'id', type: 'bigint', tags: ['primary-key'] }], {}, { binding }) }),
       });
     };
-    expect(unmet(await checkAt(topic.name))).toEqual([['primary-key', 2]]);
+    expect(unmet(await checkAt(topic.name))).toEqual([['primaryKey', 1]]);
     await expect(checkAt('nowhere')).rejects.toMatchObject({ code: 'unknown-name' });
   });
 }

@@ -133,7 +133,7 @@ export function testDebezium(kafka, postgres) {
       ...{ 'publication.name': theirs, 'publication.autocreate.mode': 'filtered' },
     };
     const options = {
-      connector_class: 'PostgresConnector',
+      connector_class: 'io.debezium.connector.postgresql.PostgresConnector',
       connector_name: theirs,
       connector_config,
       quiet_seconds: 0.3,

@@ -101,13 +101,15 @@ export function testTopics(kafka) {
 
   it('lands only what transactions have committed, and is not caught up while one is open', async () => {
     const topic = await topicOn(kafka);
-    const product = site(fromTopic(kafka, topic.name, { options: { wait_seconds: '${WAIT}' } }), {}, { WAIT: '60' });
+    const product = site(fromTopic(kafka, topic.name));
     await (await topic.begin(row(1))).commit();
     await (await topic.begin(row(2), row(3))).abort();
     expect(counts(await product.apply())).toEqual([1, 1, 0, 0]);
     const open = await topic.begin(row(4));
     await topic.send(row(5));
-    expect((await product.apply({ variables: { WAIT: '0.3' } })).error).toContain('a transaction may still be open');
+    product.write('c.yaml', fromTopic(kafka, topic.name, { options: { wait_seconds: 0.3 } }));
+    expect((await product.apply()).error).toContain('a transaction may still be open');
+    product.write('c.yaml', fromTopic(kafka, topic.name));
     await open.commit();
     expect(counts(await product.apply())).toEqual([2, 2, 0, 0]);
     expect(await idsIn(product)).toEqual([1, 4, 5]);

@@ -6,11 +6,14 @@ import type { Settings } from '../options.js';
 import { findTable, type Origin, type Table } from './origin.js';
 import { openSession, type Session } from './session.js';
 
+/** Without it, the server's sql_select_limit would hold. */
+const ALL = 'LIMIT 18446744073709551615';
+
 const TABLES = `SELECT table_schema AS \`schema\`, table_name AS name FROM information_schema.tables
-  WHERE table_type = 'BASE TABLE' ORDER BY 1, 2`;
+  WHERE table_type = 'BASE TABLE' ORDER BY 1, 2 ${ALL}`;
 
 const COLUMNS = `SELECT column_name AS name, CAST(column_type AS CHAR) AS type FROM information_schema.columns
-  WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`;
+  WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position ${ALL}`;
 
 /** For MySQL's connector and for MariaDB's, which cannot try TLS and go on without. */
 const SSL_MODES = new Map([

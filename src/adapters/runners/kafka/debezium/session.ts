@@ -1,6 +1,5 @@
 // A connection to the database that Debezium reads.
 import { readFile } from 'node:fs/promises';
-import type { ConnectionOptions } from 'node:tls';
 import { FluidError, listed, type RunContext } from '../../../../api/index.js';
 import type { Database } from '../database.js';
 
@@ -18,7 +17,10 @@ interface Driver {
   close(): Promise<void>;
 }
 
-type Tls = Pick<ConnectionOptions, 'rejectUnauthorized'> & { readonly ca?: string };
+interface Tls {
+  readonly rejectUnauthorized: boolean;
+  readonly ca?: string;
+}
 
 function translated({ kind, host, port }: Database, cause: unknown): FluidError {
   const { code = '', message } = cause as { code?: string; message: string };

@@ -32,6 +32,15 @@ export function rowIn(value: unknown): Row {
   throw new Undecodable('it is not an object');
 }
 
+/** Undefined where other keys follow the value. */
+function wholeValueIn(json: string): unknown {
+  try {
+    return parseExactly(json);
+  } catch {
+    return undefined;
+  }
+}
+
 export class Decoder {
   readonly #registry: Registry | undefined;
   readonly #tools: Tools;
@@ -74,7 +83,8 @@ export class Decoder {
     const cut = text.startsWith(HEAD) && text.endsWith('}') ? text.indexOf(BETWEEN) : -1;
     const head = text.slice(0, Math.max(cut, 0));
     const known = this.#byText.get(head);
-    if (known) return { value: readNullable(known, parseExactly(text.slice(cut + BETWEEN.length, -1))), schema: known };
+    const payload = known && wholeValueIn(text.slice(cut + BETWEEN.length, -1));
+    if (known && payload !== undefined) return { value: readNullable(known, payload), schema: known };
     const whole = parseExactly(text);
     if (!isMapping(whole) || Object.keys(whole).sort().join() !== 'payload,schema')
       return { value: whole, schema: undefined };
