@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { teardown } from '../../../src/index.js';
 import { AT, acquisition, NOTE, site } from '../../support/landing.js';
-import { fresh } from './client.js';
+import { connectAt, fresh } from './client.js';
 
 export function testBinlog(kafka, mariadb) {
   it("catches up with the binary log, past other tables' changes and into a new file", async () => {
@@ -40,7 +40,7 @@ export function testBinlog(kafka, mariadb) {
     );
     async function expectEqual() {
       expect((await product.apply()).error).toBeFalsy();
-      const landed = await product.rows('out.parquet', `id, note, total::text, ("at" AT TIME ZONE 'UTC')::text`);
+      const landed = await product.rows('out.parquet', 'id, note, total::text, "at"::text');
       expect(landed.map((row) => row.map((cell) => cell ?? 'NULL').join('\t')).join('\n')).toBe(
         sql('SELECT * FROM t ORDER BY id'),
       );
@@ -50,6 +50,7 @@ export function testBinlog(kafka, mariadb) {
     sql(`DELETE FROM t WHERE id = 1; FLUSH BINARY LOGS; UPDATE t SET note = 'é' WHERE id = 2;
       UPDATE t SET id = 18446744073709551615 WHERE id = 3; INSERT INTO other VALUES (1)`);
     await expectEqual();
+    await connectAt(kafka, `/connectors/${name}/tasks/0/restart`, 'POST');
     sql("TRUNCATE t; INSERT INTO t (id, note) VALUES (4, 'kept')");
     await expectEqual();
     expect((await teardown('c.yaml', product.context)).removed).toHaveLength(3);

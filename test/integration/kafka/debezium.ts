@@ -101,7 +101,7 @@ export function testDebezium(kafka, postgres) {
       token: ['uuid', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'uuid'],
       raw: ['bytea', '\\x00\\xFF', 'bytes', '\\x00ff'],
       doc: ['jsonb', '{"n": 9007199254740993}', 'string'],
-      list: ['bigint[]', '[9007199254740993, NULL]', 'array', '{9007199254740993,NULL}'],
+      list: ['bigint[]', '[9007199254740993,null]', 'array', '{9007199254740993,NULL}'],
       flags: ['bit(10)', '1000000010', 'string'],
       usual: ["text DEFAULT 'default'", null, 'string'],
     };
@@ -144,10 +144,7 @@ export function testDebezium(kafka, postgres) {
 
     for (const { error } of await Promise.all([own.apply(), other.apply()])) expect(error).toBeFalsy();
     own.sql(`DELETE FROM t WHERE id = 1; ${insert('9223372036854775807')}`);
-    const columns = [
-      'id',
-      ...entries.map(([name, [, , type]]) => `${name}${type === 'timestamp' ? ` AT TIME ZONE 'UTC'` : ''}`),
-    ];
+    const columns = schema.map(({ name }) => name);
     const landed = async (product) =>
       (await product.apply()).error ?? product.rows('out.parquet', columns.map((each) => `(${each})::text`).join());
     const expected = ['9007199254740993', '9223372036854775807'].map((id) => [
@@ -222,6 +219,9 @@ export function testDebezium(kafka, postgres) {
     sql("INSERT INTO t VALUES (7, 'unseen')");
     expect((await product.apply()).error).toMatch(/is gone.*--full-refresh/);
     expect(product.reserved()).toBe('');
+    product.write('c.yaml', product.contract({}, { connector_config: { 'snapshot.include.collection.list': 'none' } }));
+    expect((await product.apply({ fullRefresh: true })).error).toContain('snapshot left out t');
+    product.write('c.yaml', product.contract());
     await expectEqual({ fullRefresh: true });
   });
 

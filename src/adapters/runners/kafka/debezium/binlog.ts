@@ -6,14 +6,14 @@ import type { Settings } from '../options.js';
 import { findTable, type Origin, type Table } from './origin.js';
 import { openSession, type Session } from './session.js';
 
-/** Without it, the server's sql_select_limit would hold. */
-const ALL = 'LIMIT 18446744073709551615';
+/** The server's own sql_select_limit would cut answers short without a word, a snapshot's too. */
+const NO_LIMIT = 2n ** 64n - 1n;
 
 const TABLES = `SELECT table_schema AS \`schema\`, table_name AS name FROM information_schema.tables
-  WHERE table_type = 'BASE TABLE' ORDER BY 1, 2 ${ALL}`;
+  WHERE table_type = 'BASE TABLE' ORDER BY 1, 2 LIMIT ${NO_LIMIT}`;
 
 const COLUMNS = `SELECT column_name AS name, CAST(column_type AS CHAR) AS type FROM information_schema.columns
-  WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position ${ALL}`;
+  WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position LIMIT ${NO_LIMIT}`;
 
 /** For MySQL's connector and for MariaDB's, which cannot try TLS and go on without. */
 const SSL_MODES = new Map([
@@ -27,6 +27,7 @@ function configOf({ kind, sslmode = 'prefer' }: Database): Config {
   const mode = SSL_MODES.get(sslmode)?.[kind === 'mysql' ? 0 : 1];
   return {
     ...(mode && { 'database.ssl.mode': mode }),
+    'database.initial.statements': `SET sql_select_limit = ${NO_LIMIT}`,
     'bigint.unsigned.handling.mode': 'precise',
     // Only a heartbeat moves the offset past other tables' changes, and an idle connector has one only when the server calls.
     'heartbeat.interval.ms': '2000',

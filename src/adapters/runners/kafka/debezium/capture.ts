@@ -21,6 +21,10 @@ const connectorName = (context: RunContext): string => textOption(context, 'conn
 async function tablesOf({ context, origin }: Capture): Promise<Tables> {
   const tables = new Map<Stream, Table>();
   for (const stream of context.streams) tables.set(stream, await origin.tableOf(stream));
+  // Events are told apart by these names, in any case.
+  const names = new Set([...tables.values()].map(spellTable));
+  if (new Set([...names].map((name) => name.toLowerCase())).size < names.size)
+    throw new FluidError('ambiguous-input', 'Tables whose names differ only in case need a build each.');
   return tables;
 }
 
@@ -64,7 +68,7 @@ function open({ context, cluster }: Capture, tables: Tables, topic: Topic): { pu
       [new Feed(context, stream, resumeAt(topic, placeIn(stream.checkpoint)), captured), table] as const,
   );
   const decoder = new Decoder(undefined, 'debezium.connector_config', context);
-  const events = new Events(decoder, feeds);
+  const events = new Events(decoder, feeds, snapshotModeOf(context) !== 'no_data');
   const route = { cluster, topic, decoder, feeds: feeds.map(([feed]) => feed) };
   return { events, pump: new Pump(context, { ...route, changesIn: (message) => events.changesIn(message) }) };
 }

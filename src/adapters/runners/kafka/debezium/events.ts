@@ -1,10 +1,13 @@
 // Sorts the messages of a connector's topic: changes to tables, news of snapshots, and marks.
-import { isMapping } from '../../../../api/index.js';
+import { isMapping, listed } from '../../../../api/index.js';
 import type { Message } from '../cluster/records.js';
 import type { Decoder, Row } from '../decode/decoder.js';
 import { type Change, changesOfEnvelope, isEnvelope } from '../land/changes.js';
 import type { Feed } from '../land/feed.js';
+import { gapError } from '../land/place.js';
 import { spellTable, type Table } from './origin.js';
+
+type Changes = (readonly [Feed, Change])[];
 
 export class Events {
   /** How many events of the database have been read. Heartbeats show no progress, and do not count. */
@@ -13,34 +16,54 @@ export class Events {
   lastMark: unknown;
   hasSnapshotEnded = false;
   readonly #decoder: Decoder;
-  readonly #feeds: readonly (readonly [Feed, string])[];
+  readonly #tables: readonly (readonly [Feed, string])[];
+  readonly #takesRows: boolean;
+  /** Those that the snapshot under way has yet to come to. */
+  #unscanned: readonly Feed[] = [];
 
-  constructor(decoder: Decoder, feeds: readonly (readonly [Feed, Table])[]) {
+  /** `takesRows` says whether snapshots are to have rows. */
+  constructor(decoder: Decoder, tables: readonly (readonly [Feed, Table])[], takesRows: boolean) {
     this.#decoder = decoder;
-    this.#feeds = feeds.map(([feed, table]) => [feed, spellTable(table).toLowerCase()]);
+    this.#tables = tables.map(([feed, table]) => [feed, `.${spellTable(table)}`.toLowerCase()]);
+    this.#takesRows = takesRows;
   }
 
-  changesIn({ value: bytes }: Message): (readonly [Feed, Change])[] {
+  /** The name may begin with the database's. */
+  #feedsOf(name: unknown): Feed[] {
+    const whole = `.${name}`.toLowerCase();
+    return this.#tables.filter(([, own]) => whole.endsWith(own)).map(([feed]) => feed);
+  }
+
+  changesIn({ value: bytes, offset }: Message): Changes {
     // A tombstone only repeats the delete before it.
     if (bytes === null) return [];
     const decoded = this.#decoder.decode(bytes);
     const { value } = decoded;
     if (!isEnvelope(value))
-      return isMapping(value) && value.aggregate_type === 'Initial Snapshot' ? this.#ofSnapshot(value) : [];
+      return isMapping(value) && value.aggregate_type === 'Initial Snapshot' ? this.#ofSnapshot(value, offset) : [];
     this.news++;
     if (value.op === 'm' && isMapping(value.message)) this.lastMark = value.message.content;
     const { schema, db, table } = value.source;
-    const changed = `${schema ?? db}.${table}`.toLowerCase();
-    return this.#feeds
-      .filter(([, own]) => own === changed)
-      .flatMap(([feed]) => changesOfEnvelope(decoded, feed.stream).map((change) => [feed, change] as const));
+    return this.#feedsOf(`${schema ?? db}.${table}`).flatMap((feed) =>
+      changesOfEnvelope(decoded, feed.stream).map((change) => [feed, change] as const),
+    );
   }
 
-  /** A snapshot of a table has no events for the rows that have gone since an earlier one, so it starts by emptying it. */
-  #ofSnapshot({ type, additional_data: details }: Row): (readonly [Feed, Change])[] {
-    if (type === 'COMPLETED') this.hasSnapshotEnded = true;
+  #ofSnapshot({ type, additional_data: details }: Row, offset: bigint): Changes {
+    if (type === 'STARTED' && this.#takesRows)
+      this.#unscanned = this.#tables.map(([feed]) => feed).filter(({ from: [first = 0n] }) => first <= offset);
+    if (type === 'COMPLETED') {
+      // Debezium passes over a table that it cannot see, and calls that a success.
+      if (this.#unscanned.length > 0)
+        throw gapError(
+          `Debezium's snapshot left out ${listed(this.#unscanned.map(({ stream }) => stream.name))}. Check the names, and that the user may read them.`,
+        );
+      this.hasSnapshotEnded = true;
+    }
     if (type !== 'IN_PROGRESS' || !isMapping(details)) return [];
-    const scanned = `.${details.current_collection_in_progress}`.toLowerCase();
-    return this.#feeds.filter(([, own]) => scanned.endsWith(`.${own}`)).map(([feed]) => [feed, { is: 'truncate' }]);
+    const scanned = this.#feedsOf(details.current_collection_in_progress);
+    this.#unscanned = this.#unscanned.filter((feed) => !scanned.includes(feed));
+    // It has no events for the rows that have gone since an earlier snapshot, so it starts by emptying the table.
+    return scanned.map((feed) => [feed, { is: 'truncate' }]);
   }
 }
