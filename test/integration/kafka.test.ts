@@ -11,7 +11,7 @@ import { testTopics } from './kafka/topics.js';
 
 const kafka = needsKafka();
 const postgres = needsPostgres();
-const mariadb = needsMariaDb();
+const mariadb = needsMariaDb('--log-bin=changes', '--binlog-format=ROW', '--server-id=1');
 
 describe('a topic', () => testTopics(kafka));
 describe('a check', () => testCheck(kafka));

@@ -8,8 +8,9 @@ import { listed } from '../../core/model/wording.js';
 import { sql } from '../../core/sql/sql.js';
 import { candidateServers, type Location, locateOnServer, selectDatasets } from '../check/locate.js';
 import type { CheckOptions } from '../check/request.js';
+import { withTopics } from '../check/topics.js';
 import { withDeadline } from '../connect/deadline.js';
-import { kindOf } from '../connect/server-kind.js';
+import { isKafka, kindOf } from '../connect/server-kind.js';
 import { withSites } from '../connect/sites.js';
 import type { Services } from '../services.js';
 import type { Attempt } from './needs.js';
@@ -88,9 +89,24 @@ export async function examineServer(
     });
   }
 
+  function readTopics(signal: AbortSignal | undefined): Promise<void> {
+    return withTopics(contract, { messages: 1, signal }, services, async ({ locate: read }) => {
+      for (const dataset of datasets) {
+        try {
+          await read(dataset, server);
+          seen.set(dataset, { status: 'found', detail: server.setting('topic') ?? dataset.physicalName });
+        } catch (error) {
+          if (!hasCode(error, 'unknown-name')) throw error;
+          seen.set(dataset, { status: 'missing', detail: error.message });
+        }
+      }
+    });
+  }
+
   const failure = await withDeadline(options, async (signal) => {
-    kindOf(server);
+    if (!isKafka(server)) kindOf(server);
     await resolveSecret(signal);
+    if (isKafka(server)) return void (await readTopics(signal));
     for (const dataset of datasets) await locate(dataset, signal);
     await openTables(signal);
     return undefined;

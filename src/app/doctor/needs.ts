@@ -5,7 +5,7 @@ import { isOnS3 } from '../../core/model/address.js';
 import { formatOfPath } from '../../core/model/file-format.js';
 import { type SecretScheme, schemeOf } from '../../core/model/secret.js';
 import type { Server } from '../../core/model/server.js';
-import { fileFormatOf, kindOf, pathOn } from '../connect/server-kind.js';
+import { fileFormatOf, isKafka, kindOf, pathOn } from '../connect/server-kind.js';
 
 interface EngineKind {
   readonly neededFor: string;
@@ -71,7 +71,7 @@ function fileNeeds(server: Server, attempt: Attempt | undefined): string[] {
 
 /** The names of the engines, extensions and packages that a server needs: before an attempt, all that it may need. */
 export function needsOf(server: Server, attempt: Attempt | undefined): string[] {
-  const kind = kindOf(server);
+  const kind = isKafka(server) ? 'duckdb' : kindOf(server);
   const scheme = schemeOf(server.setting('secretRef') ?? '');
   // Whether a login takes a package depends on the variables and on AWS's files.
   const missed = attempt?.failure?.code === 'missing-package' ? attempt.failure.message : '';

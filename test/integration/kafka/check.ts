@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { check } from '../../../src/index.js';
+import { check, doctor } from '../../../src/index.js';
 import { column, fluid, odcs, workspace } from '../../support/workspace.js';
 import { register, startFluid, topicOn } from './client.js';
 
@@ -20,6 +20,9 @@ export function testCheck(kafka) {
       ['required', 1],
     ]);
     expect(all.warnings[0].message).toMatch(/Read 5 messages.*1 tombstone.*partition 0, offset 0/);
+    expect((await doctor('c.yaml', { cwd })).servers).toMatchObject([
+      { problem: null, datasets: [{ status: 'found' }] },
+    ]);
     const { status, output } = await startFluid({ cwd, context: {} }, 'check', 'c.yaml', '--messages', '3').ended;
     expect([status, output]).toEqual([
       0,

@@ -225,6 +225,30 @@ export function testDebezium(kafka, postgres) {
     await expectEqual({ fullRefresh: true });
   });
 
+  it('feeds an expose from each table, whatever its name, and holds a new column to the schema policy', async () => {
+    const odd = 'Odd, (é) t';
+    const product = capturing(
+      `${PLAIN} CREATE TABLE "${odd}" (LIKE t INCLUDING ALL); INSERT INTO "${odd}" VALUES (9, 'z')`,
+    );
+    function write(policy) {
+      const {
+        exposes: [first],
+        ...contract
+      } = product.contract({ streams: ['t', odd], schemaEvolution: { policy } });
+      const binding = { ...first.binding, location: { path: 'odd.parquet', table: odd } };
+      product.write('c.yaml', { ...contract, exposes: [first, { ...first, exposeId: 'odd', binding }] });
+    }
+    write('strict');
+    await product.expectEqual();
+    product.sql(
+      `DELETE FROM t WHERE id = 1; ALTER TABLE "${odd}" ADD price numeric(5, 1); UPDATE "${odd}" SET price = 1.5`,
+    );
+    expect((await product.apply()).error).toContain('price is not in the contract');
+    write('evolve_safe');
+    await product.expectEqual();
+    expect(await product.rows('odd.parquet', 'id, price::text, typeof(price)')).toEqual([['9', '1.5', 'DECIMAL(5,1)']]);
+  });
+
   it('takes no rows from before its start under never, and mends a lost slot under when_needed', async () => {
     const product = capturing(PLAIN, { options: { snapshot_mode: 'never' } });
     expect(await product.apply()).toMatchObject({ state: 'succeeded', records_read: 0 });

@@ -91,7 +91,7 @@ async function startRegistry(folder, port) {
   });
 }
 
-export async function startKafka(folder) {
+async function startKafka(folder) {
   const ports = [await freePort(), await freePort(), await freePort()];
   const [connect, registryPort] = [`http://127.0.0.1:${await freePort()}`, await freePort()];
   const [brokers, secureBrokers] = ports.map((port) => `127.0.0.1:${port}`);

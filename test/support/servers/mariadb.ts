@@ -8,7 +8,7 @@ import { duringSuite, freePort, lacking, QUIET, startProgram } from './server.js
 const SERVER = '/usr/sbin/mariadbd';
 const CLIENT = '/usr/bin/mariadb';
 
-export async function startMariaDb(folder) {
+async function startMariaDb(folder, more) {
   const socket = join(folder, 'mariadb.sock');
   const common = ['--no-defaults', `--datadir=${folder}/data`, '--innodb-log-file-size=8M', '--skip-name-resolve'];
   const install = [...common, '--auth-root-authentication-method=normal', '--skip-test-db'];
@@ -29,16 +29,17 @@ export async function startMariaDb(folder) {
     // Defaults of its own show any place where they leak into the rows.
     ...['--default-time-zone=-08:00', '--sql-mode=ANSI,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH'],
     '--transaction-isolation=READ-COMMITTED',
-    ...['--log-bin=changes', '--binlog-format=ROW', '--server-id=1'],
   ];
-  const stop = await startProgram(folder, [SERVER, ...common, ...settings], { isReady: () => sql('SELECT 1') });
+  const stop = await startProgram(folder, [SERVER, ...common, ...settings, ...more], {
+    isReady: () => sql('SELECT 1'),
+  });
   sql('SET GLOBAL sql_select_limit = 2');
   return { port, sql, socket, certificate: tls.cert, stop };
 }
 
 /** A MariaDB for one suite: its `port`, and `sql`, which runs a script as root and gives the rows as text. */
-export function needsMariaDb() {
+export function needsMariaDb(...more) {
   const isInstalled = existsSync(SERVER) && existsSync(CLIENT);
   if (!isInstalled) lacking('Run .ci/install-servers mariadb.');
-  return duringSuite(isInstalled, startMariaDb);
+  return duringSuite(isInstalled, (folder) => startMariaDb(folder, more));
 }

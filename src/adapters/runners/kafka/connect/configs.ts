@@ -89,7 +89,7 @@ function avroConverters(registry: Registry | undefined): Config {
   );
 }
 
-export async function statedConfig(context: RunContext, key: string): Promise<Config> {
+async function statedConfig(context: RunContext, key: string): Promise<Config> {
   return asConfig(settingsOf(await context.reveal(mappingOption(context, key))));
 }
 

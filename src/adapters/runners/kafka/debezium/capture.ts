@@ -116,7 +116,7 @@ export async function runCapture(capture: Capture, site: Site): Promise<void> {
     if (gap) context.log('warn', `${gap} A new snapshot is taken.`);
   }
   await removeCapture(capture, site);
-  const topic = await cluster.create(own, { 'cleanup.policy': 'delete', 'compression.type': 'lz4' });
+  const topic = await cluster.create(own, { 'cleanup.policy': 'delete' });
   const gap = await landFrom(capture, site, tables, topic);
   if (gap) throw gapError(gap);
 }

@@ -3,10 +3,9 @@ import { createHash } from 'node:crypto';
 import { FluidError, listed, type RunContext } from '../../../../api/index.js';
 import { clientProperties } from '../cluster/address.js';
 import type { Cluster, Topic } from '../cluster/cluster.js';
-import { statedConfig } from '../connect/configs.js';
 import { asConfig, type Config } from '../connect/connector.js';
 import { DATABASE_KINDS, type Database, type DatabaseKind, databaseKindOf } from '../database.js';
-import { mappingOption, ownName, refuseOption, textOption } from '../options.js';
+import { mappingOption, ownName, refuseOption, settingsOf, textOption } from '../options.js';
 import { type Origin, spellTable, type Table } from './origin.js';
 
 const CLASSES: Readonly<Record<DatabaseKind, string>> = {
@@ -105,37 +104,38 @@ export async function configOf(capture: Capture, tables: readonly Table[], topic
     [`${side}.schemas.enable`, true],
     [`${side}.replace.null.with.default`, false],
   ]);
-  return {
-    ...asConfig({
-      'connector.class': textOption(context, 'connector_class') ?? CLASSES[database.kind],
-      'tasks.max': 1,
-      'database.hostname': database.host,
-      'database.port': database.port,
-      'database.user': database.user,
-      'database.password': database.password ?? null,
-      'table.include.list': [...new Set(tables.map((table) => literally(spellTable(table))))].sort(),
-      'snapshot.mode': snapshotModeOf(context),
-      'topic.prefix': prefixOf(topic),
-      transforms: 'route',
-      'transforms.route.type': 'org.apache.kafka.connect.transforms.RegexRouter',
-      'transforms.route.regex': '.*',
-      'transforms.route.replacement': topic.name,
-      'notification.enabled.channels': 'sink',
-      'notification.sink.topic.name': topic.name,
-      'skipped.operations': 'none',
-      'tombstones.on.delete': false,
-      // Without events, a connector confirms nothing, and the database keeps its log for ever.
-      'heartbeat.interval.ms': 60_000,
-      // As bytes, a decimal cannot be NaN.
-      'decimal.handling.mode': 'string',
-      'datatype.propagate.source.type': '.+\\.(NUMERIC|DECIMAL)',
-      // Otherwise a value that Debezium cannot convert becomes a null, and a failure is retried out of sight.
-      'event.converting.failure.handling.mode': 'fail',
-      'errors.max.retries': 3,
-      ...Object.fromEntries(converters),
-    }),
+  return asConfig({
+    'connector.class': textOption(context, 'connector_class') ?? CLASSES[database.kind],
+    'tasks.max': 1,
+    'database.hostname': database.host,
+    'database.port': database.port,
+    'database.user': database.user,
+    'database.password': database.password ?? null,
+    'table.include.list': [...new Set(tables.map((table) => literally(spellTable(table))))].sort(),
+    'snapshot.mode': snapshotModeOf(context),
+    'topic.prefix': prefixOf(topic),
+    transforms: 'route',
+    'transforms.route.type': 'org.apache.kafka.connect.transforms.RegexRouter',
+    'transforms.route.regex': '.*',
+    'transforms.route.replacement': topic.name,
+    'notification.enabled.channels': 'sink',
+    'notification.sink.topic.name': topic.name,
+    'skipped.operations': 'none',
+    'tombstones.on.delete': false,
+    // Without events, a connector confirms nothing, and the database keeps its log for ever.
+    'heartbeat.interval.ms': 60_000,
+    // As bytes, a decimal cannot be NaN.
+    'decimal.handling.mode': 'string',
+    'datatype.propagate.source.type': '.+\\.(NUMERIC|DECIMAL)',
+    // Otherwise a value that Debezium cannot convert becomes a null, and a failure is retried out of sight.
+    'event.converting.failure.handling.mode': 'fail',
+    'errors.max.retries': 3,
+    ...Object.fromEntries(converters),
+    // Each message carries its schema, so only five would fit in a batch of the usual size.
+    'producer.override.batch.size': 262_144,
+    'producer.override.compression.type': 'lz4',
     ...placeSettings(capture, tables),
     ...origin.config,
-    ...(await statedConfig(context, 'connector_config')),
-  };
+    ...settingsOf(await context.reveal(mappingOption(context, 'connector_config'))),
+  });
 }
