@@ -26,7 +26,7 @@ export function testCheck(kafka) {
     const { status, output } = await startFluid({ cwd, context: {} }, 'check', 'c.yaml', '--messages', '3').ended;
     expect([status, output]).toEqual([
       0,
-      expect.stringMatching(/2 to 3 of partition 0 and 0 to 0 of partition 1.*2 offsets before/s),
+      expect.stringMatching(/2 to 3 of partition 0, 0 to 0 of partition 1.*2 offsets before/s),
     ]);
   });
 

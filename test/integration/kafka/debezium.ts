@@ -1,10 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { runnerConformance } from '../../../src/conformance/index.js';
 import { teardown } from '../../../src/index.js';
 import { createServices } from '../../../src/wiring.js';
-import { acquisition, KEY, NOTE, site } from '../../support/landing.js';
+import { acquisition, ID, KEY, NOTE, site } from '../../support/landing.js';
 import { KAFKA_PASSWORD } from '../../support/servers/kafka.js';
 import { eventually } from '../../support/servers/server.js';
 import { connectAt, fresh, fromTopic, startFluid } from './client.js';
@@ -247,6 +247,25 @@ export function testDebezium(kafka, postgres) {
     write('evolve_safe');
     await product.expectEqual();
     expect(await product.rows('odd.parquet', 'id, price::text, typeof(price)')).toEqual([['9', '1.5', 'DECIMAL(5,1)']]);
+  });
+
+  it("appends each version of a row under streaming, through a managed deployment's broker", async () => {
+    const managed = { target: 'docker', values_overlay: { kafka: { port: Number(kafka.brokers.split(':')[1]) } } };
+    const deployment = { mode: 'managed', managed, server_url: kafka.connect };
+    const product = capturing(PLAIN, { schema: [ID, NOTE], options: { kafka: undefined, deployment } });
+    product.write('c.yaml', product.contract({ mode: 'streaming' }));
+    // It stands in for a docker that finds the containers running.
+    writeFileSync(join(product.cwd, 'docker'), '#!/bin/sh\n', { mode: 0o755 });
+    const variables = { PASSWORD, PATH: product.cwd };
+    expect((await product.apply({ variables })).error).toBeFalsy();
+    product.sql("UPDATE t SET note = 'again' WHERE id = 1");
+    expect((await product.apply({ variables })).error).toBeFalsy();
+    expect(await product.rows()).toEqual([
+      ['1', 'a'],
+      ['1', 'again'],
+      ['2', 'b'],
+      ['3', null],
+    ]);
   });
 
   it('takes no rows from before its start under never, and mends a lost slot under when_needed', async () => {

@@ -57,7 +57,6 @@ function reportIdleOptions(context: RunContext, hasSource: boolean): void {
   report(!writesInPlace, 'sink_connector_name sink_topics iceberg_catalog_overrides', 'There is no sink connector.');
   report(!flagOption(context, 'iceberg_sink_enabled'), 'streamingSink', 'It needs iceberg_sink_enabled.');
   report(writesInPlace, 'batch_size skip_undecodable accept_gaps', 'The sink connector reads the topics itself.');
-  report(context.deployment.mode !== 'managed', 'image_signature', 'Only a managed deployment runs an image.');
   reportUnread(context, { readsCursor: isJdbc(context) });
   if (writesInPlace && context.guarantee === 'exactly_once')
     throw new FluidError(
@@ -104,7 +103,7 @@ export const connectRunner: Runner = {
   declaredModes: ['embedded', 'bring-your-own', 'managed'],
   declaredOptions: [
     ...COMMON_OPTIONS,
-    ...['tasks_max', 'schema_registry', 'quiet_seconds', 'accept_gaps', 'image_signature', 'sink_connector_name'],
+    ...['tasks_max', 'schema_registry', 'quiet_seconds', 'accept_gaps', 'sink_connector_name'],
     ...['sink_connector_config', 'sink_topics', 'iceberg_sink_enabled', 'iceberg_catalog_overrides', 'streamingSink'],
   ],
 
