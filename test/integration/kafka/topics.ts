@@ -133,6 +133,37 @@ export function testTopics(kafka) {
     expect(await product.rows()).toEqual([['1', 'c', '5']]);
   });
 
+  it("fails while Debezium's last event of a row lacks a value, and at a TRUNCATE that would take other streams' rows", async () => {
+    const struct = (field, ...fields) => ({ type: 'struct', field, fields });
+    const columns = [
+      { type: 'int64', field: 'id' },
+      { type: 'string', field: 'note' },
+    ];
+    const schema = struct('', struct('before', ...columns), struct('after', ...columns), struct('source'), {
+      type: 'string',
+      field: 'op',
+    });
+    const event = (op, after = null) => ({ schema, payload: { op, before: null, after, source: {} } });
+    const [one, other] = [await topicOn(kafka), await topicOn(kafka)];
+    const source = { kind: 'kafka', connection: { host: kafka.brokers }, streams: [one.name, other.name] };
+    const product = site(fromTopic(kafka, '', { schema: [KEY, NOTE], mode: 'cdc', source }));
+    await other.send(event('c', row(2)));
+    await one.send(event('c', row(1, 'large')), event('u', row(1, '__debezium_unavailable_value')));
+    for (const _ of [1, 2]) expect((await product.apply()).error).toMatch(/1 row .*REPLICA IDENTITY FULL/);
+    expect(await product.rows()).toEqual([
+      ['1', 'large'],
+      ['2', 'x'],
+    ]);
+    await one.send(event('u', row(1, 'whole')));
+    expect(counts(await product.apply())).toEqual([1, 1, 0, 0]);
+
+    await one.send(event('t'), event('c', row(3)));
+    expect((await product.apply()).error).toMatch(/also holds the rows of other streams.*--full-refresh/);
+    expect(await idsIn(product)).toEqual([1, 2]);
+    await product.apply({ fullRefresh: true });
+    expect(await idsIn(product)).toEqual([2, 3]);
+  });
+
   it('stops at a message that cannot be decoded, or names those that it is told to skip', async () => {
     const topic = await topicOn(kafka);
     await topic.send(row(1), '{"id": 2, "note": "private', Buffer.from([0xff]), '[3]', row(4));
