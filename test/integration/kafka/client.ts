@@ -42,7 +42,11 @@ export async function topicOn(kafka, { partitions = 1, name = fresh('topic'), ..
         async () =>
           (await producer.metadata({ topics: [name], forceUpdate: true })).topics.get(name).partitionsCount > most,
       );
-      await producer.send(spelled(messages));
+      // Where one partition is not ready, the client would send the others' messages again.
+      for (let partition = 0; partition <= most; partition++) {
+        const own = spelled(messages).messages.filter((each) => each.partition === partition);
+        if (own.length > 0) await producer.send({ messages: own });
+      }
     },
     /** Gives the transaction, still open. */
     async begin(...messages) {
