@@ -30,11 +30,9 @@ const RUNNERS = new Map<string, () => Promise<Runner>>([
   ['meltano', async () => (await import('./adapters/runners/connector/meltano/runner.js')).meltanoRunner],
   ['airbyte', async () => (await import('./adapters/runners/connector/airbyte/runner.js')).airbyteRunner],
   ['dlt', async () => (await import('./adapters/runners/connector/dlt/dlt-runner.js')).dltRunner],
-  // kafka-connect, debezium
   ['kafka-connect', async () => (await import('./adapters/runners/kafka/connect-runner.js')).connectRunner],
   ['debezium', async () => (await import('./adapters/runners/kafka/debezium/debezium-runner.js')).debeziumRunner],
   ['dbt', async () => (await import('./adapters/runners/build/dbt/runner.js')).dbtRunner],
-  // python, custom, spark, glue
   ['python', async () => (await import('./adapters/runners/build/script/script-runner.js')).scriptRunner('python')],
   ['custom', async () => (await import('./adapters/runners/build/script/script-runner.js')).scriptRunner('custom')],
   ['spark', async () => (await import('./adapters/runners/build/spark/spark-runner.js')).sparkRunner],
