@@ -51,6 +51,7 @@ export type {
   Skipped,
   StreamRun,
 } from '../core/model/run.js';
+export { BATCH_MODES, OF_LANDING } from '../core/model/runners.js';
 export type { ReadSettings } from '../core/model/server.js';
 export type { Storage, TextOrigin } from '../core/model/storage.js';
 export type { Variables } from '../core/model/variable.js';

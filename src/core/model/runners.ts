@@ -5,9 +5,16 @@ export interface RunnerDeclaration {
   readonly capabilities: readonly string[];
 }
 
-/** All engines land through one write path, which gives them these. */
-const OF_LANDING = ['at_most_once', 'at_least_once', 'schema_discovery', 'schema_evolution', 'dlp_scan'];
-const BATCH_MODES = ['full_refresh', 'incremental_append', 'incremental_dedup', 'incremental_merge'];
+/** The capabilities that the write path gives to each runner whose rows it lands. */
+export const OF_LANDING = [
+  'at_most_once',
+  'at_least_once',
+  'schema_discovery',
+  'schema_evolution',
+  'dlp_scan',
+] as const;
+/** The modes that the write path can keep for a runner that delivers a stream's window whole. */
+export const BATCH_MODES = ['full_refresh', 'incremental_append', 'incremental_dedup', 'incremental_merge'] as const;
 
 export const RUNNERS: readonly RunnerDeclaration[] = [
   { name: 'duckdb', capabilities: [...BATCH_MODES, 'exactly_once', ...OF_LANDING] },

@@ -4,6 +4,7 @@ import type { RunContext, Runner, RunResult } from '../../../api/runner.js';
 import { suggest } from '../../../core/diagnostics/closest.js';
 import { FluidError } from '../../../core/diagnostics/errors.js';
 import type { DatabaseAddress, PostgresAddress } from '../../../core/model/address.js';
+import { BATCH_MODES, OF_LANDING } from '../../../core/model/runners.js';
 import { fileSource } from './file-source.js';
 import { httpSource } from './http-source.js';
 import { forStreams, type SourceKind } from './source.js';
@@ -85,18 +86,7 @@ export function createDuckDbRunner({ sendHttp, openPostgres, addressOf }: Outsid
 
   return {
     name: 'duckdb',
-    declaredCapabilities: [
-      'full_refresh',
-      'incremental_append',
-      'incremental_dedup',
-      'incremental_merge',
-      'at_most_once',
-      'at_least_once',
-      'exactly_once',
-      'schema_discovery',
-      'schema_evolution',
-      'dlp_scan',
-    ],
+    declaredCapabilities: [...BATCH_MODES, 'exactly_once', ...OF_LANDING],
     declaredModes: ['embedded'],
     async plan(context) {
       const kind = kindOf(context);

@@ -1,5 +1,5 @@
 // The engine `kafka-connect`: a source connector fills topics, and they are landed or handed to a sink connector.
-import { FluidError, type RunContext, type Runner, type RunResult } from '../../../api/index.js';
+import { FluidError, OF_LANDING, type RunContext, type Runner, type RunResult } from '../../../api/index.js';
 import { writtenBrokers } from './cluster/address.js';
 import {
   isJdbc,
@@ -96,10 +96,7 @@ async function run(context: RunContext, site: Site): Promise<void> {
 
 export const connectRunner: Runner = {
   name: 'kafka-connect',
-  declaredCapabilities: [
-    ...(['streaming', 'cdc', 'exactly_once', 'at_most_once', 'at_least_once'] as const),
-    ...(['schema_discovery', 'schema_evolution', 'dlp_scan'] as const),
-  ],
+  declaredCapabilities: ['streaming', 'cdc', 'exactly_once', ...OF_LANDING],
   declaredModes: ['embedded', 'bring-your-own', 'managed'],
   declaredOptions: [
     ...COMMON_OPTIONS,

@@ -1,5 +1,12 @@
 // `engine: airbyte`: any source connector of the Airbyte protocol, or a server that runs one.
-import { FluidError, type RunContext, type Runner, type RunResult } from '../../../../api/index.js';
+import {
+  BATCH_MODES,
+  FluidError,
+  OF_LANDING,
+  type RunContext,
+  type Runner,
+  type RunResult,
+} from '../../../../api/index.js';
 import { choiceOf } from './choice.js';
 import { discover, readAndLand } from './embedded.js';
 import { mappingOf } from './json.js';
@@ -30,18 +37,7 @@ async function run(context: RunContext): Promise<RunResult> {
 
 export const airbyteRunner: Runner = {
   name: 'airbyte',
-  declaredCapabilities: [
-    'full_refresh',
-    'incremental_append',
-    'incremental_dedup',
-    'incremental_merge',
-    'cdc',
-    'at_most_once',
-    'at_least_once',
-    'schema_discovery',
-    'schema_evolution',
-    'dlp_scan',
-  ],
+  declaredCapabilities: [...BATCH_MODES, 'cdc', ...OF_LANDING],
   declaredModes: ['embedded', 'bring-your-own', 'managed'],
   declaredOptions: ['connector_image', 'config', 'normalization', ...EMBEDDED_KEYS, ...SERVER_KEYS],
   stopMilliseconds: 15_000,

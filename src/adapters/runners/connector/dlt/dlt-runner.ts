@@ -1,6 +1,8 @@
 import {
+  BATCH_MODES,
   isMapping,
   type Json,
+  OF_LANDING,
   type Rows,
   type RunContext,
   type Runner,
@@ -79,17 +81,7 @@ async function run(context: RunContext): Promise<RunResult> {
 /** Extracts with dlt, in the user's own Python. */
 export const dltRunner: Runner = {
   name: 'dlt',
-  declaredCapabilities: [
-    'full_refresh',
-    'incremental_append',
-    'incremental_dedup',
-    'incremental_merge',
-    'at_most_once',
-    'at_least_once',
-    'schema_discovery',
-    'schema_evolution',
-    'dlp_scan',
-  ],
+  declaredCapabilities: [...BATCH_MODES, ...OF_LANDING],
   declaredModes: ['embedded'],
   declaredOptions: [...SOURCES.flatMap(({ options }) => options), ...SHARED_OPTIONS],
   async plan(context) {

@@ -1,5 +1,5 @@
 // `engine: meltano`: any Singer tap.
-import type { RunContext, Runner, RunResult } from '../../../../api/index.js';
+import { BATCH_MODES, OF_LANDING, type RunContext, type Runner, type RunResult } from '../../../../api/index.js';
 import { fieldsOfSchema } from '../json-schema.js';
 import { textOption } from '../options.js';
 import { type Entry, entriesOf, selection, type Wanted, wantedOf } from './catalog.js';
@@ -56,17 +56,7 @@ async function run(context: RunContext): Promise<RunResult> {
 
 export const meltanoRunner: Runner = {
   name: 'meltano',
-  declaredCapabilities: [
-    'full_refresh',
-    'incremental_append',
-    'incremental_dedup',
-    'incremental_merge',
-    'at_most_once',
-    'at_least_once',
-    'schema_discovery',
-    'schema_evolution',
-    'dlp_scan',
-  ],
+  declaredCapabilities: [...BATCH_MODES, ...OF_LANDING],
   declaredModes: ['embedded'],
   declaredOptions: ['tap', 'project_dir', 'environment', 'config', 'capabilities', 'silence_seconds'],
   async plan(context) {

@@ -1,5 +1,5 @@
 // The engine `debezium`: a connector writes a database's changes to a topic, and they are merged by key.
-import type { RunContext, Runner } from '../../../../api/index.js';
+import { OF_LANDING, type RunContext, type Runner } from '../../../../api/index.js';
 import { type Site, withSite } from '../connect/site.js';
 import { type Database, databaseOf } from '../database.js';
 import { COMMON_OPTIONS } from '../options.js';
@@ -39,15 +39,7 @@ function withCapture<T>(context: RunContext, work: (capture: Capture, site: Site
 
 export const debeziumRunner: Runner = {
   name: 'debezium',
-  declaredCapabilities: [
-    'cdc',
-    'streaming',
-    'at_most_once',
-    'at_least_once',
-    'schema_discovery',
-    'schema_evolution',
-    'dlp_scan',
-  ],
+  declaredCapabilities: ['cdc', 'streaming', ...OF_LANDING],
   declaredModes: ['embedded', 'bring-your-own', 'managed'],
   declaredOptions: [...COMMON_OPTIONS, 'snapshot_mode'],
 
