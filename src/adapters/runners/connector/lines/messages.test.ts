@@ -82,6 +82,15 @@ it('vouches for the keys of a row only where it has just those', async () => {
   await fc.assert(property, { seed: 13, numRuns: 500 });
 });
 
+it("takes Python's words for numbers as text, and leaves those in texts alone", async () => {
+  const line = '{"type":"RECORD","stream":"a","record":{"x":NaN,"y":[-Infinity],"NaN":"\\" NaN"}}\n';
+  expect((await read([line])).a).toEqual(['{"x":"NaN","y":["-Infinity"],"NaN":"\\" NaN"}']);
+});
+
+it('refuses a row in a message of another type', async () => {
+  await expect(read(['{"type":"RECORDS","stream":"a","record":{"x":1}}\n'])).rejects.toThrow('not RECORD');
+});
+
 it.each([100, 130, 2000])('takes rows of %i columns', async (length) => {
   const wide = JSON.stringify(Object.fromEntries(Array.from({ length }, (_, index) => [`c${index}`, index])));
   expect((await read([`{"type":"RECORD","stream":"a","record":${wide}}\n`.repeat(2)])).a).toEqual([wide, wide]);

@@ -22,6 +22,12 @@ const LONGEST_MATCHED = 1 << 16;
 const REMEMBERED_HEADS = 16;
 const QUOTED_CHARACTERS = 200;
 
+/** Python prints these numbers as words that JSON lacks. In quotes, each is judged against its column's type. */
+function withWordsQuoted(line: string): string {
+  if (!/NaN|Infinity/.test(line)) return line;
+  return line.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (all, word) => (word ? `"${word}"` : all));
+}
+
 function parse(line: string, running: RunningProgram): Message {
   try {
     const message: unknown = JSON.parse(line);
@@ -73,6 +79,7 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
     if (line.trim() === '') return;
     const message = parse(line, running);
     if (String(message.type).toUpperCase() === 'RECORD') takeRecord(message, line);
+    else if (isMapping(message.record)) throw running.failure('printed a row in a message whose type is not RECORD.');
     else hear(message, line);
   }
 
@@ -96,7 +103,7 @@ export async function readMessages(running: RunningProgram, { rowAt, spoolFor, h
   for await (const lines of running.output) {
     for (let start = 0, end = 0; start < lines.length; start = end + 1) {
       end = lines.indexOf('\n', start);
-      if (end - start > LONGEST_MATCHED || !takeKnown(lines, start)) take(lines.slice(start, end));
+      if (end - start > LONGEST_MATCHED || !takeKnown(lines, start)) take(withWordsQuoted(lines.slice(start, end)));
     }
     for (const spool of shapes.keys()) if (spool.isFull) await spool.flush();
   }
