@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { runsLogs } from '../../src/index.js';
 import { BIN } from '../support/command.js';
@@ -73,4 +73,16 @@ it('a connector, its children and its settings go when the command itself is kil
   command.kill('SIGKILL');
   await eventually(() => !processes.some(isRunning) && !args.some((each) => existsSync(each)));
   expect(counts(await place.run({ output: MORE, ending: undefined }))).toEqual([1, 1, 0, 0]);
+});
+
+it('output that comes through a child after the exit is read, and a daemon that holds the pipe is not awaited', async () => {
+  const place = tapSite(tapping({ meltano: { tap: './tap', capabilities: [] } }));
+  place.write('rest.jsonl', record({ id: 2 }));
+  const daemon = `const { pid } = child_process.spawn('sleep', ['60'], { detached: true, stdio: [0, 1, 'ignore'] });
+    fs.writeFileSync('daemon', String(pid)); process.exit()`;
+  place.write('tap', `#!/bin/sh\nnode -e "${daemon}"\necho '${record({ id: 1 })}'\n{ sleep 0.1; cat rest.jsonl; } &\n`);
+  chmodSync(`${place.cwd}/tap`, 0o755);
+  const run = await place.run();
+  process.kill(Number(readFileSync(`${place.cwd}/daemon`, 'utf8')));
+  expect(counts(run)).toEqual([2, 2, 0, 0]);
 });

@@ -5,6 +5,7 @@ import { existsSync, mkdtempSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Programs, StartedProgram } from '../../../api/programs.js';
@@ -13,6 +14,7 @@ import { FluidError, interrupted } from '../../../core/diagnostics/errors.js';
 import { systemCode } from '../../../core/diagnostics/system-errors.js';
 
 const GRACE_MILLISECONDS = 5000;
+const QUIET_MILLISECONDS = 1000;
 const CLEANUP_MILLISECONDS = 30_000;
 const MAX_LINE_MEGABYTES = 256;
 const MAX_LOG_LINE_BYTES = 1 << 20;
@@ -122,11 +124,27 @@ async function start(program: Program, own: string, onErrorLine: (line: string) 
     if (watchdog) signalGroup(watchdog, 'SIGKILL');
   }
   // Node throws away what a child has printed if nothing listens when it exits.
-  child.stdout.on('readable', () => {});
+  child.stdout.on('readable', () => {}).on('error', () => {});
+  const closed = Promise.all([heard, new Promise((resolve) => child.stdout.once('close', resolve))]);
+  /** Waits for a moment, and says whether output has come in it or is yet to be read. */
+  async function isPrinting(): Promise<boolean> {
+    const stdout = child.stdout as Socket;
+    const before = stdout.bytesRead;
+    await atMost(QUIET_MILLISECONDS, closed);
+    return !stdout.destroyed && (stdout.bytesRead > before || stdout.readableLength > 0);
+  }
+  /** A process that has left the group may hold the pipe for ever. */
+  async function endOutput(): Promise<void> {
+    while (await isPrinting());
+    if (!child.stdout.destroyed) child.stdout.push(null);
+  }
   return {
     output,
     ended: exited.then(async (outcome) => {
+      // A filter that it printed through, such as tee, still holds the last lines.
+      for (let waited = 0; waited < GRACE_MILLISECONDS && (await isPrinting()); ) waited += QUIET_MILLISECONDS;
       await endOnce();
+      void endOutput();
       return outcome;
     }),
     stop: () => (stopping ??= stop()),
