@@ -96,6 +96,8 @@ export type Rows = (
   readonly isWhole?: boolean | undefined;
   /** With `isWhole`: that no earlier run has read any of them, so that one which is like a landed row is a second such row. */
   readonly areNew?: boolean | undefined;
+  /** With `isWhole`: that the checkpoint is the highest cursor that was read. It is not kept if a rejected row has that one. */
+  readonly resumesByCursor?: boolean | undefined;
   /** Columns that the engine adds, by how their names begin. They land only where the contract declares them. */
   readonly bookkeeping?: string | undefined;
   /** A column that has a value in the rows that stand for deletes. Of rows with one key, the last then wins. */

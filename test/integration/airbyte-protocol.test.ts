@@ -82,6 +82,7 @@ describe('state', () => {
     await place.run(record(row(1)) + state({ n: 0 }), { from: '2024-01-01', to: '2024-01-02' });
     expect(place.given().state).toBeUndefined();
     await place.run({ read: { output: record(row(4)) + state({ n: 4 }), exit: 1 } });
+    expect(counts(await place.run(record(row('x', 9)) + state({ n: 9 })))).toEqual([1, 0, 1, 0]);
     await place.run();
     expect(place.given().state).toBe(saved);
     expect(counts(await place.run(record(row(5)), { fullRefresh: true }))).toEqual([1, 1, 0, 0]);

@@ -118,6 +118,16 @@ describe('state', () => {
     expect(factsOf(place.calls()[1])).toMatchObject({ 'replication-method': 'INCREMENTAL', 'replication-key': 'at' });
   });
 
+  it('stays while a rejected row lies beyond the cursor', async () => {
+    const place = tapSite(incremental());
+    await place.run({ output: row('x', 1) + row(2) + state(bookmark(2)) });
+    await place.run({ output: row(3) + row('x', 9) + state(bookmark(9)) });
+    const run = await place.run({ output: row(3) + row(4) + row('x', 9) + state(bookmark(9)) });
+    expect(counts(run)).toEqual([3, 1, 0, 2]);
+    await place.run({ output: schemaOf() });
+    expect(place.calls().map((call) => call.state)).toEqual([undefined, ...Array(3).fill(JSON.stringify(bookmark(2)))]);
+  });
+
   it('is moved back by the allowed lateness', async () => {
     const place = tapSite(incremental({ source: { watermark: { allowedLateness: 'P2D' } } }));
     await place.run({ output: schemaOf() + row(5) + state(bookmark(5)) });

@@ -12,6 +12,24 @@ import { cursorAt, seenFields } from './places.js';
 import { namesAllRows } from './shared-append.js';
 import { rangeOf } from './sift.js';
 
+/** To resume from a rejected row that lies beyond the cursor would be to miss all rows up to it. */
+async function overshoots(
+  { attempt }: Landing,
+  { batch: { shape, parts }, staged }: Drafted,
+  index: number,
+  reached: string | undefined,
+): Promise<boolean> {
+  const part = parts[index];
+  if (!part?.resumesByCursor || !shape.cursor) return false;
+  const [, read] = await rangeOf(attempt.bench, staged.table, shape.cursor, sql`${STAGED.part} = ${index}`);
+  if (read === undefined || (reached !== undefined && compareCursors(shape.cursor.kind, read, reached) <= 0))
+    return false;
+  attempt.journal.warn(
+    `A rejected row of ${part.stream} lies beyond the cursor, so the connector's state stays, and the next run reads these rows again.`,
+  );
+  return true;
+}
+
 /** Only a load moves a stream on, and only forward. Rejected rows do not, since a wrong time could lie far ahead. */
 export async function placesAfter(landing: Landing, drafted: Drafted): Promise<Record<string, StreamPlace>> {
   const { attempt, dataset, replaces, holding } = landing;
@@ -36,10 +54,11 @@ export async function placesAfter(landing: Landing, drafted: Drafted): Promise<R
       shape.cursor &&
       highest !== undefined &&
       (earlier === undefined || compareCursors(shape.cursor.kind, highest, earlier) > 0);
+    const takesCheckpoint =
+      moves && part.checkpoint !== undefined && !(await overshoots(landing, drafted, index, isAhead ? highest : earlier));
     places[key] = {
       cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
-      checkpoint:
-        moves && part.checkpoint !== undefined ? part.checkpoint : (part.truncates ? known : place)?.checkpoint,
+      checkpoint: takesCheckpoint ? part.checkpoint : (part.truncates ? known : place)?.checkpoint,
       fields,
       feeds: feedsAfter(landing, part.stream, yields),
       ...(namesAllRows(landing, part.stream) && { isNamed: true }),

@@ -38,6 +38,8 @@ export interface Part {
   readonly isWhole: boolean;
   /** Whether it is known that none of its rows has landed. */
   readonly areNew?: boolean | undefined;
+  /** Whether `checkpoint` has moved on with every row, the rejected ones too. */
+  readonly resumesByCursor?: boolean | undefined;
   /** Whether its source was emptied before these rows. */
   readonly truncates?: boolean | undefined;
   /** What a pipeline has done before: the source's rows, those that it set aside, and the ids of the rules that it judged. */
@@ -242,6 +244,7 @@ export async function openPart(
     checkpoint,
     isWhole: rows.isWhole ?? false,
     areNew: rows.areNew,
+    resumesByCursor: rows.resumesByCursor,
     truncates: rows.truncates,
   };
 }

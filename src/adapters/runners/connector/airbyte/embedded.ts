@@ -58,6 +58,7 @@ function aboutRows({ mode }: RunContext, { stream, found, way }: Wanted, isResum
     fields: found.fields.length > 0 ? found.fields : undefined,
     // A change in a log may be to a row that lies far behind the cursor.
     isWhole: !(way === 'log' && isResumed),
+    resumesByCursor: way === 'cursor' && stream.window !== undefined,
     bookkeeping: '_ab_',
     deletedBy: way === 'log' && !keepsChanges ? DELETED_AT : undefined,
   };

@@ -46,6 +46,7 @@ async function run(context: RunContext): Promise<RunResult> {
         ...(await spool.rows()),
         fields: synced.fields.get(entry),
         isWhole: true,
+        resumesByCursor: each.resumesBy !== undefined,
         bookkeeping: '_sdc_',
         deletedBy: context.mode === 'incremental_merge' ? '_sdc_deleted_at' : undefined,
       };
