@@ -66,8 +66,8 @@ describe('rows', () => {
     expect(shaped).toEqual(await outcome(['{"n":"rejected"}']));
   });
 
-  it("are deleted where the tap says so, and the tap's own columns do not land", async () => {
-    const place = tapSite(tapping({ mode: 'incremental_merge', schema: [KEY, NOTE, AT] }));
+  it.each(['incremental_merge', 'incremental_dedup'])("are deleted in %s, and the tap's own columns do not land", async (mode) => {
+    const place = tapSite(tapping({ mode, schema: [KEY, NOTE, AT] }));
     await place.run({ output: schemaOf() + row(1) + row(2) });
     await place.run({ output: schemaOf() + record({ id: 1, at: day(3), _sdc_deleted_at: day(3) }) });
     expect(await place.rows('out.parquet', "COLUMNS('^(id|_sdc.*)$')")).toEqual([['2']]);

@@ -39,6 +39,7 @@ async function run(context: RunContext): Promise<RunResult> {
 
   const syncing = { entries, wanted, resumes: resumed.state !== undefined };
   const synced = await context.runProgram(tap.program(...args), (running) => sync(running, syncing, context));
+  const merges = context.mode === 'incremental_merge' || context.mode === 'incremental_dedup';
   const place = { state: synced.state ?? resumed.state ?? '{}', turn: resumed.turn };
   for (const [entry, spool] of synced.spools)
     for (const each of wanted.filter((one) => one.entry === entry)) {
@@ -48,7 +49,7 @@ async function run(context: RunContext): Promise<RunResult> {
         isWhole: true,
         resumesByCursor: each.resumesBy !== undefined,
         bookkeeping: '_sdc_',
-        deletedBy: context.mode === 'incremental_merge' ? '_sdc_deleted_at' : undefined,
+        deletedBy: merges ? '_sdc_deleted_at' : undefined,
       };
       await context.land(each.stream.name, rows, checkpointOf(tap.name, each, place));
     }
