@@ -128,6 +128,17 @@ describe('state', () => {
     expect(place.calls().map((call) => call.state)).toEqual([undefined, ...Array(3).fill(JSON.stringify(bookmark(2)))]);
   });
 
+  it('is no place in a log, so a build needs its cursor_field', async () => {
+    const watermark = { strategy: 'lsn' };
+    const refused = await tapSite(incremental({ source: { watermark, cursor_field: undefined } })).apply();
+    expect(refused).toMatchObject({ error_code: 'invalid-contract', error: expect.stringContaining('cursor_field') });
+    const source = { watermark, reader: { format: 'csv' } };
+    const { unenforced } = await tapSite(incremental({ source, meltano: { environment: 'prod' } })).run({ output: row(1) });
+    expect(unenforced.map(({ key }) => key).sort()).toEqual(
+      ['meltano.environment', 'source.reader', 'source.watermark.strategy'].map((key) => `builds[0].properties.${key}`),
+    );
+  });
+
   it('is moved back by the allowed lateness', async () => {
     const place = tapSite(incremental({ source: { watermark: { allowedLateness: 'P2D' } } }));
     await place.run({ output: schemaOf() + row(5) + state(bookmark(5)) });

@@ -1,5 +1,12 @@
 // `engine: meltano`: any Singer tap.
-import { BATCH_MODES, OF_LANDING, type RunContext, type Runner, type RunResult } from '../../../../api/index.js';
+import {
+  BATCH_MODES,
+  FluidError,
+  OF_LANDING,
+  type RunContext,
+  type Runner,
+  type RunResult,
+} from '../../../../api/index.js';
 import { fieldsOfSchema } from '../json-schema.js';
 import { textOption } from '../options.js';
 import { type Entry, entriesOf, selection, type Wanted, wantedOf } from './catalog.js';
@@ -25,7 +32,16 @@ async function choose(tap: Tap, context: RunContext): Promise<{ entries: Entry[]
   return { entries, wanted: wantedOf(entries ?? assumed, tap, context) };
 }
 
+function reportUnheeded(context: RunContext): void {
+  const { source, report } = context;
+  if (source.followsLog) report('source.watermark.strategy', 'A tap follows the cursor_field, and reads no log.');
+  if (source.reader !== null) report('source.reader', "Give the tap's own settings under meltano.config.");
+  if (textOption(context, 'environment') !== undefined && textOption(context, 'project_dir') === undefined)
+    report('meltano.environment', 'It is for a Meltano project, and there is no meltano.project_dir.');
+}
+
 async function run(context: RunContext): Promise<RunResult> {
+  reportUnheeded(context);
   const tap = await openTap(context);
   const { entries, wanted } = await choose(tap, context);
   const resumed = resumption(tap.name, wanted);
@@ -62,6 +78,9 @@ export const meltanoRunner: Runner = {
   declaredModes: ['embedded'],
   declaredOptions: ['tap', 'project_dir', 'environment', 'config', 'capabilities', 'silence_seconds'],
   async plan(context) {
+    // Each run would read all, and nothing would tell the rows that have landed.
+    if (context.mode !== 'full_refresh' && context.source.cursorField === undefined)
+      throw new FluidError('invalid-contract', `A tap is not set to read a log, so ${context.mode} needs a cursor_field.`);
     const tap = tapName(context).replace(/.*\//, '');
     const { host, port, database } = context.source.written;
     const namespace = host ? `${context.source.kind}://${[host, port].filter(Boolean).join(':')}` : `singer://${tap}`;
