@@ -19,6 +19,9 @@ describe('a dlt build', () => {
     [{ source: { kind: 'sql_database', connection: { host: 'h' } } }, 'invalid-contract', /connection.uri/],
     [{ source: { kind: 'postgres', connection: { port: 'x' } } }, 'invalid-contract', /port/],
     [{ source: { kind: 'filesystem', connection: {} } }, 'invalid-contract', /connection.uri/],
+    [{ source: { kind: 'http' }, dlt: { client: ['paginator'] } }, 'invalid-contract', /dlt.client must/],
+    [{ dlt: { source_module: 'own', source_args: { secretRef: 'env://A' } } }, 'invalid-contract', /source_args must/],
+    [{ dlt: { source_module: 'own', python: '' } }, 'invalid-contract', /dlt.python must/],
     [{ dlt: { source_module: 'sources/own.py' } }, 'file-not-found', /sources\/own.py/],
     [{ source: { kind: 'postgres', connection: {} } }, 'missing-program', /pip install.*dlt\[sql_database\]/],
   ])('with %j fails as %s', async (contract, error_code, error) => {

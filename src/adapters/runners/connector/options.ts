@@ -16,6 +16,7 @@ function refuse({ engine }: RunContext, key: string, what: string): never {
 
 export function textOption(context: RunContext, key: string): string | undefined {
   const value = optionAt(context, key);
+  if (typeof value === 'string' && value.trim() === '') refuse(context, key, 'given a value, or left out');
   return typeof value === 'object' ? refuse(context, key, 'one value') : value?.toString();
 }
 
@@ -26,7 +27,14 @@ export function listOption(context: RunContext, key: string): string[] | undefin
 
 export function mappingOption(context: RunContext, key: string): Settings {
   const value = optionAt(context, key) ?? {};
-  return isMapping(value) ? (value as Settings) : refuse(context, key, 'a mapping');
+  if (!isMapping(value)) return refuse(context, key, 'a mapping');
+  // Revealed, it would be a text, whose characters would be taken for settings.
+  const isSecret = Object.keys(value).join() === 'secretRef';
+  return isSecret ? refuse(context, key, 'a mapping of settings, each of which may be a secretRef') : (value as Settings);
+}
+
+export async function revealedOption(context: RunContext, key: string): Promise<Settings> {
+  return (await context.reveal(mappingOption(context, key))) as Settings;
 }
 
 /** How long a connector may write nothing before it is taken to hang. */

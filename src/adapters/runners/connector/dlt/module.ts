@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FluidError, type RunContext } from '../../../../api/index.js';
-import { mappingOption, textOption } from '../options.js';
+import { revealedOption, textOption } from '../options.js';
 import { type DltSource, statedKeys } from './source.js';
 
 const IMPORTABLE = /^(?!.*\.py$)[\p{L}_][\p{L}\d_]*(\.[\p{L}_][\p{L}\d_]*)*$/u;
@@ -39,7 +39,7 @@ export const userModule: DltSource = {
         module: name,
         path: await pathOf(context, name),
         function: entry,
-        arguments: await context.reveal(mappingOption(context, 'source_args')),
+        arguments: await revealedOption(context, 'source_args'),
         connection: settings,
         stated: statedKeys(context, { ...connection, settings }),
         secret: connection.secret,

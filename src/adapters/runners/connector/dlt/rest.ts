@@ -25,8 +25,8 @@ const mappingIn = (value: Json | undefined): Settings => (isMapping(value) ? (va
 const literal = (text: string): string => text.replace(/[{}]/g, '$&$&');
 
 function baseUrlOf(context: RunContext, settings: Settings): string {
-  const uri = firstText(settings, ...URI_KEYS) ?? firstText(mappingOption(context, 'client'), 'base_url');
-  return serviceOf(context).baseUrl(uri, settings);
+  const client = mappingOption(context, 'client');
+  return serviceOf(context).baseUrl(firstText(settings, ...URI_KEYS) ?? firstText(client, 'base_url'), settings);
 }
 
 function resourcesIn(options: Json): Resource[] {
@@ -92,6 +92,8 @@ export const rest: DltSource = {
     reportOtherKeys(context, connection, [...URI_KEYS, ...LOGIN_KEYS, ...service.keys]);
     const base = baseUrlOf(context, connection.settings);
     if (!/^https?:\/\/[^/]/i.test(base)) refuse('The address of an API must start with https:// or http://.');
+    if ('base_url' in mappingOption(context, 'client') && firstText(connection.settings, ...URI_KEYS) !== undefined)
+      context.report('dlt.client.base_url', 'The address in source.connection is read.');
     mappingOption(context, 'resource_defaults');
     const options = mappingIn(await context.reveal(context.options));
     const auth = authOf(connection);

@@ -1,7 +1,7 @@
 // From a contract's `connection` to a tap's settings.
 import { FluidError, isMapping, type Json, type Program, type RunContext, suggest } from '../../../../api/index.js';
 import { partsOfAddress } from '../address.js';
-import { mappingOption, type Settings } from '../options.js';
+import { revealedOption, type Settings } from '../options.js';
 import { answerOf } from './tap.js';
 
 /** The JSON Schema of each setting, as a tap that is built on the SDK describes itself. */
@@ -74,7 +74,7 @@ function reportUnknown(context: RunContext, place: string, keys: readonly string
 
 /** `about` asks the tap to describe itself. What `meltano.config` states outranks what is derived. */
 export async function configFor(context: RunContext, about: Program): Promise<Settings> {
-  const stated = (await context.reveal(mappingOption(context, 'config'))) as Settings;
+  const stated = await revealedOption(context, 'config');
   const { settings, secret } = await context.source.connection();
   if (Object.keys({ ...stated, ...settings }).length === 0 && secret === undefined) return {};
   const spec = await specOf(context, about);

@@ -1,7 +1,7 @@
 // From a contract's `connection` to a connector's settings.
 import { FluidError, isMapping, type Json, listed, type RunContext, suggest } from '../../../../../api/index.js';
 import { partsOfAddress } from '../../address.js';
-import { mappingOption, type Settings } from '../../options.js';
+import { revealedOption, type Settings } from '../../options.js';
 import { mappingOf, textOf, textsOf } from '../json.js';
 import { needsLog } from '../streams.js';
 import { fileSettings } from './file.js';
@@ -148,15 +148,6 @@ async function inItsWords(context: RunContext, { spec, share }: Described, setti
   const nameOf = (key: string): string => [key, ...(NAMES.get(key) ?? [])].find((each) => properties.has(each)) ?? key;
   return Object.fromEntries(
     Object.entries(parts ? merged(parts, rest) : settings).map(([key, value]) => [nameOf(key), value]),
-  );
-}
-
-export async function revealedOption(context: RunContext, key: string): Promise<Settings> {
-  const settings = await context.reveal(mappingOption(context, key));
-  if (isMapping(settings)) return mappingOf(settings);
-  throw new FluidError(
-    'invalid-contract',
-    `airbyte.${key} must be a mapping of settings, each of which may be a secretRef.`,
   );
 }
 
