@@ -191,6 +191,20 @@ describe('the connector', () => {
     });
   });
 
+  it.each([
+    [{ uri: 'in.txt' }, {}, {}],
+    [{ uri: 'in.tsv' }, {}, { sep: '\t' }],
+    [{}, { url: 'in.csv', reader_options: '{"sep":";"}' }, { sep: ';' }],
+  ])('that is source-file reads %j with %j as text', async (connection, config, options) => {
+    const place = siteWith(
+      { airbyte: { config }, source: { connection } },
+      { spec: spec({ dataset_name: {}, provider: {} }) },
+    );
+    place.install('source-shop');
+    await place.run();
+    expect(JSON.parse(JSON.parse(place.given().config).reader_options)).toMatchObject({ dtype: 'str', ...options });
+  });
+
   it('gets its files as volumes, and each of its containers is removed', async () => {
     const airbyte = { connector_image: 'airbyte/source-file:1', network: 'host' };
     const source = { connection: { uri: 'in.csv', secretRef: 'env://PROOF' } };

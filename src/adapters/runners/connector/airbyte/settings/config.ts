@@ -4,7 +4,7 @@ import { partsOfAddress } from '../../address.js';
 import { revealedOption, type Settings } from '../../options.js';
 import { mappingOf, textOf, textsOf } from '../json.js';
 import { needsLog } from '../streams.js';
-import { fileSettings } from './file.js';
+import { fileSettings, readsFiles, withExactNumbers } from './file.js';
 import { concealSecrets, fitted, marksOf, narrowed, propertiesOf, variantsOf } from './spec.js';
 
 export interface Described {
@@ -139,7 +139,7 @@ async function inItsWords(context: RunContext, { spec, share }: Described, setti
   const properties = propertiesOf(spec);
   const { uri, ...rest } = settings;
   const address = properties.has('uri') ? undefined : textOf(uri);
-  const isFile = address !== undefined && properties.has('provider') && properties.has('dataset_name');
+  const isFile = address !== undefined && readsFiles(spec);
   if (!isFile && context.source.reader !== null)
     context.report('source.reader', 'Only source-file takes it, for connection.uri.');
   const parts = isFile
@@ -159,7 +159,8 @@ export async function configOf(context: RunContext, described: Described): Promi
   const derived = withVariants(context, described, named, stated);
   reportUnknown(context, described, 'source.connection', derived);
   reportUnknown(context, described, 'airbyte.config', stated);
-  const open = merged(derived, stated);
+  const both = merged(derived, stated);
+  const open = readsFiles(described.spec) ? withExactNumbers(context, both) : both;
   const all = secret === undefined ? open : withSecret(described, open, secret);
   concealSecrets(context, described.spec, all);
   return fitted(described.spec, all);
