@@ -168,7 +168,7 @@ describe('dlt', () => {
       const place = dltSite(
         {
           mode: 'incremental_append',
-          source: { kind: 'http', connection: { uri: `${api.url}/v1`, secretRef: 'env://KEY' } },
+          source: { kind: 'http', connection: { uri: `${api.url}/v1?shop=a%26b`, secretRef: 'env://KEY' } },
           dlt: {
             cursor_param: 'since',
             resources: [
@@ -202,7 +202,7 @@ describe('dlt', () => {
       pages[1].push(order(3, 2));
       api.requests.length = 0;
       expect((await place.apply()).streams[0]).toMatchObject({ records_read: 3, records_skipped: 2 });
-      expect(decodeURIComponent(api.requests[0].url)).toBe('/v1/orders?since=2026-01-02T00:00:00Z');
+      expect(api.requests[0].url).toBe('/v1/orders?shop=a%26b&since=2026-01-02T00%3A00%3A00Z');
       expect((await place.rows('out/orders.parquet', 'id')).flat()).toEqual(['1', '3', LONG]);
       expect(keptIn(place)).not.toContain('hush');
     });

@@ -63,6 +63,17 @@ function withCursor(context: RunContext, { window, columns }: Stream, resource: 
   return { ...resource, endpoint: { ...endpoint, params: { ...mappingIn(endpoint.params), [parameter]: from } } };
 }
 
+/** dlt would put a path behind the address's query, and so read the address itself for every stream. */
+function withoutQuery(address: string, defaults: Settings): { base: string; defaults: Settings } {
+  const [, base, query] = /^(.*?)\?([^#]*)/s.exec(address) ?? [];
+  if (base === undefined) return { base: address, defaults };
+  const search = new URLSearchParams(query);
+  const params = [...search.keys()].map((key) => [key, search.getAll(key).map(literal)]);
+  const endpoint = mappingIn(defaults.endpoint);
+  const all = { ...Object.fromEntries(params), ...mappingIn(endpoint.params) };
+  return { base, defaults: { ...defaults, endpoint: { ...endpoint, params: all } } };
+}
+
 /** A secret alone is a bearer token, and with a user it is the password of basic authentication. */
 function authOf({ settings, secret }: Connection): Settings | undefined {
   const username = firstText(settings, 'user', 'username');
@@ -105,9 +116,14 @@ export const rest: DltSource = {
       settings: { hasLogin: auth !== undefined || /^[^/]*\/\/[^/]*@/.test(base) || mayHoldLogin(context.options) },
       forStream(stream) {
         const own = withCursor(context, stream, resourceFor(context, stream, described, base));
+        const whole = {
+          base: base.replace(STREAM_PLACEHOLDER, () => stream.name),
+          defaults: mappingIn(options.resource_defaults),
+        };
+        const place = endpointOf(own).path === '' ? whole : withoutQuery(whole.base, whole.defaults);
         const config = {
-          client: { ...client, base_url: base.replace(STREAM_PLACEHOLDER, () => stream.name) },
-          resource_defaults: options.resource_defaults,
+          client: { ...client, base_url: place.base },
+          resource_defaults: place.defaults,
           resources: [...described.filter(({ name }) => name !== own.name), own],
         };
         return { config, resource: own.name };
