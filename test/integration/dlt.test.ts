@@ -207,6 +207,14 @@ describe('dlt', () => {
       expect(keptIn(place)).not.toContain('hush');
     });
 
+    it('warns of a selector that finds nothing', async () => {
+      const api = await serveForTest(() => [200, { items: [{ id: 1 }] }]);
+      const source = { kind: 'http', connection: { uri: api.url } };
+      const dlt = { resource_defaults: { endpoint: { data_selector: 'itmes' } } };
+      const { warnings } = await dltSite({ mode: 'incremental_append', schema: [ID, AT], source, dlt }).apply();
+      expect(warnings).toContainEqual(expect.stringContaining('itmes'));
+    });
+
     it('pages as GitHub does, and takes the token to no other origin', async () => {
       const other = await serveForTest(() => [200, '[]']);
       const api = await serveForTest(({ url }) => {

@@ -40,6 +40,8 @@ def extract(job, source, stream):
         resource.add_step(Outlet(rows.take))
         pipeline.extract(data)
     require_source_names([column["name"] for column in stream["columns"]], rows.keys)
+    if hasattr(source, "finish"):
+        source.finish(stream)
     if watch:
         watch.warn()
     messages.tell("STREAM", **{**rows.facts(), **facts}, state=state.spell(pipeline.state.get("sources")))

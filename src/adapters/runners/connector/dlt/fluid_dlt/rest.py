@@ -29,15 +29,17 @@ def _within(config, key):
         yield from _within(each, key)
 
 
-def _exactly(response):
+def _exactly(response, see):
     try:
-        return type(response).json(response, parse_float=Decimal)
+        answer = type(response).json(response, parse_float=Decimal)
     except ValueError:
         kind = response.headers.get("content-type", "no type")
         raise messages.Refusal("runner-failed", f"The API's answer ({kind}) is not JSON.") from None
+    see(answer)
+    return answer
 
 
-def _session(config, has_login):
+def _session(config, has_login, see):
     """dlt's session, with its retries. It keeps every digit, and takes a login only where the contract points."""
     from dlt.sources.helpers.requests.retry import Client
 
@@ -55,7 +57,7 @@ def _session(config, has_login):
                 where = urlsplit(request.url).netloc.rpartition("@")[2]
                 raise messages.Refusal("usage", f"The API points to {where}, where its login must not go.")
         response = send(request, **options)
-        response.json = functools.partial(_exactly, response)
+        response.json = functools.partial(_exactly, response, see)
         messages.show_life()
         return response
 
@@ -63,14 +65,33 @@ def _session(config, has_login):
     return session
 
 
+def _selector_of(config, name):
+    own = next(each for each in config["resources"] if each["name"] == name)
+    endpoints = [each.get("endpoint") for each in (own, config["resource_defaults"])]
+    return next((each["data_selector"] for each in endpoints if isinstance(each, dict) and "data_selector" in each), None)
+
+
 class Source:
     def __init__(self, settings):
         self._has_login = settings["hasLogin"]
+        self._unmatched = None
+
+    def _see(self, answer):
+        from dlt.common.jsonpath import find_values
+
+        if self._unmatched and find_values(self._unmatched, answer):
+            self._unmatched = None
+
+    def finish(self, stream):
+        """To dlt, a selector that is misspelt is an API without rows."""
+        if self._unmatched:
+            messages.warn(f"The data_selector {self._unmatched} of {stream['name']} found nothing in any answer.")
 
     def open(self, stream):
         from dlt.sources.rest_api import rest_api_source
 
         config, name = stream["settings"]["config"], stream["settings"]["resource"]
-        config["client"]["session"] = _session(config, self._has_login)
+        self._unmatched = _selector_of(config, name)
+        config["client"]["session"] = _session(config, self._has_login, self._see)
         source = rest_api_source(config).with_resources(name)
         return source, source.resources[name], {}
