@@ -264,7 +264,7 @@ import dlt
 from .reading import rows_in
 
 @dlt.source
-def shop(folder, limit, api_key=dlt.secrets.value):
+def shop(folder, limit, sort_key, api_key=dlt.secrets.value):
     assert (limit, len(api_key)) == (5, 14)
     print("A source may print.")
 
@@ -296,7 +296,7 @@ def shop(folder, limit, api_key=dlt.secrets.value):
         {
           mode: 'incremental_dedup',
           source: { kind: 'shop', connection: { folder: 'data', region: 'eu', secretRef: 'env://KEY' } },
-          dlt: { source_module: 'shop', source_args: { limit: 5 } },
+          dlt: { source_module: 'shop', source_args: { limit: 5, sort_key: 'last_value' } },
           exposes: {
             orders: [KEY, AT, NOTE, { name: 'gone', type: 'boolean' }],
             visits: [KEY, AT],

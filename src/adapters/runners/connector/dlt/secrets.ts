@@ -2,7 +2,8 @@
 import { isMapping, type Json, type RunContext } from '../../../../api/index.js';
 import type { Connection } from './source.js';
 
-const SECRET_KEY = /(password|passphrase|secret|token|key)$/i;
+/** The keys of a table are its columns, whose names a state does hold. */
+const SECRET_KEY = /(password|passphrase|secret|token|(?<!(primary|merge|sort|cursor|replication|partition)_?)key)$/i;
 /** A shorter one could be in any state by chance. */
 const SHORTEST = 8;
 
