@@ -66,12 +66,15 @@ describe('rows', () => {
     expect(shaped).toEqual(await outcome(['{"n":"rejected"}']));
   });
 
-  it.each(['incremental_merge', 'incremental_dedup'])("are deleted in %s, and the tap's own columns do not land", async (mode) => {
-    const place = tapSite(tapping({ mode, schema: [KEY, NOTE, AT] }));
-    await place.run({ output: schemaOf() + row(1) + row(2) });
-    await place.run({ output: schemaOf() + record({ id: 1, at: day(3), _sdc_deleted_at: day(3) }) });
-    expect(await place.rows('out.parquet', "COLUMNS('^(id|_sdc.*)$')")).toEqual([['2']]);
-  });
+  it.each(['incremental_merge', 'incremental_dedup'])(
+    "are deleted in %s, and the tap's own columns do not land",
+    async (mode) => {
+      const place = tapSite(tapping({ mode, schema: [KEY, NOTE, AT] }));
+      await place.run({ output: schemaOf() + row(1) + row(2) });
+      await place.run({ output: schemaOf() + record({ id: 1, at: day(3), _sdc_deleted_at: day(3) }) });
+      expect(await place.rows('out.parquet', "COLUMNS('^(id|_sdc.*)$')")).toEqual([['2']]);
+    },
+  );
 });
 
 describe('the catalog', () => {
@@ -133,7 +136,9 @@ describe('state', () => {
     const refused = await tapSite(incremental({ source: { watermark, cursor_field: undefined } })).apply();
     expect(refused).toMatchObject({ error_code: 'invalid-contract', error: expect.stringContaining('cursor_field') });
     const source = { watermark, reader: { format: 'csv' } };
-    const { unenforced } = await tapSite(incremental({ source, meltano: { environment: 'prod' } })).run({ output: row(1) });
+    const { unenforced } = await tapSite(incremental({ source, meltano: { environment: 'prod' } })).run({
+      output: row(1),
+    });
     expect(unenforced.map(({ key }) => key).sort()).toEqual(
       ['meltano.environment', 'source.reader', 'source.watermark.strategy'].map((key) => `builds[0].properties.${key}`),
     );

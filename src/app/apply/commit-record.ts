@@ -55,7 +55,9 @@ export async function placesAfter(landing: Landing, drafted: Drafted): Promise<R
       highest !== undefined &&
       (earlier === undefined || compareCursors(shape.cursor.kind, highest, earlier) > 0);
     const takesCheckpoint =
-      moves && part.checkpoint !== undefined && !(await overshoots(landing, drafted, index, isAhead ? highest : earlier));
+      moves &&
+      part.checkpoint !== undefined &&
+      !(await overshoots(landing, drafted, index, isAhead ? highest : earlier));
     places[key] = {
       cursor: shape.cursor && isAhead ? { field: shape.cursor.landed.name, value: highest } : place?.cursor,
       checkpoint: takesCheckpoint ? part.checkpoint : (part.truncates ? known : place)?.checkpoint,

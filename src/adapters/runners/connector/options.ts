@@ -30,7 +30,9 @@ export function mappingOption(context: RunContext, key: string): Settings {
   if (!isMapping(value)) return refuse(context, key, 'a mapping');
   // Revealed, it would be a text, whose characters would be taken for settings.
   const isSecret = Object.keys(value).join() === 'secretRef';
-  return isSecret ? refuse(context, key, 'a mapping of settings, each of which may be a secretRef') : (value as Settings);
+  return isSecret
+    ? refuse(context, key, 'a mapping of settings, each of which may be a secretRef')
+    : (value as Settings);
 }
 
 export async function revealedOption(context: RunContext, key: string): Promise<Settings> {

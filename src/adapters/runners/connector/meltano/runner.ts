@@ -80,7 +80,10 @@ export const meltanoRunner: Runner = {
   async plan(context) {
     // Each run would read all, and nothing would tell the rows that have landed.
     if (context.mode !== 'full_refresh' && context.source.cursorField === undefined)
-      throw new FluidError('invalid-contract', `A tap is not set to read a log, so ${context.mode} needs a cursor_field.`);
+      throw new FluidError(
+        'invalid-contract',
+        `A tap is not set to read a log, so ${context.mode} needs a cursor_field.`,
+      );
     const tap = tapName(context).replace(/.*\//, '');
     const { host, port, database } = context.source.written;
     const namespace = host ? `${context.source.kind}://${[host, port].filter(Boolean).join(':')}` : `singer://${tap}`;

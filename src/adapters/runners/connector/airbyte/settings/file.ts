@@ -7,7 +7,15 @@ import { propertiesOf } from './spec.js';
 const STORAGES = new Map(Object.entries({ https: 'HTTPS', s3: 'S3', gs: 'GCS' }));
 const FORMATS = new Map(
   Object.entries({
-    ...{ csv: 'csv', tsv: 'csv', json: 'json', jsonl: 'jsonl', ndjson: 'jsonl', parquet: 'parquet', feather: 'feather' },
+    ...{
+      csv: 'csv',
+      tsv: 'csv',
+      json: 'json',
+      jsonl: 'jsonl',
+      ndjson: 'jsonl',
+      parquet: 'parquet',
+      feather: 'feather',
+    },
     ...{ xlsx: 'excel', xls: 'excel', xlsb: 'excel_binary', yaml: 'yaml', yml: 'yaml' },
   }),
 );
