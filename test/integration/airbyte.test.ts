@@ -49,7 +49,7 @@ describe('source-file', () => {
 
   it('lands a file with every digit, through the command', async () => {
     const place = site(contract, {
-      'in.csv': 'id;note;price\n9007199254740993;NA;12345678901234567.0123456789\n2;;\nx;é;1\n',
+      'in.csv': 'id;note;price\n9007199254740993;NA;12345678901234567.0123456789;\n2;;\nx;é;1\n',
     });
     const { status, json, stderr } = fluidCli(place.cwd, ['apply', 'c.yaml', '--json'], { env: QUIET });
     expect([status, counts(json()), json().unenforced], stderr).toEqual([0, [3, 2, 1, 0], []]);

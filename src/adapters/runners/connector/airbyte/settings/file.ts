@@ -20,8 +20,11 @@ const FORMATS = new Map(
   }),
 );
 
-/** Left to itself, pandas turns long ids and decimals into floats, and `NA` into null. */
-const AS_TEXT = { dtype: 'str', keep_default_na: false, na_values: [''] };
+/**
+ * Left to itself, pandas turns long ids and decimals into floats, and `NA` into null. Where rows end with a delimiter, it
+ * takes their first value for an index, and shifts the rest.
+ */
+const AS_TEXT = { dtype: 'str', keep_default_na: false, na_values: [''], index_col: false };
 
 export const readsFiles = (spec: Settings): boolean =>
   ['provider', 'dataset_name'].every((key) => propertiesOf(spec).has(key));
