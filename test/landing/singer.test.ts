@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { AT, counts, ID, KEY, localAt, NOTE } from '../support/landing.js';
 import { entry, record, schemaOf, state, tapping, tapSite } from '../support/singer.js';
@@ -25,6 +26,17 @@ describe('rows', () => {
       ['9007199254740993', '12345678901234567890.123456789012345678'],
       ['9223372036854775807', '0.100000000000000000'],
     ]);
+  });
+
+  it('keep the digits within a document in a file of JSON, through an append too', async () => {
+    const schema = [ID, { name: 'doc', type: 'json' }, AT];
+    const place = tapSite(incremental({ schema, binding: localAt('out.jsonl', 'json') }));
+    const docs = ['[1.23456789012345678901]', '{"a":"x\\n"}', 'null'];
+    const rows = docs.map((doc, index) => `{"id":${index},"doc":${doc},"at":"${day(index + 1)}"}`);
+    for (const some of [rows.slice(0, 2), rows.slice(2)])
+      await place.run({ output: some.map((each) => record(each)).join('') });
+    const lines = readFileSync(`${place.cwd}/out.jsonl`, 'utf8').trim().split('\n');
+    expect(lines.map((line) => /^\{"id":\d,"doc":(.*),"at":"2024[^"]*"\}$/.exec(line)?.[1])).toEqual(docs);
   });
 
   it('go through the gates, so a bad one is rejected and kept', async () => {

@@ -64,6 +64,22 @@ function asWritten(column: LandedColumn, format: Place['format']): Sql {
   return format === 'csv' && (isDigits || isNested(column.storage)) ? spelled(column) : name(column.name);
 }
 
+/** `to_json` parses a document anew, and so rounds its long numbers. Such a one goes in as its own text. */
+function jsonLine(columns: readonly LandedColumn[]): Sql {
+  const isDocument = ({ storage }: LandedColumn): boolean => storage.kind === 'json';
+  if (!columns.some(isDocument))
+    return sql`to_json(struct_pack(${join(columns.map((each) => sql`${name(each.name)} := ${asWritten(each, 'json')}`))}))`;
+  const members = columns.map((column, index) => {
+    const own = sql`CAST(${name(column.name)} AS VARCHAR)`;
+    const parsed = sql`CAST(to_json(${asWritten(column, 'json')}) AS VARCHAR)`;
+    const value = isDocument(column)
+      ? choose([[sql`regexp_matches(${own}, '[0-9.]{16}')`, sql`translate(${own}, ${text('\r\n')}, '  ')`]], parsed)
+      : parsed;
+    return sql`${text(`${index === 0 ? '{' : ','}${JSON.stringify(column.name)}:`)}, coalesce(${value}, 'null')`;
+  });
+  return sql`concat(${join(members)}, '}')`;
+}
+
 function partitionValue({ column, transform, size = 1 }: Partition, columns: readonly LandedColumn[]): Sql {
   const landed = columns.find((each) => each.name.toLowerCase() === column.toLowerCase());
   if (landed === undefined) throw new FluidError('invalid-contract', `There is no column "${column}" to partition by.`);
@@ -117,11 +133,10 @@ export async function writeRows(
   { bench, label, layout }: SinkContext,
 ): Promise<Written> {
   const keys = layout.partitions.map((_, index) => `${PARTITION}${index}`);
-  const cells = columns.map((column) => ({ own: name(column.name), value: asWritten(column, place.format) }));
   const selected = [
     ...(place.format === 'json'
-      ? [sql`to_json(struct_pack(${join(cells.map(({ own, value }) => sql`${own} := ${value}`))})) AS _fluid_line`]
-      : cells.map(({ own, value }) => sql`${value} AS ${own}`)),
+      ? [sql`${jsonLine(columns)} AS _fluid_line`]
+      : columns.map((column) => sql`${asWritten(column, place.format)} AS ${name(column.name)}`)),
     ...layout.partitions.map(
       (partition, index) =>
         sql`${folderValue(partition, `${PARTITION}${index}`, columns)} AS ${name(`${PARTITION}${index}`)}`,
