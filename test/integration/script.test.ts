@@ -104,6 +104,14 @@ for name, path in inputs.items():
     expect(await folder.rows()).toEqual([['1', 'a']]);
   });
 
+  it('runs in its repository with a Python that is named from the working folder', async () => {
+    const files = { 'jobs/make.py': PYTHON_ROWS, 'venv/python': `#!/bin/sh\nexec '${WITH_PYTHON.FLUID_PYTHON}' "$@"` };
+    const contract = coded('python', { model: 'make' }, { build: { repository: 'jobs' } });
+    const folder = here(contract, files, { FLUID_PYTHON: 'venv/python' });
+    chmodSync(join(folder.cwd, 'venv/python'), 0o755);
+    expect((await folder.apply()).error).toBeNull();
+  });
+
   it('gets parameters and arguments as text, and its own text as it was written', async () => {
     const odd = `$(touch made) "a" 'b'`;
     const sql = `#!${process.execPath}

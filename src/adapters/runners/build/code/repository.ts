@@ -21,6 +21,11 @@ export async function folderOf({ code, resolvePath, build }: RunContext): Promis
   throw new FluidError('file-not-found', `There is no folder ${repository}, which is the repository of ${build}.`);
 }
 
+/** A path is made absolute, since the program starts in another folder than the one that the path was written from. */
+export async function programAt({ resolvePath }: RunContext, named: string): Promise<string> {
+  return /[/\\]/.test(named) ? resolvePath(named) : named;
+}
+
 export function modelOf(context: RunContext): string {
   return propertiesOf(context).text('model') || refuse(`${context.build} needs properties.model, to say what to run.`);
 }

@@ -1,5 +1,6 @@
 // One `dbt build`.
 import { FluidError, type Program, type RunContext, type RunningProgram } from '../../../../api/index.js';
+import { programAt } from '../code/repository.js';
 import { type Node, readNodes } from './artifacts.js';
 import { findProject } from './project.js';
 import { type Mapping, mappingOf, type Settings } from './settings.js';
@@ -18,9 +19,8 @@ export interface Build {
 async function programFor(context: RunContext, settings: Settings, artifacts: string): Promise<Program> {
   const folder = await findProject(context);
   const { argument, env } = await varsFor(settings.vars, context);
-  const named = context.variable('FLUID_DBT') ?? 'dbt';
   return {
-    command: /[/\\]/.test(named) ? await context.resolvePath(named) : named,
+    command: await programAt(context, context.variable('FLUID_DBT') ?? 'dbt'),
     label: 'dbt',
     remedy: `Install it with its adapter, as in: pip install dbt-core dbt-${settings.adapter ?? 'duckdb'}. Or set FLUID_DBT to its path.`,
     folder,

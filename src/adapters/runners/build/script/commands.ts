@@ -1,7 +1,7 @@
 // The command that runs a build's script.
 import { delimiter } from 'node:path';
 import type { Program, RunContext } from '../../../../api/index.js';
-import { firstFile, modelOf, noModel } from '../code/repository.js';
+import { firstFile, modelOf, noModel, programAt } from '../code/repository.js';
 import { refuse } from '../code/settings.js';
 
 export interface Script {
@@ -17,9 +17,10 @@ const SHEBANG = /^#![ \t]*(\S+)[ \t]*(.*?)\s*$/;
 const R: Interpreter = { command: 'Rscript', args: [], remedy: 'Install R, as with: apt install r-base-core' };
 
 /** A script in a subfolder, or in the contract, can import the repository's modules too. */
-function python({ variable }: RunContext, folder: string): Interpreter {
+async function python(context: RunContext, folder: string): Promise<Interpreter> {
+  const { variable } = context;
   return {
-    command: variable('FLUID_PYTHON') ?? 'python3',
+    command: await programAt(context, variable('FLUID_PYTHON') ?? 'python3'),
     args: [],
     remedy: 'Install Python 3, or name one in FLUID_PYTHON.',
     env: { PYTHONPATH: [folder, variable('PYTHONPATH') ?? []].flat().join(delimiter) },
@@ -32,16 +33,16 @@ function shell(text: string): Interpreter {
   return command ? { command, args: argument ? [argument] : [] } : { command: 'sh', args: ['-e'] };
 }
 
-function interpreterOf(context: RunContext, folder: string, text: string): [Interpreter, string] {
+async function interpreterOf(context: RunContext, folder: string, text: string): Promise<[Interpreter, string]> {
   const language = context.code?.language;
-  if (language === 'python') return [python(context, folder), 'fluid_build.py'];
+  if (language === 'python') return [await python(context, folder), 'fluid_build.py'];
   if (language === 'r') return [R, 'fluid_build.R'];
   if (language === undefined) return [shell(text), 'fluid_build'];
   return refuse(`The engine ${context.engine} cannot run the language ${language}. SQL needs the engine sql.`);
 }
 
-export function embeddedScript(context: RunContext, folder: string, text: string): Script {
-  const [interpreter, name] = interpreterOf(context, folder, text);
+export async function embeddedScript(context: RunContext, folder: string, text: string): Promise<Script> {
+  const [interpreter, name] = await interpreterOf(context, folder, text);
   return {
     origin: undefined,
     command: async () => ({
@@ -62,7 +63,7 @@ export async function pythonScript(context: RunContext, folder: string): Promise
     (await firstFile(folder, MODULE.test(model) ? [`${asPath}.py`, `${asPath}/__main__.py`] : [])) ??
     noModel(context, model.endsWith('.py') ? model : `${model}.py, and no such module,`);
   const args = file ? [file] : ['-m', model];
-  return { origin, command: async () => ({ ...python(context, folder), args, label: model }) };
+  return { origin, command: async () => ({ ...(await python(context, folder)), args, label: model }) };
 }
 
 /** The model is a program in the repository, or else on `PATH`. */

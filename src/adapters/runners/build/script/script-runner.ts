@@ -12,7 +12,7 @@ export function scriptRunner(name: 'python' | 'custom'): Runner {
     const folder = await folderOf(context);
     const text = context.code?.text;
     const inRepository = name === 'python' ? pythonScript : customScript;
-    const script = text === undefined ? await inRepository(context, folder) : embeddedScript(context, folder, text);
+    const script = await (text === undefined ? inRepository(context, folder) : embeddedScript(context, folder, text));
     const args = parametersOf(context).texts('args');
     return {
       origin: script.origin,

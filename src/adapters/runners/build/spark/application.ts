@@ -50,7 +50,7 @@ async function compiled(context: RunContext, folder: string, text: string, submi
   const classpath = submission.settings.texts('jars').join(delimiter) || '.';
   await context.runToEnd(
     {
-      ...sparkProgram(context, 'spark-class', submission.isLocal),
+      ...(await sparkProgram(context, 'spark-class', submission.isLocal)),
       args: ['scala.tools.nsc.Main', '-usejavacp', '-encoding', 'UTF-8', '-classpath', classpath, '-d', jar, source],
       label: 'The Scala compiler',
       folder,

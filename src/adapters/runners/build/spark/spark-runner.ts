@@ -23,7 +23,7 @@ async function find(context: RunContext): Promise<Launch> {
   const shared = submission.settings.text('shared_folder');
 
   async function submit({ inputs, outputs, ...rest }: Handover): Promise<EndedProgram> {
-    const program = sparkProgram(context, 'spark-submit', submission.isLocal);
+    const program = await sparkProgram(context, 'spark-submit', submission.isLocal);
     const env = {
       ...program.env,
       ...variablesOf(context, { ...rest, inputs: inputs.map(forHadoop), outputs: outputs.map(forHadoop) }),

@@ -1,6 +1,7 @@
 // How `spark-submit` is called, by the settings under `spark`.
 import { join } from 'node:path';
 import type { Json, Program, RunContext } from '../../../../api/index.js';
+import { programAt } from '../code/repository.js';
 import { parametersOf, refuse, type Settings } from '../code/settings.js';
 
 export const SPARK_KEYS = ['master', 'class', 'conf', 'jars', 'packages', 'py_files', 'shared_folder'];
@@ -35,16 +36,22 @@ export function submissionOf(context: RunContext): Submission {
 }
 
 /** A program of Spark's `bin`. */
-export function sparkProgram({ variable }: RunContext, name: string, isLocal: boolean): Omit<Program, 'args'> {
+export async function sparkProgram(
+  context: RunContext,
+  name: string,
+  isLocal: boolean,
+): Promise<Omit<Program, 'args'>> {
+  const { variable } = context;
   const home = variable('SPARK_HOME');
   const python = isLocal ? 'PYSPARK_PYTHON' : 'PYSPARK_DRIVER_PYTHON';
+  const named = variable(python) ?? variable('PYSPARK_PYTHON') ?? variable('FLUID_PYTHON');
   return {
     command: home === undefined ? name : join(home, 'bin', name),
     remedy: 'Install Java 17 and Spark 4, as with: python3 -m pip install pyspark. Or name its folder in SPARK_HOME.',
     // SPARK_REMOTE says where tables are checked, and spark-submit takes no master beside it.
     env: {
       SPARK_REMOTE: undefined,
-      [python]: variable(python) ?? variable('PYSPARK_PYTHON') ?? variable('FLUID_PYTHON'),
+      [python]: named && (await programAt(context, named)),
     },
   };
 }
