@@ -291,6 +291,16 @@ describe("an MLPipeline's metrics", () => {
     if (expected.length > 0) expect(run.rules.find(({ id }) => id === 'churn.auc').expected).toBe('>= 0.8');
   });
 
+  it('count no old rows as loaded where code that writes in place gives up on a bad model', async () => {
+    const more = { ...learning(), binding: localAt('t.csv', 'csv'), build: IN_PLACE };
+    const contract = shell(`echo '{"auc": 0.1, "recall": 1}' > "$FLUID_METRICS"`, more);
+    expect(await here(contract, { 't.csv': 'id,note\n1,a\n' }).apply()).toMatchObject({
+      exitCode: 1,
+      records_total: 0,
+      error: expect.stringMatching(/^churn.auc .*did not write t/s),
+    });
+  });
+
   it('are asked of the build that the model names, or else of the last', async () => {
     const two = (models) => {
       const contract = shell(reporting('{"auc": 1, "recall": 1}'), { ...learning(models), build: { outputs: ['t'] } });

@@ -44,9 +44,15 @@ export function codeRunner(
       metrics,
     });
     const tests = await judgeMetrics(context.code?.models ?? [], metrics);
+    const { runId } = context;
     // Code may well write nothing for a model that it knows to be bad, and the metric is then the cause to name.
     if (tests.every(({ status }) => status === 'passed')) await outputs.collect(failure);
-    return { runId: context.runId, state: 'succeeded', tests };
+    else if (context.writesInPlace) {
+      // The last run's rows must not count as loaded by this one.
+      const error = await outputs.collect(failure).catch(({ message }: Error) => message);
+      if (error) return { runId, state: 'failed', error, tests };
+    }
+    return { runId, state: 'succeeded', tests };
   }
 
   return {
