@@ -291,6 +291,12 @@ describe("an MLPipeline's metrics", () => {
     if (expected.length > 0) expect(run.rules.find(({ id }) => id === 'churn.auc').expected).toBe('>= 0.8');
   });
 
+  it('get a warning where the threshold of an error measure reads as a maximum', async () => {
+    const models = [{ ...model('m'), validation: { thresholds: { val_rmse: 5, mae: -5, glossary: 1 } } }];
+    const run = await here(shell(reporting('{"val_rmse": 500, "mae": -1, "glossary": 1}'), learning(models))).apply();
+    expect(run.warnings).toEqual([expect.stringContaining('m.val_rmse')]);
+  });
+
   it('count no old rows as loaded where code that writes in place gives up on a bad model', async () => {
     const more = { ...learning(), binding: localAt('t.csv', 'csv'), build: IN_PLACE };
     const contract = shell(`echo '{"auc": 0.1, "recall": 1}' > "$FLUID_METRICS"`, more);

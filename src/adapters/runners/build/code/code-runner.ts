@@ -1,6 +1,6 @@
 // What the runners of the user's own code share: it is given inputs and places, and held to what it leaves there.
 import type { EndedProgram, Json, RunContext, Runner, RunResult, SchemaFingerprint } from '../../../../api/index.js';
-import { judgeMetrics } from './metrics.js';
+import { doubtsOf, judgeMetrics } from './metrics.js';
 import { liveOutputs, stagedOutputs } from './outputs.js';
 import { parametersOf, refuse } from './settings.js';
 import type { Handover, Named } from './variables.js';
@@ -43,7 +43,9 @@ export function codeRunner(
       outputs: outputs.places,
       metrics,
     });
-    const tests = await judgeMetrics(context.code?.models ?? [], metrics);
+    const { models = [] } = context.code ?? {};
+    for (const doubt of doubtsOf(models)) context.log('warn', doubt);
+    const tests = await judgeMetrics(models, metrics);
     const { runId } = context;
     // Code may well write nothing for a model that it knows to be bad, and the metric is then the cause to name.
     if (tests.every(({ status }) => status === 'passed')) await outputs.collect(failure);

@@ -7,6 +7,20 @@ type Metric = TrainedModel['metrics'][number];
 /** Python writes these though JSON has no such words. A string is matched so that it is passed over. */
 const STRING_OR_NO_NUMBER = /"(?:[^"\\]|\\.)*"|NaN|-?Infinity/g;
 
+const OF_ERROR = /(?:^|[^a-z])(?:r?msl?e|mae|[sw]?mape|(?:log)?loss|error|brier|perplexity)(?![a-z])/i;
+
+/** A limit that was meant as a maximum would pass the worst models. */
+export function doubtsOf(models: readonly TrainedModel[]): string[] {
+  return models.flatMap(({ name: model, metrics }) =>
+    metrics
+      .filter(({ name, least = 0 }) => least > 0 && OF_ERROR.test(name))
+      .map(
+        ({ name, least }) =>
+          `${model}.${name} looks like a measure of error, but a threshold is a minimum, so any value from ${least} up passes. Report it negated, with the threshold -${least}.`,
+      ),
+  );
+}
+
 function parse(text: string): unknown {
   try {
     return JSON.parse(text.replace(STRING_OR_NO_NUMBER, (found) => (found.startsWith('"') ? found : `"${found}"`)));
