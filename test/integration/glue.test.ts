@@ -79,9 +79,13 @@ describe('a job', () => {
       DefaultArguments: { '--extra-jars': 's3://a,s3://b' },
     });
 
-    glue.restate({ ...DEFINED, role: 'other' });
+    glue.restate({ ...DEFINED, role: 'other', default_arguments: { '--key': `\${AWS_SECRET_ACCESS_KEY}` } });
     glue.write('t.csv', 'id,note\n1,a\n1,b\n');
-    expect(await glue.apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/already live/) });
+    expect(await glue.apply()).toMatchObject({
+      exitCode: 1,
+      error: expect.stringMatching(/already live/),
+      warnings: [expect.stringContaining('--key has a secret')],
+    });
     expect(await glue.job()).toMatchObject({ Role: 'other' });
 
     expect((await teardown('c.yaml', glue.context)).removed).toEqual([`the Glue job ${glue.name}`]);

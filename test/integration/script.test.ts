@@ -192,6 +192,12 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
     expect(told).not.toContain('sesame');
   });
 
+  it('gets a warning for a secret among its arguments', async () => {
+    const contract = shell(writing('1,a'), {}, { args: [`--token=\${API_TOKEN}`] });
+    const { warnings } = await here(contract, {}, { API_TOKEN: 'sesame-42' }).apply();
+    expect(warnings).toEqual([expect.stringMatching(/parameters.args has a secret/)]);
+  });
+
   it('is ended with its children when the run is stopped', async () => {
     const folder = here(shell(`${writing('1,a')}sleep 600 & echo $! > pid.new; mv pid.new pid; wait`));
     const stop = new AbortController();

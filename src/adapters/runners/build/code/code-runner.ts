@@ -2,7 +2,7 @@
 import type { EndedProgram, Json, RunContext, Runner, RunResult, SchemaFingerprint } from '../../../../api/index.js';
 import { doubtsOf, judgeMetrics } from './metrics.js';
 import { liveOutputs, stagedOutputs } from './outputs.js';
-import { parametersOf, refuse } from './settings.js';
+import { parametersOf, refuse, warnOfSecretArguments } from './settings.js';
 import type { Handover, Named } from './variables.js';
 
 /** The code of one build, found and ready. */
@@ -33,6 +33,7 @@ export function codeRunner(
 ): Runner {
   async function run(context: RunContext): Promise<RunResult> {
     const launch = await find(context);
+    warnOfSecretArguments(context);
     const { inputs, ...stated } = parametersOf(context).values;
     const given = Object.fromEntries(Object.entries(stated).filter(([key]) => !ownKeys.includes(key)));
     const outputs = context.writesInPlace ? await liveOutputs(context) : stagedOutputs(context);

@@ -56,6 +56,16 @@ export function parametersOf(context: RunContext): Settings {
   return propertiesOf(context).within(context.code?.text === undefined ? 'vars' : 'parameters');
 }
 
+/** A variable in `args` has been resolved by now. */
+export function warnOfSecretArguments(context: RunContext): void {
+  const parameters = parametersOf(context);
+  if (parameters.texts('args').some(context.holdsSecret))
+    context.log(
+      'warn',
+      `properties.${parameters.nameOf('args')} has a secret, which other users of this machine can read. Make it a parameter.`,
+    );
+}
+
 export function reportOthers({ report }: RunContext, settings: Settings, known: readonly string[]): void {
   for (const key of Object.keys(settings.values).filter((each) => !known.includes(each)))
     report(settings.nameOf(key), `The keys that are acted on here are ${known.join(', ')}.`);

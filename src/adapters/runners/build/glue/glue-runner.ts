@@ -50,6 +50,8 @@ async function run(context: RunContext): Promise<RunResult> {
   if (!isFlat) reportOthers(context, parametersOf(context), GLUE_KEYS);
   for (const key of ['model', 'vars'].filter((each) => isFlat && Object.hasOwn(job.settings.values, each)))
     context.report(key, 'Beside job_name, the settings are read from properties itself.');
+  for (const [key] of Object.entries(job.arguments).filter(([, value]) => context.holdsSecret(value)))
+    context.log('warn', `The argument ${key} has a secret, which Glue shows and logs. Have the script fetch it.`);
   await withGlue(context, async (connection) => {
     await define(context, connection, job);
     await runJob(context, connection, job);
