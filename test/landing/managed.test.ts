@@ -106,6 +106,20 @@ describe('generating a deployment', () => {
     expect(inProduction).toMatchObject({ files: ['out/compose.yaml'], idle: ['image_signature'] });
   });
 
+  it.each([
+    ['docker', 'compose.yaml'],
+    ['kubernetes', 'values.yaml'],
+    ['opentofu', 'main.tf'],
+  ])("replaces its own files for %s, and never the user's %s", async (target, name) => {
+    const contract = managedContract('debezium', { target });
+    const { cwd } = await generated(contract);
+    await generateDeployment('c.yaml', { cwd, output: 'out', variables: {} });
+    await expect(generated(contract, { files: { [`out/${name}`]: '# Mine\n' } })).rejects.toMatchObject({
+      code: 'usage',
+      message: expect.stringContaining(name),
+    });
+  });
+
   it('refuses unsigned images in production, and a contract with nothing managed', async () => {
     for (const engine of ['debezium', 'airbyte'])
       await expect(generated(managedContract(engine, { target: 'docker' }), { env: 'prod' })).rejects.toMatchObject({

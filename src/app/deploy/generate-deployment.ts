@@ -1,8 +1,9 @@
 // Writes the files that `apply` would deploy, and applies nothing.
 import { FluidError } from '../../core/diagnostics/errors.js';
+import { filesOf, HEADING } from '../../core/generate/deployment/files.js';
 import { idleOfMode, idleOfStack } from '../../core/generate/deployment/idle-keys.js';
 import { mappingAt } from '../../core/generate/deployment/managed.js';
-import { imagesOf } from '../../core/generate/deployment/stack.js';
+import { imagesOf, type Stack } from '../../core/generate/deployment/stack.js';
 import type { GenerateDeploymentResult } from '../../core/model/deployment.js';
 import type { Recipe } from '../../core/model/recipe.js';
 import { describeUnset } from '../../core/model/variable.js';
@@ -46,6 +47,16 @@ async function prepare(job: Job, recipe: Recipe, { verify = true, onWarning, sig
   return { ...verified, build: recipe.id, unenforced };
 }
 
+/** A chart's templates have no heading, and go by their Chart.yaml. */
+async function requireOwnFiles(stack: Stack, folder: string, { files }: Services): Promise<void> {
+  for (const [name, text] of filesOf(stack)) {
+    const path = `${folder}/${name}`;
+    if (!text.startsWith(HEADING) || (await files.kindOf(path)) !== 'file') continue;
+    if (!(await files.readText(path)).startsWith(HEADING.trim()))
+      throw new FluidError('usage', `${files.label(path)} was not written by fluid. Move it, or choose another folder.`);
+  }
+}
+
 export async function generateDeployment(
   path: string,
   options: GenerateDeploymentOptions,
@@ -65,13 +76,15 @@ export async function generateDeployment(
     managed.map(({ id }) => id),
   );
   // Nothing is written until all have passed.
-  const prepared = [];
+  const prepared: Awaited<ReturnType<typeof prepare>>[] = [];
   for (const recipe of managed.filter(({ id }) => id === (build ?? id)))
     prepared.push(await prepare(job, recipe, options));
+  const folderOf = (id: string): string =>
+    prepared.length > 1 ? `${output}/${encodeURIComponent(id).replace(/^\./, '%2E')}` : output;
+  for (const each of prepared) await requireOwnFiles(each.stack, folderOf(each.build), services);
   const deployments = [];
   for (const { stack, ...rest } of prepared) {
-    const own = encodeURIComponent(rest.build).replace(/^\./, '%2E');
-    const paths = await writeStack(stack, prepared.length > 1 ? `${output}/${own}` : output, services);
+    const paths = await writeStack(stack, folderOf(rest.build), services);
     const { name, target, secrets } = stack;
     deployments.push({ name, target, secrets, ...rest, files: paths.map(services.files.label) });
   }

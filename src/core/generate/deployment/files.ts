@@ -9,7 +9,7 @@ import { tofuModule } from './tofu.js';
 
 export const ENGINE_VALUES = 'engine-values.yaml';
 
-const HEADING = '# Written by fluid from a contract. Change the contract, and not this file.\n';
+export const HEADING = '# Written by fluid from a contract. Change the contract, and not this file.\n';
 
 function containerValues({ image, cpus, mebibytes, env }: Container) {
   return { image, cpus, memory: `${mebibytes}Mi`, env };
