@@ -6,11 +6,13 @@ import { plan } from '../../src/index.js';
 import { dbtBuild, dbtTests, exposed, inDuckDb, productOf } from '../support/dbt.js';
 import { localAt } from '../support/landing.js';
 import { project } from '../support/promoted.js';
+import { duckdb } from '../support/workspace.js';
 
 const SCRIPT = `#!${process.execPath}
 const fs = require('node:fs');
-const { nodes = {}, files = {}, lines = [], exit = 0, leaves = true, hangs } = JSON.parse(process.env.ACT);
+const { nodes = {}, files = {}, lines = [], exit = 0, leaves = true, hangs, opens } = JSON.parse(process.env.ACT);
 const args = process.argv.slice(2);
+if (args[0] === 'show') return console.log(JSON.stringify({ data: { preview: JSON.stringify(opens) } }));
 fs.writeFileSync('called.json', JSON.stringify({ args, env: process.env, pid: process.pid }));
 for (const line of lines) console.log(typeof line === 'string' ? line : JSON.stringify(line));
 for (const [name, text] of Object.entries(files)) text ? fs.writeFileSync(name, text) : fs.rmSync(name);
@@ -181,6 +183,15 @@ describe('a run fails', () => {
   it('where the table is built in another schema', async () => {
     const run = await shopOf({ binding: inDuckDb('shop/w.duckdb', 't', { schema: 'gold' }) }).run(GOOD);
     expect(run.error).toMatch(/did not build the table that t is bound to. It built main.t/);
+  });
+
+  it('where an incremental model is built in another file of the same name', async () => {
+    const shop = shopOf({ binding: inDuckDb('shop/w.duckdb', 't') });
+    await duckdb(`ATTACH '${shop.cwd}/shop/w.duckdb' AS w; CREATE TABLE w.t AS SELECT 1::BIGINT AS id; DETACH w`);
+    const nodes = model('t', 'success', { database: 'w', config: { materialized: 'incremental' } });
+    const buildIn = (path) => shop.run({ nodes, opens: [{ database_name: 'w', path }] });
+    expect((await buildIn('dev/w.duckdb')).error).toMatch(/It built t in .*dev.w.duckdb/);
+    expect((await buildIn('w.duckdb')).error).toBeNull();
   });
 
   it("and ends dbt where the target's adapter is not the engine's", async () => {

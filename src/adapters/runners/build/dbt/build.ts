@@ -1,4 +1,5 @@
 // One `dbt build`.
+import { resolve } from 'node:path';
 import { FluidError, type Program, type RunContext, type RunningProgram } from '../../../../api/index.js';
 import { programAt } from '../code/repository.js';
 import { type Node, readNodes } from './artifacts.js';
@@ -16,7 +17,12 @@ export interface Build {
   withLog(what: string): string;
 }
 
-async function programFor(context: RunContext, settings: Settings, artifacts: string): Promise<Program> {
+async function programFor(
+  context: RunContext,
+  settings: Settings,
+  command: readonly string[],
+  artifacts: string,
+): Promise<Program & { readonly folder: string }> {
   const folder = await findProject(context);
   const { argument, env } = await varsFor(settings.vars, context);
   return {
@@ -26,8 +32,7 @@ async function programFor(context: RunContext, settings: Settings, artifacts: st
     folder,
     // A flag comes before dbt's variables and the project's settings, which could hide what is read here.
     args: [
-      'build',
-      ...settings.selectors.flatMap((selector) => ['--select', selector]),
+      ...command,
       ...(settings.target === undefined ? [] : [`--target=${settings.target}`]),
       ...(context.startsOver ? ['--full-refresh'] : []),
       ...['--vars', argument, '--project-dir', folder, '--target-path', artifacts, '--write-json'],
@@ -74,7 +79,8 @@ async function follow(
 export async function runBuild(context: RunContext, settings: Settings): Promise<Build> {
   const artifacts = context.scratchPath();
   const unmatched: string[] = [];
-  return context.runProgram(await programFor(context, settings, artifacts), async (running) => {
+  const command = ['build', ...settings.selectors.flatMap((selector) => ['--select', selector])];
+  return context.runProgram(await programFor(context, settings, command, artifacts), async (running) => {
     const ended = await follow(running, settings, unmatched).then(
       () => undefined,
       (error: unknown) => ({ error }),
@@ -86,4 +92,16 @@ export async function runBuild(context: RunContext, settings: Settings): Promise
     const withLog = (what: string): string => running.failure(what).message;
     return { nodes: nodes ?? [], unmatched, hasFailed: ended !== undefined, withLog };
   });
+}
+
+/** The files of the databases that a target of DuckDB opens, by their names. dbt's artifacts have only the names. */
+export async function databaseFiles(context: RunContext, settings: Settings): Promise<Map<string, string>> {
+  const query = 'select database_name, path from duckdb_databases() where path is not null';
+  const command = ['show', '--inline-direct', query, '--limit=1000', '--output=json'];
+  const program = await programFor(context, settings, command, context.scratchPath());
+  const { output, failure } = await context.runToEnd(program);
+  const previews = output.split('\n').flatMap((line) => mappingOf(eventOf(line).data).preview ?? []);
+  if (previews.length === 0) throw failure('did not say which files its target opens.');
+  const rows = previews.flatMap((preview): unknown => JSON.parse(String(preview))).map(mappingOf);
+  return new Map(rows.map((row) => [String(row.database_name), resolve(program.folder, String(row.path))]));
 }

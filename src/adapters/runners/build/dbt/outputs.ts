@@ -1,5 +1,5 @@
 // Whether dbt has written where the exposes are bound. If it wrote elsewhere, the audit would pass on older data.
-import { readdir, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { listed, type Stream } from '../../../../api/index.js';
 import { isBuilt, type Node } from './artifacts.js';
@@ -12,6 +12,9 @@ function localPathOf({ binding: { location } }: Stream): string | undefined {
 
 const isDuckDb = ({ binding: { platform, format, location = '' } }: Stream): boolean =>
   [platform, format].includes('duckdb') || /\.(duckdb|ddb|db)$/i.test(location);
+
+/** What DuckDB calls a file that is given no other name. */
+const databaseOf = (path: string): string => basename(path).replace(/\..*/, '');
 
 /** A text that changes whenever a local output is written. Undefined for one that is elsewhere. */
 export async function stampOf(stream: Stream): Promise<string | undefined> {
@@ -29,7 +32,7 @@ export async function stampOf(stream: Stream): Promise<string | undefined> {
 
 function isInDatabase(stream: Stream, { database }: Node): boolean {
   const { setting, location } = stream.binding;
-  // A DuckDB file may be attached under any name, so there its stamp tells.
+  // A DuckDB file may be attached under any name, so there its stamp or its path tells.
   const wanted = location === undefined ? (setting('project') ?? setting('database')) : undefined;
   return wanted === undefined || database === undefined || isSame(wanted, database);
 }
@@ -37,9 +40,10 @@ function isInDatabase(stream: Stream, { database }: Node): boolean {
 /** The node that is the expose's table. Files have no name in dbt, so for them it is the model of the expose's name. */
 export function nodeFor(stream: Stream, nodes: readonly Node[]): Node | undefined {
   const { setting, location } = stream.binding;
+  const isLikely = ({ database }: Node): boolean => location !== undefined && isSame(database, databaseOf(location));
   const candidates = nodes
     .filter(({ kind }) => ['model', 'seed', 'snapshot'].includes(kind))
-    .toSorted((a, b) => Number(isBuilt(b)) - Number(isBuilt(a)));
+    .toSorted((a, b) => Number(isBuilt(b)) - Number(isBuilt(a)) || Number(isLikely(b)) - Number(isLikely(a)));
   if (location !== undefined && !isDuckDb(stream))
     return candidates.find(({ name, table }) => isSame(name, stream.expose) || isSame(table, stream.expose));
   const wanted = setting('table') ?? stream.expose;
@@ -54,11 +58,12 @@ export function nodeFor(stream: Stream, nodes: readonly Node[]): Node | undefine
   );
 }
 
-/** Why the expose was not written, if it was not. `before` is its stamp from before the run. */
+/** Why the expose was not written, if it was not. `before` is its stamp from before the run, and `ask` gives each database's file. */
 export async function whyUnwritten(
   stream: Stream,
   nodes: readonly Node[],
   before: string | undefined,
+  ask: () => Promise<ReadonlyMap<string, string>>,
 ): Promise<string | undefined> {
   const { expose, binding } = stream;
   const node = nodeFor(stream, nodes);
@@ -68,10 +73,16 @@ export async function whyUnwritten(
     const told = listed(built.map((parts) => parts.filter(Boolean).join('.')).reverse(), 5);
     return `did not build the table that ${expose} is bound to. It built ${told}.`;
   }
-  if (before === undefined || before !== (await stampOf(stream))) return undefined;
+  if (before === undefined) return undefined;
+  const { location = '' } = binding;
+  const unwritten = `did not write ${location}, which ${expose} is bound to.`;
+  const hasChanged = before !== (await stampOf(stream));
+  if (!isTable || node?.database === undefined) return hasChanged ? undefined : unwritten;
+  if (hasChanged && isSame(node.database, databaseOf(location))) return undefined;
   // With no new rows, these may leave their file as it was.
-  const mayIdle = node !== undefined && isBuilt(node) && ['incremental', 'snapshot'].includes(node.materialized ?? '');
-  if (isTable && mayIdle && isSame(node.database, basename(binding.location ?? '').replace(/\..*/, '')))
-    return undefined;
-  return `did not write ${binding.location}, which ${expose} is bound to.`;
+  if (!hasChanged && !['incremental', 'snapshot'].includes(node.materialized ?? '')) return unwritten;
+  // The file of another target may have the same name, and another model may be what has changed this one.
+  const [, file] = [...(await ask())].find(([name]) => isSame(name, node.database)) ?? [];
+  const [theirs, ours] = await Promise.all([file ?? '', location].map((path) => realpath(path).catch(() => path)));
+  return theirs === ours ? undefined : `${unwritten} It built ${node.name} in ${file ?? node.database}.`;
 }

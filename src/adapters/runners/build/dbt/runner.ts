@@ -1,7 +1,7 @@
 // Builds a part of a dbt project. dbt writes in place, and the outputs are audited afterwards.
 import { listed, type RunContext, type Runner, type RunResult } from '../../../../api/index.js';
 import { isBuilt, isTest, type Node } from './artifacts.js';
-import { type Build, runBuild } from './build.js';
+import { type Build, databaseFiles, runBuild } from './build.js';
 import { nodeFor, stampOf, whyUnwritten } from './outputs.js';
 import { repositoryOf } from './project.js';
 import { type Settings, settingsOf } from './settings.js';
@@ -68,8 +68,10 @@ async function run(context: RunContext): Promise<RunResult> {
 
   reportMaterializations(context, nodes, settings);
   warnOfUnselectedTests(context, nodes);
+  let files: Promise<Map<string, string>> | undefined;
+  const ask = () => (files ??= databaseFiles(context, settings));
   for (const [index, stream] of streams.entries()) {
-    const why = await whyUnwritten(stream, nodes, stamps[index]);
+    const why = await whyUnwritten(stream, nodes, stamps[index], ask);
     const advice = "Make the binding agree with the build's target and selection.";
     // Its tests were of other data than the expose's.
     if (why !== undefined) return { runId, state: 'failed', error: `dbt ${why} ${advice}` };
