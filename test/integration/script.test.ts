@@ -1,4 +1,5 @@
 import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runnerConformance } from '../../src/conformance/index.js';
@@ -254,6 +255,21 @@ describe('a script that writes in place', () => {
     folder.write('c.yaml', inPlace(writing('2,a\\n2,b', '"$FLUID_OUTPUT"')));
     expect(await folder.apply()).toMatchObject({ exitCode: 1, error: expect.stringMatching(/already live/) });
     expect(await folder.rows('live/t.csv')).toHaveLength(2);
+  });
+
+  it('may write to the DuckDB file that its input came from', async () => {
+    const binding = (table) => ({ platform: 'local', format: 'other', location: { path: 'w.duckdb', table } });
+    const sql = `#!${process.execPath}
+require(${JSON.stringify(createRequire(import.meta.url).resolve('@duckdb/node-api'))})
+  .DuckDBInstance.create(process.env.FLUID_OUTPUT)
+  .then((database) => database.connect())
+  .then((connection) => connection.run('CREATE TABLE t AS FROM read_parquet($1)', [process.env.FLUID_INPUT]));`;
+    const build = { ...IN_PLACE, outputs: ['t'], dependencies: [{ buildId: 'first' }] };
+    const contract = inPlace(sql, { binding: binding('t'), build });
+    contract.builds.push({ ...transformation("SELECT 1 AS id, 'a' AS note").builds[0], id: 'first', outputs: ['early'] });
+    contract.exposes.push({ ...contract.exposes[0], exposeId: 'early', binding: binding('early') });
+    const { runs } = await here(contract).apply();
+    expect(runs.map(({ error, records_total }) => error ?? records_total)).toEqual([1, 1]);
   });
 
   it('may do without copies of what is consumed', async () => {

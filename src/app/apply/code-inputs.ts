@@ -9,14 +9,14 @@ import { openInput, openUpstream } from './sql-inputs.js';
 
 export function codeOf(attempt: Attempt, work: Programming): Code {
   const { repository, language, text: written, inputs, models } = work;
-  const { bench, contract, cookbook, recipe, options, upstreams = [] } = attempt;
+  const { contract, cookbook, recipe, options, services, signal, upstreams = [] } = attempt;
   const siblings = cookbook.recipes
     .filter(({ id }) => recipe.needs.some(({ build }) => build === id))
     .flatMap(({ outputs }) => outputs.filter((dataset) => !recipe.outputs.includes(dataset)))
     .map((dataset): Upstream => ({ contract, dataset, env: options.env }));
 
-  async function asFile(label: string, rows: Sql): Promise<{ name: string; path: string }> {
-    const path = `${bench.scratchPath()}.parquet`;
+  async function asFile(label: string, rows: Sql, bench = attempt.bench): Promise<{ name: string; path: string }> {
+    const path = `${attempt.bench.scratchPath()}.parquet`;
     const described = await bench.rows(sql`DESCRIBE SELECT * FROM ${rows}`);
     // DuckDB would write an integer of 128 bits as a double.
     const columns = described.map(([column, type]) => {
@@ -25,6 +25,16 @@ export function codeOf(attempt: Attempt, work: Programming): Code {
     });
     await bench.rows(sql`COPY (SELECT ${join(columns)} FROM ${rows}) TO ${text(path)} (FORMAT parquet)`);
     return { name: label, path };
+  }
+
+  /** On a workbench of its own, since one keeps a DuckDB file locked, and the code may write to that file. */
+  async function copyOf(label: string, upstream: Upstream): ReturnType<typeof asFile> {
+    const bench = await services.openWorkbench({ memoryLimit: options.memoryLimit, signal });
+    try {
+      return await asFile(label, await openUpstream({ ...attempt, bench }, upstream), bench);
+    } finally {
+      await bench.close();
+    }
   }
 
   return {
@@ -49,9 +59,7 @@ export function codeOf(attempt: Attempt, work: Programming): Code {
         if (names.includes(own)) continue;
         // A name that two products share goes with its product's.
         const isShared = all.some((other) => other !== upstream && other.dataset.name === own);
-        files.push(
-          await asFile(isShared ? `${upstream.contract.id}.${own}` : own, await openUpstream(attempt, upstream)),
-        );
+        files.push(await copyOf(isShared ? `${upstream.contract.id}.${own}` : own, upstream));
       }
       return files;
     },
