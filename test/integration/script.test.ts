@@ -266,7 +266,11 @@ require(${JSON.stringify(createRequire(import.meta.url).resolve('@duckdb/node-ap
   .then((connection) => connection.run('CREATE TABLE t AS FROM read_parquet($1)', [process.env.FLUID_INPUT]));`;
     const build = { ...IN_PLACE, outputs: ['t'], dependencies: [{ buildId: 'first' }] };
     const contract = inPlace(sql, { binding: binding('t'), build });
-    contract.builds.push({ ...transformation("SELECT 1 AS id, 'a' AS note").builds[0], id: 'first', outputs: ['early'] });
+    contract.builds.push({
+      ...transformation("SELECT 1 AS id, 'a' AS note").builds[0],
+      id: 'first',
+      outputs: ['early'],
+    });
     contract.exposes.push({ ...contract.exposes[0], exposeId: 'early', binding: binding('early') });
     const { runs } = await here(contract).apply();
     expect(runs.map(({ error, records_total }) => error ?? records_total)).toEqual([1, 1]);

@@ -53,7 +53,10 @@ async function requireOwnFiles(stack: Stack, folder: string, { files }: Services
     const path = `${folder}/${name}`;
     if (!text.startsWith(HEADING) || (await files.kindOf(path)) !== 'file') continue;
     if (!(await files.readText(path)).startsWith(HEADING.trim()))
-      throw new FluidError('usage', `${files.label(path)} was not written by fluid. Move it, or choose another folder.`);
+      throw new FluidError(
+        'usage',
+        `${files.label(path)} was not written by fluid. Move it, or choose another folder.`,
+      );
   }
 }
 
