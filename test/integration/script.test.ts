@@ -1,4 +1,5 @@
 import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runnerConformance } from '../../src/conformance/index.js';
@@ -104,6 +105,14 @@ for name, path in inputs.items():
     expect(await folder.rows()).toEqual([['1', 'a']]);
   });
 
+  it('runs in its repository with a Python that is named from the working folder', async () => {
+    const files = { 'jobs/make.py': PYTHON_ROWS, 'venv/python': `#!/bin/sh\nexec '${WITH_PYTHON.FLUID_PYTHON}' "$@"` };
+    const contract = coded('python', { model: 'make' }, { build: { repository: 'jobs' } });
+    const folder = here(contract, files, { FLUID_PYTHON: 'venv/python' });
+    chmodSync(join(folder.cwd, 'venv/python'), 0o755);
+    expect((await folder.apply()).error).toBeNull();
+  });
+
   it('gets parameters and arguments as text, and its own text as it was written', async () => {
     const odd = `$(touch made) "a" 'b'`;
     const sql = `#!${process.execPath}
@@ -184,6 +193,12 @@ require('fs').writeFileSync(\`\${FLUID_OUTPUT}/r.json\`, JSON.stringify(notes.ma
     expect(told).not.toContain('sesame');
   });
 
+  it('gets a warning for a secret among its arguments', async () => {
+    const contract = shell(writing('1,a'), {}, { args: [`--token=\${API_TOKEN}`] });
+    const { warnings } = await here(contract, {}, { API_TOKEN: 'sesame-42' }).apply();
+    expect(warnings).toEqual([expect.stringMatching(/parameters.args has a secret/)]);
+  });
+
   it('is ended with its children when the run is stopped', async () => {
     const folder = here(shell(`${writing('1,a')}sleep 600 & echo $! > pid.new; mv pid.new pid; wait`));
     const stop = new AbortController();
@@ -242,6 +257,25 @@ describe('a script that writes in place', () => {
     expect(await folder.rows('live/t.csv')).toHaveLength(2);
   });
 
+  it('may write to the DuckDB file that its input came from', async () => {
+    const binding = (table) => ({ platform: 'local', format: 'other', location: { path: 'w.duckdb', table } });
+    const sql = `#!${process.execPath}
+require(${JSON.stringify(createRequire(import.meta.url).resolve('@duckdb/node-api'))})
+  .DuckDBInstance.create(process.env.FLUID_OUTPUT)
+  .then((database) => database.connect())
+  .then((connection) => connection.run('CREATE TABLE t AS FROM read_parquet($1)', [process.env.FLUID_INPUT]));`;
+    const build = { ...IN_PLACE, outputs: ['t'], dependencies: [{ buildId: 'first' }] };
+    const contract = inPlace(sql, { binding: binding('t'), build });
+    contract.builds.push({
+      ...transformation("SELECT 1 AS id, 'a' AS note").builds[0],
+      id: 'first',
+      outputs: ['early'],
+    });
+    contract.exposes.push({ ...contract.exposes[0], exposeId: 'early', binding: binding('early') });
+    const { runs } = await here(contract).apply();
+    expect(runs.map(({ error, records_total }) => error ?? records_total)).toEqual([1, 1]);
+  });
+
   it('may do without copies of what is consumed', async () => {
     const binding = { platform: 'gcp', format: 'bigquery_table', location: { project: 'a', dataset: 'b', table: 'c' } };
     const files = { 'up.fluid.yaml': { ...shell('true', { binding, id: 'up' }), builds: undefined } };
@@ -281,6 +315,22 @@ describe("an MLPipeline's metrics", () => {
     expect([run.exitCode, verdicts(run)]).toEqual([exitCode, expected]);
     expect(existsSync(join(folder.cwd, 'out.parquet'))).toBe(exitCode === 0);
     if (expected.length > 0) expect(run.rules.find(({ id }) => id === 'churn.auc').expected).toBe('>= 0.8');
+  });
+
+  it('get a warning where the threshold of an error measure reads as a maximum', async () => {
+    const models = [{ ...model('m'), validation: { thresholds: { val_rmse: 5, mae: -5, glossary: 1 } } }];
+    const run = await here(shell(reporting('{"val_rmse": 500, "mae": -1, "glossary": 1}'), learning(models))).apply();
+    expect(run.warnings).toEqual([expect.stringContaining('m.val_rmse')]);
+  });
+
+  it('count no old rows as loaded where code that writes in place gives up on a bad model', async () => {
+    const more = { ...learning(), binding: localAt('t.csv', 'csv'), build: IN_PLACE };
+    const contract = shell(`echo '{"auc": 0.1, "recall": 1}' > "$FLUID_METRICS"`, more);
+    expect(await here(contract, { 't.csv': 'id,note\n1,a\n' }).apply()).toMatchObject({
+      exitCode: 1,
+      records_total: 0,
+      error: expect.stringMatching(/^churn.auc .*did not write t/s),
+    });
   });
 
   it('are asked of the build that the model names, or else of the last', async () => {

@@ -1,8 +1,8 @@
 // What the runners of the user's own code share: it is given inputs and places, and held to what it leaves there.
 import type { EndedProgram, Json, RunContext, Runner, RunResult, SchemaFingerprint } from '../../../../api/index.js';
-import { judgeMetrics } from './metrics.js';
+import { doubtsOf, judgeMetrics } from './metrics.js';
 import { liveOutputs, stagedOutputs } from './outputs.js';
-import { parametersOf, refuse } from './settings.js';
+import { parametersOf, refuse, warnOfSecretArguments } from './settings.js';
 import type { Handover, Named } from './variables.js';
 
 /** The code of one build, found and ready. */
@@ -33,6 +33,7 @@ export function codeRunner(
 ): Runner {
   async function run(context: RunContext): Promise<RunResult> {
     const launch = await find(context);
+    warnOfSecretArguments(context);
     const { inputs, ...stated } = parametersOf(context).values;
     const given = Object.fromEntries(Object.entries(stated).filter(([key]) => !ownKeys.includes(key)));
     const outputs = context.writesInPlace ? await liveOutputs(context) : stagedOutputs(context);
@@ -43,10 +44,18 @@ export function codeRunner(
       outputs: outputs.places,
       metrics,
     });
-    const tests = await judgeMetrics(context.code?.models ?? [], metrics);
+    const { models = [] } = context.code ?? {};
+    for (const doubt of doubtsOf(models)) context.log('warn', doubt);
+    const tests = await judgeMetrics(models, metrics);
+    const { runId } = context;
     // Code may well write nothing for a model that it knows to be bad, and the metric is then the cause to name.
     if (tests.every(({ status }) => status === 'passed')) await outputs.collect(failure);
-    return { runId: context.runId, state: 'succeeded', tests };
+    else if (context.writesInPlace) {
+      // The last run's rows must not count as loaded by this one.
+      const error = await outputs.collect(failure).catch(({ message }: Error) => message);
+      if (error) return { runId, state: 'failed', error, tests };
+    }
+    return { runId, state: 'succeeded', tests };
   }
 
   return {
