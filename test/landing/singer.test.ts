@@ -250,6 +250,14 @@ describe('settings', () => {
     );
   });
 
+  it('keep every digit of a long number', async () => {
+    const place = tapSite(tapping());
+    const written = JSON.stringify(tapping({ meltano: { config: 'NUMBERS' } }));
+    place.write('c.yaml', written.replace('"NUMBERS"', '{"a":9007199254740993,"b":0.12345678901234567891,"c":1.50}'));
+    await place.run({ output: ONE });
+    expect(place.calls()[0].config).toEqual({ a: '9007199254740993', b: '0.12345678901234567891', c: 1.5 });
+  });
+
   it('name the usual tap of the kind, and how to install it', async () => {
     const { error, error_code } = await tapSite(
       tapping({ source: { kind: 'salesforce' }, meltano: { tap: undefined } }),

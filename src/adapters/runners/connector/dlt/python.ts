@@ -29,8 +29,8 @@ function inEnvironment(folder: string | undefined): string | undefined {
 
 export async function pythonOf(context: RunContext): Promise<string> {
   const { variable, resolvePath } = context;
-  const named = textOption(context, 'python');
-  if (named === undefined) return variable('FLUID_PYTHON') ?? inEnvironment(variable('VIRTUAL_ENV')) ?? 'python3';
+  const named = textOption(context, 'python') ?? variable('FLUID_PYTHON');
+  if (named === undefined) return inEnvironment(variable('VIRTUAL_ENV')) ?? 'python3';
   const path = await resolvePath(named);
   return inEnvironment(path) ?? (/[/\\]/.test(named) ? path : named);
 }

@@ -44,7 +44,11 @@ export function readJson(entry: Entry): Json {
   if (entry.isMapping) return Object.fromEntries(entry.keys().map((key) => [key, readJson(entry.get(key))]));
   if (!(entry.value instanceof Spelled)) return entry.text() ?? null;
   const { value, spelling } = entry.value;
-  return typeof value === 'number' && Number.isInteger(value) && !Number.isSafeInteger(value) ? spelling : value;
+  if (typeof value !== 'number') return value;
+  // A number that a double would round goes on as text.
+  const digits = spelling.includes('.') ? spelling.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '') : '';
+  const isRounded = digits.length > 15 && String(value) !== spelling;
+  return isRounded || (Number.isInteger(value) && !Number.isSafeInteger(value)) ? spelling : value;
 }
 
 export function channelAt(kind: AlertChannel['kind'], target: Entry): AlertChannel {
