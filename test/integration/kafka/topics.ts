@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { runnerConformance } from '../../../src/conformance/index.js';
+import { dlqList } from '../../../src/index.js';
 import { createServices } from '../../../src/wiring.js';
 import { AT, counts, ID, KEY, NOTE, site } from '../../support/landing.js';
 import { KAFKA_PASSWORD } from '../../support/servers/kafka.js';
@@ -164,20 +165,31 @@ export function testTopics(kafka) {
     expect(await idsIn(product)).toEqual([2, 3]);
   });
 
-  it('stops at a message that cannot be decoded, or names those that it is told to skip', async () => {
+  it('takes a message that cannot be decoded to the DLQ, and stops at a delete that it cannot apply', async () => {
     const topic = await topicOn(kafka);
-    await topic.send(row(1), '{"id": 2, "note": "private', Buffer.from([0xff]), '[3]', row(4));
-    const product = site(fromTopic(kafka, topic.name));
-    for (const _ of [1, 2]) {
-      const { error } = await product.apply();
-      expect(error).toMatch(/partition 0, offset 1 /);
-      expect(error).not.toContain('private');
-    }
-    product.write('c.yaml', fromTopic(kafka, topic.name, { options: { skip_undecodable: true } }));
-    expect((await startFluid(product, 'apply', 'c.yaml').ended).output).toMatch(
-      /Skipped 3 messages .*offset 1.*offset 2.*offset 3/,
-    );
+    const contract = (more) => fromTopic(kafka, topic.name, { schema: [KEY, NOTE], ...more });
+    const product = site(contract({ quality: { onError: 'abort_run' } }));
+    await topic.send('[{"id": 3}]', row(1), '{"id": 2,\n"note": "private', Buffer.from([0xff]), row(4));
+    const refused = await product.apply();
+    expect(refused.error).toContain('abort_run');
+    expect(JSON.stringify(refused)).not.toContain('private');
+    product.write('c.yaml', contract());
+    expect(counts(await product.apply())).toEqual([5, 2, 3, 0]);
+
+    await topic.send([{ other: 1 }, null]);
+    for (const _ of [1, 2]) expect((await product.apply()).error).toMatch(/partition 0, offset 5 /);
+    await topic.send(Buffer.alloc(5));
+    product.write('c.yaml', contract({ options: { skip_undecodable: true } }));
+    expect(counts(await product.apply())).toEqual([2, 0, 2, 0]);
     expect(await idsIn(product)).toEqual([1, 4]);
+    const entries = await dlqList('c.yaml', product.context);
+    expect(entries.map(({ malformed }) => malformed.text.replace(/ \(.*\)/, '')).sort()).toEqual([
+      'partition 0, offset 0: [{"id": 3}]',
+      'partition 0, offset 2: {"id": 2,\\x0a"note": "private',
+      'partition 0, offset 3: \\xff',
+      'partition 0, offset 5: {"other":1}',
+      `partition 0, offset 6: ${'\\x00'.repeat(5)}`,
+    ]);
   });
 
   it('is refused after messages were lost to retention, or when it was made anew', async () => {

@@ -4,10 +4,11 @@ import type { Topic } from '../cluster/cluster.js';
 import type { Config } from '../connect/connector.js';
 import { removeTopics, type Site } from '../connect/site.js';
 import { Decoder } from '../decode/decoder.js';
+import { indispensable } from '../decode/exact.js';
 import { follow, replay } from '../land/drain.js';
 import { Feed } from '../land/feed.js';
 import { gapError, gapIn, placeIn, resumeAt } from '../land/place.js';
-import { Pump } from '../land/pump.js';
+import { Pump, type Route } from '../land/pump.js';
 import { textOption } from '../options.js';
 import { catchUp } from './catch-up.js';
 import { type Capture, captureName, configOf, historyTopic, snapshotModeOf } from './config.js';
@@ -70,7 +71,8 @@ function open({ context, cluster }: Capture, tables: Tables, topic: Topic): { pu
   const decoder = new Decoder(undefined, 'debezium.connector_config', context);
   const events = new Events(decoder, feeds, snapshotModeOf(context) !== 'no_data');
   const route = { cluster, topic, decoder, feeds: feeds.map(([feed]) => feed) };
-  return { events, pump: new Pump(context, { ...route, changesIn: (message) => events.changesIn(message) }) };
+  const changesIn: Route['changesIn'] = (message) => indispensable(() => events.changesIn(message));
+  return { events, pump: new Pump(context, { ...route, changesIn }) };
 }
 
 /** Gives a gap, where the connector turns out to have one. Nothing has then been changed. */

@@ -2,7 +2,7 @@
 import { FluidError, isMapping, type SourceField, type Tools } from '../../../../api/index.js';
 import type { Message } from '../cluster/records.js';
 import { readingOfConnect } from './connect-schema.js';
-import { parseExactly, Undecodable } from './exact.js';
+import { parseExactly, Undecodable, Unusable } from './exact.js';
 import { type RowReading, readNullable } from './logical.js';
 import { type Registry, readingById, utf8 } from './registry.js';
 
@@ -55,12 +55,15 @@ export class Decoder {
     this.#advice = `Name it as ${registryKey}.`;
   }
 
-  /** Fetches the schemas that these name: those of values, and those of tombstones' keys. */
-  async prepare(messages: readonly Message[]): Promise<void> {
+  /**
+   * Fetches the schemas that these name: those of values, and those of tombstones' keys. Any bytes that begin with a zero
+   * seem to name one, so with `isLenient` the lack of a registry is only a fault of those messages.
+   */
+  async prepare(messages: readonly Message[], { isLenient = false } = {}): Promise<void> {
     for (const { key, value } of messages) {
       const id = schemaIdOf(value ?? key);
       if (id === undefined || this.#byId.has(id)) continue;
-      if (this.#registry === undefined && value)
+      if (this.#registry === undefined && value && !isLenient)
         throw new FluidError('invalid-contract', `The messages have their schema in a registry. ${this.#advice}`);
       if (this.#registry === undefined) continue;
       const reading = await readingById(this.#registry, id, this.#tools).catch((error: unknown) =>
@@ -73,7 +76,7 @@ export class Decoder {
   decode(bytes: Buffer): Decoded {
     const id = schemaIdOf(bytes);
     if (id === undefined) return this.#decodeJson(utf8(bytes));
-    const schema = this.#byId.get(id) ?? new Undecodable('it names a schema, and there is no registry');
+    const schema = this.#byId.get(id) ?? new Unusable('it names a schema, and there is no registry');
     if (schema instanceof Undecodable) throw schema;
     return { value: schema.read(bytes.subarray(5)), schema };
   }

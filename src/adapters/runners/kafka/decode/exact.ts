@@ -10,6 +10,18 @@ const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 /** What is wrong with one message. Its text quotes nothing of it, since that may be personal. */
 export class Undecodable extends Error {}
 
+/** A fault that no mended row could make up for, as in a delete, or that lies in the settings. It stops a run. */
+export class Unusable extends Undecodable {}
+
+/** For a message that the run must not go on without. */
+export function indispensable<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Undecodable ? new Unusable(error.message) : error;
+  }
+}
+
 export function exactNumber(digits: string | bigint): number | string {
   const text = String(digits);
   return String(Number(text)) === text ? Number(text) : TAG + text;

@@ -2,7 +2,7 @@
 import { FluidError, type RunContext, type Tools } from '../../../../api/index.js';
 import { loginIn } from '../cluster/address.js';
 import { mappingOption, type Settings, settingsOf, textOf } from '../options.js';
-import { parseExactly, Undecodable } from './exact.js';
+import { parseExactly, Undecodable, Unusable } from './exact.js';
 import type { RowReading } from './logical.js';
 
 export interface Registry {
@@ -36,7 +36,7 @@ async function ask({ url, proof }: Registry, path: string, tools: Tools): Promis
   }
   if (status === 200 && typeof answer.schema === 'string') return answer;
   // Any other 404 is of a wrong address, which must not pass for a fault of the message.
-  if (answer.error_code === 40403) throw new Undecodable('the registry does not have its schema');
+  if (answer.error_code === 40403) throw new Unusable('the registry does not have its schema');
   throw new FluidError(
     status === 401 || status === 403 ? 'access-denied' : 'connection-failed',
     `The schema registry at ${url} answered ${path} with ${status} and no schema. ${textOf(answer.message)?.slice(0, 300) ?? ''}`.trim(),

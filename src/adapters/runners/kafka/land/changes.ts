@@ -2,7 +2,7 @@
 import { isMapping, type SourceField, type Stream } from '../../../../api/index.js';
 import type { Message } from '../cluster/records.js';
 import { type Decoded, type Decoder, fieldsOf, type Row, rowIn } from '../decode/decoder.js';
-import { spellExactly, Undecodable } from '../decode/exact.js';
+import { indispensable, spellExactly, Unusable } from '../decode/exact.js';
 import type { RowReading } from '../decode/logical.js';
 import { utf8 } from '../decode/registry.js';
 
@@ -42,9 +42,9 @@ function keyRow(bytes: Buffer, decoder: Decoder, { key: [only = '', second] }: S
 
 export function changeOfTombstone({ key }: Message, decoder: Decoder, stream: Stream): Change {
   if (stream.key.length === 0) return { is: 'unkeyed' };
-  const row = key ? keyRow(key, decoder, stream) : {};
+  const row = key ? indispensable(() => keyRow(key, decoder, stream)) : {};
   if (hasKey(row, stream)) return { is: 'delete', row };
-  throw new Undecodable(`it is a tombstone whose key is not the primary key of ${stream.expose}`);
+  throw new Unusable(`it is a tombstone whose key is not the primary key of ${stream.expose}`);
 }
 
 export function isEnvelope(value: unknown): value is Row & { readonly source: Row } {
@@ -66,12 +66,12 @@ export function changesOfEnvelope({ value, schema: outer }: Decoded, stream: Str
     case 'd':
       if (stream.key.length === 0) return [{ is: 'unkeyed' }];
       if (isMapping(before) && hasKey(before, stream)) return [{ is: 'delete', row: before, schema }];
-      throw new Undecodable(`it is a delete without the primary key of ${stream.expose}`);
+      throw new Unusable(`it is a delete without the primary key of ${stream.expose}`);
     case 't':
       return [{ is: 'truncate' }];
     case 'm':
       return [];
     default:
-      throw new Undecodable("its op is none of Debezium's");
+      throw new Unusable("its op is none of Debezium's");
   }
 }

@@ -1,4 +1,5 @@
 // One stream's changes since its last delivery, and its place in the topic.
+import { isUtf8 } from 'node:buffer';
 import { createHash, randomUUID } from 'node:crypto';
 import { rm, writeFile } from 'node:fs/promises';
 import { counted, FluidError, listed, type RunContext, type SourceField, type Stream } from '../../../../api/index.js';
@@ -6,7 +7,7 @@ import type { Offsets, Topic } from '../cluster/cluster.js';
 import { latestOf } from '../cluster/ranges.js';
 import type { Message } from '../cluster/records.js';
 import type { Row } from '../decode/decoder.js';
-import { exactNumber, spellExactly, Undecodable } from '../decode/exact.js';
+import { exactNumber, spellExactly, Unusable } from '../decode/exact.js';
 import { type Change, columnsOf, keyOf } from './changes.js';
 import { checkpointOf, placeIn } from './place.js';
 import { unavailableIn } from './unavailable.js';
@@ -14,6 +15,7 @@ import { unavailableIn } from './unavailable.js';
 /** The key that marks a delete among the lines. No message can know it. */
 const DELETED = `deleted_${randomUUID().replaceAll('-', '')}`;
 const MOST_INCOMPLETE = 10_000;
+const QUOTED_BYTES = 1 << 20;
 
 /** Columns that are filled where the expose declares them. */
 const ABOUT_MESSAGE: Readonly<Record<string, (message: Message) => unknown>> = {
@@ -21,6 +23,16 @@ const ABOUT_MESSAGE: Readonly<Record<string, (message: Message) => unknown>> = {
   _kafka_offset: ({ offset }) => exactNumber(offset),
   _kafka_timestamp: ({ timestamp }) => (timestamp < 0n ? null : new Date(Number(timestamp)).toJSON()),
 };
+
+/** On one line. What is text stays text, so that the hooks find what is personal in it. */
+function quoted(bytes: Buffer): string {
+  const kept = bytes.subarray(0, QUOTED_BYTES);
+  const escaped = (each: string): string => `\\x${each.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  const text = isUtf8(kept)
+    ? kept.toString().replace(/\p{Cc}/gu, escaped)
+    : kept.toString('latin1').replace(/[^ -~]/g, escaped);
+  return kept.length < bytes.length ? `${text}…` : text;
+}
 
 export class Feed {
   readonly stream: Stream;
@@ -78,17 +90,25 @@ export class Feed {
       const own: Row = this.#added.length > 0 || change.is === 'delete' ? { ...row } : row;
       for (const { name } of this.#added) own[name] = ABOUT_MESSAGE[name]?.(message);
       if (change.is === 'delete') own[DELETED] = true;
-      const line = `${spellExactly(own)}\n`;
-      this.#lines.push(line);
-      this.size += line.length;
+      this.#push(spellExactly(own));
     }
+  }
+
+  /** A line that is not JSON, which the write path rejects as it does one of a file. `fault` begins with a word. */
+  addMalformed(fault: string, bytes: Buffer | null): void {
+    this.#push(bytes ? `${fault}: ${quoted(bytes)}` : fault);
+  }
+
+  #push(line: string): void {
+    this.#lines.push(`${line}\n`);
+    this.size += line.length + 1;
   }
 
   /** A row that lacks a value is held back, and owed until a later change to its key makes up for it. */
   #isWhole(row: Row, isDelete: boolean): boolean {
     const lacking = isDelete ? [] : unavailableIn(row);
     if (lacking.length === 0 && this.isComplete) return true;
-    if (this.stream.key.length === 0) throw new Undecodable(`it lacks the unchanged value of ${listed(lacking)}`);
+    if (this.stream.key.length === 0) throw new Unusable(`it lacks the unchanged value of ${listed(lacking)}`);
     const key = createHash('sha256').update(keyOf(row, this.stream)).digest('base64url').slice(0, 22);
     if (lacking.length === 0) this.#incomplete.delete(key);
     else this.#incomplete.add(key);

@@ -4,7 +4,7 @@ import type { Cluster, Offsets, Topic } from '../cluster/cluster.js';
 import { rangesOf } from '../cluster/ranges.js';
 import type { Message } from '../cluster/records.js';
 import type { Decoder } from '../decode/decoder.js';
-import { Undecodable } from '../decode/exact.js';
+import { Undecodable, Unusable } from '../decode/exact.js';
 import { flagOption, numberOption } from '../options.js';
 import type { Change } from './changes.js';
 import type { Feed } from './feed.js';
@@ -38,7 +38,7 @@ export class Pump {
   readonly #batchRows: number;
   readonly #skips: boolean;
   readonly #offsets: bigint[];
-  #skipped: string[] = [];
+  #faults: string[] = [];
   #waitingSince: number | undefined;
 
   constructor(context: RunContext, route: Route) {
@@ -78,7 +78,7 @@ export class Pump {
       await this.#context.sleep(waitMilliseconds);
     }
     for (const { partition, messages, next } of fetched ?? []) {
-      await decoder.prepare(messages);
+      await decoder.prepare(messages, { isLenient: this.#skips });
       for (const message of messages) {
         const fault = this.#take(message);
         if (fault) await this.#stopAt(fault);
@@ -104,16 +104,19 @@ export class Pump {
 
   /** Gives what is wrong with a message that must not be passed over. */
   #take(message: Message): string | undefined {
-    const { partition, offset } = message;
+    const { partition, offset, key, value } = message;
+    const { feeds } = this.route;
+    const isNewTo = ({ from }: Feed): boolean => offset >= (from[partition] ?? 0n);
     try {
-      for (const [feed, change] of this.route.changesIn(message))
-        if (offset >= (feed.from[partition] ?? 0n)) feed.add(change, message);
+      for (const [feed, change] of this.route.changesIn(message)) if (isNewTo(feed)) feed.add(change, message);
       return undefined;
     } catch (error) {
       if (!(error instanceof Undecodable)) throw error;
       const fault = `partition ${partition}, offset ${offset} (${error.message})`;
-      if (!this.#skips) return fault;
-      this.#skipped.push(fault);
+      if (error instanceof Unusable && !this.#skips) return fault;
+      this.#faults.push(fault);
+      // Among several tables it may be any one's, and another's hooks would not know what is personal in it.
+      for (const feed of feeds.filter(isNewTo)) feed.addMalformed(fault, feeds.length === 1 ? (value ?? key) : null);
       return undefined;
     }
   }
@@ -122,19 +125,19 @@ export class Pump {
     await this.land();
     throw new FluidError(
       'load-refused',
-      `A message of ${this.route.topic.name} cannot be decoded: ${fault}. To go on without such messages, set ${this.#context.engine}.skip_undecodable.`,
+      `A message of ${this.route.topic.name} cannot be used: ${fault}. To reject such messages as malformed rows and go on, set ${this.#context.engine}.skip_undecodable.`,
     );
   }
 
   /** Lands the feeds that have changes. At the end of a run the others too, so that their offsets move on. */
   async land({ isLast = false } = {}): Promise<void> {
     const { topic, feeds } = this.route;
-    if (this.#skipped.length > 0)
+    if (this.#faults.length > 0)
       this.#context.log(
         'warn',
-        `Skipped ${counted(this.#skipped.length, 'message')} of ${topic.name} that cannot be decoded: ${listed(this.#skipped, 20)}.`,
+        `Could not decode ${counted(this.#faults.length, 'message')} of ${topic.name}: ${listed(this.#faults, 20)}.`,
       );
-    this.#skipped = [];
+    this.#faults = [];
     this.#waitingSince = undefined;
     for (const feed of feeds) if (isLast || feed.hasChanges) await feed.land(topic, this.#offsets);
   }

@@ -4,7 +4,7 @@ import type { Cluster, Offsets, Topic } from '../cluster/cluster.js';
 import { messagesOf, startOfLast } from '../cluster/ranges.js';
 import type { Message } from '../cluster/records.js';
 import { type Decoder, rowIn } from '../decode/decoder.js';
-import { Undecodable } from '../decode/exact.js';
+import { Undecodable, Unusable } from '../decode/exact.js';
 import { flagOption } from '../options.js';
 import { type Change, changeOfTombstone, changesOfEnvelope, columnsOf, isEnvelope } from './changes.js';
 import { Feed } from './feed.js';
@@ -31,9 +31,9 @@ function changesOf(message: Message, { context, decoder }: Reader, stream: Strea
   if (context.mode !== 'cdc' || !isEnvelope(decoded.value))
     return [{ is: 'upsert', row: rowIn(decoded.value), schema: decoded.schema }];
   // Debezium writes a decimal as base64 and a time as a number, which could pass for values of their columns.
-  if (decoded.schema === undefined) throw new Undecodable("it is an event of Debezium's without its schema");
+  if (decoded.schema === undefined) throw new Unusable("it is an event of Debezium's without its schema");
   if (decoded.value.op === 't' && topic.ends.length > 1)
-    throw new Undecodable('it is a TRUNCATE, which has no order among the messages of other partitions');
+    throw new Unusable('it is a TRUNCATE, which has no order among the messages of other partitions');
   return changesOfEnvelope(decoded, stream);
 }
 
@@ -61,7 +61,7 @@ export async function columnsInTopic(reader: Reader, stream: Stream, name: strin
   const topic = await requireTopic(cluster, name, true);
   const fields = new Map<string, SourceField>();
   for await (const messages of messagesOf(cluster, topic, startOfLast(topic, SAMPLED_MESSAGES), context)) {
-    await decoder.prepare(messages);
+    await decoder.prepare(messages, { isLenient: flagOption(context, 'skip_undecodable') });
     for (const message of messages) {
       try {
         for (const change of changesOf(message, reader, stream, topic)) {
