@@ -205,6 +205,8 @@ export function testDebezium(kafka, postgres) {
     product.write('c.yaml', product.contract({ streams: ['u'] }));
     expect((await product.apply()).error).toMatch(/not been reading all.*--full-refresh/);
     product.write('c.yaml', product.contract());
+    sql('ALTER TABLE t RENAME TO old; ALTER TABLE u RENAME TO t');
+    expect((await product.apply()).error).toMatch(/made .*\.t anew.*--full-refresh/);
     const { removed } = await teardown('c.yaml', product.context);
     expect(removed.map((each) => each.replace(/ \S+$/, ''))).toEqual([
       'the connector',

@@ -7,7 +7,7 @@ import { Decoder } from '../decode/decoder.js';
 import { indispensable } from '../decode/exact.js';
 import { follow, replay } from '../land/drain.js';
 import { Feed } from '../land/feed.js';
-import { gapError, gapIn, placeIn, resumeAt } from '../land/place.js';
+import { gapError, gapIn, type Place, placeIn, resumeAt } from '../land/place.js';
 import { Pump, type Route } from '../land/pump.js';
 import { textOption } from '../options.js';
 import { catchUp } from './catch-up.js';
@@ -35,6 +35,10 @@ export async function removeCapture({ context, cluster, origin, own }: Capture, 
   return [...connectors, ...(await removeTopics(cluster, [own, historyTopic(own)])), ...(await origin.release())];
 }
 
+function idsOf(tables: Tables): Place['tables'] {
+  return Object.fromEntries([...tables.values()].map((table) => [spellTable(table), table.id ?? null]));
+}
+
 /** Why the changes in the topic would not make the exposes equal to their tables. */
 async function gapOf(
   { context, origin, own }: Capture,
@@ -47,8 +51,13 @@ async function gapOf(
       ? `The topic ${own} is gone, as after a teardown, and with it the changes since the last run.`
       : undefined;
   const wanted = snapshotModeOf(context) === 'no_data' ? [] : [...tables.values()].map(spellTable);
-  const added = wanted.filter((table) => places.some((place) => place && !place.tables.includes(table)));
+  const added = wanted.filter((table) => places.some((place) => place && !Object.hasOwn(place.tables, table)));
   if (added.length > 0) return `The connector has not been reading ${listed(added)}.`;
+  // The log has no deletes for a dropped table's rows, and the publication does not take on the new table.
+  const remade = Object.entries(idsOf(tables))
+    .filter(([table, id]) => places.some((place) => (place?.tables[table] ?? id) !== id))
+    .map(([table]) => table);
+  if (remade.length > 0) return `The database has made ${listed(remade)} anew since the last run.`;
   const gap = places.map((place) => gapIn(topic, place ?? { topicId: topic.id, offsets: [] })).find(Boolean);
   return gap ?? (topic.ends.some((end) => end > 0n) ? origin.loss() : undefined);
 }
@@ -63,7 +72,7 @@ function lacksSnapshot(context: RunContext, topic: Topic, held: Config | undefin
 }
 
 function open({ context, cluster }: Capture, tables: Tables, topic: Topic): { pump: Pump; events: Events } {
-  const captured = [...new Set([...tables.values()].map(spellTable))].sort();
+  const captured = idsOf(tables);
   const feeds = [...tables].map(
     ([stream, table]) =>
       [new Feed(context, stream, resumeAt(topic, placeIn(stream.checkpoint)), captured), table] as const,

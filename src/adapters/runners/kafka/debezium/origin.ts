@@ -8,6 +8,8 @@ export interface Table {
   /** In MySQL and MariaDB, the database. */
   readonly schema: string;
   readonly name: string;
+  /** A table that is made anew has another. */
+  readonly id?: number;
 }
 
 /** What shows that a run has caught up. */

@@ -99,7 +99,7 @@ export async function openPostgres(context: RunContext, database: Database, own:
       const table = await find(stream);
       requireCapturable(table, stream);
       if (theirs !== undefined) await requirePublished(table, theirs);
-      return { schema: table.schema, name: table.name };
+      return { schema: table.schema, name: table.name, id: table.id };
     },
     columnsOf: async (stream) => session.rows<SourceField>(COLUMNS, String((await find(stream)).id)),
     config: {

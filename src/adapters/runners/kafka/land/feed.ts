@@ -9,7 +9,7 @@ import type { Message } from '../cluster/records.js';
 import type { Row } from '../decode/decoder.js';
 import { exactNumber, spellExactly, Unusable } from '../decode/exact.js';
 import { type Change, columnsOf, keyOf } from './changes.js';
-import { checkpointOf, placeIn } from './place.js';
+import { checkpointOf, type Place, placeIn } from './place.js';
 import { unavailableIn } from './unavailable.js';
 
 /** The key that marks a delete among the lines. No message can know it. */
@@ -41,7 +41,7 @@ export class Feed {
   /** The characters of the rows that wait. */
   size = 0;
   readonly #context: RunContext;
-  readonly #tables: readonly string[];
+  readonly #tables: Place['tables'];
   readonly #incomplete: Set<string>;
   readonly #lacking = new Set<string>();
   readonly #added: readonly SourceField[];
@@ -53,7 +53,7 @@ export class Feed {
   #mayHoldRows: boolean;
   #unkeyed = 0;
 
-  constructor(context: RunContext, stream: Stream, from: Offsets, tables: readonly string[] = []) {
+  constructor(context: RunContext, stream: Stream, from: Offsets, tables: Place['tables'] = {}) {
     this.#context = context;
     this.stream = stream;
     this.from = from;

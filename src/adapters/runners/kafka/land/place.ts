@@ -1,14 +1,14 @@
 // A stream's checkpoint, and whether a topic can still be read from there.
 import { FluidError, type Json } from '../../../../api/index.js';
 import type { Offsets, Topic } from '../cluster/cluster.js';
-import { settingsOf } from '../options.js';
+import { type Settings, settingsOf } from '../options.js';
 
 export interface Place {
   readonly topicId: string;
   /** The next to read. */
   readonly offsets: Offsets;
-  /** The tables that the connector captured. */
-  readonly tables: readonly string[];
+  /** The tables that the connector captured, each with the database's id for it, or null. */
+  readonly tables: Settings;
   /** Hashes of the keys whose last change lacked a value, and so did not land. */
   readonly incomplete: readonly string[];
 }
@@ -20,14 +20,14 @@ export function placeIn(checkpoint: Json | undefined): Place | undefined {
   const { topicId, offsets, tables, incomplete } = settingsOf(checkpoint);
   if (typeof topicId !== 'string' || !texts(offsets).every((offset) => /^\d+$/.test(offset)))
     throw gapError("The stream's checkpoint is not one of a topic.");
-  return { topicId, offsets: texts(offsets).map(BigInt), tables: texts(tables), incomplete: texts(incomplete) };
+  return { topicId, offsets: texts(offsets).map(BigInt), tables: settingsOf(tables), incomplete: texts(incomplete) };
 }
 
 export function checkpointOf({ topicId, offsets, tables, incomplete }: Place): Json {
   return {
     topicId,
     offsets: offsets.map(String),
-    ...(tables.length > 0 && { tables: [...tables] }),
+    ...(Object.keys(tables).length > 0 && { tables }),
     ...(incomplete.length > 0 && { incomplete: [...incomplete] }),
   };
 }
