@@ -84,6 +84,14 @@ function open({ context, cluster }: Capture, tables: Tables, topic: Topic): { pu
   return { events, pump: new Pump(context, { ...route, changesIn }) };
 }
 
+function warnOfSnapshot({ log, deployment }: RunContext): void {
+  const next =
+    deployment.mode === 'embedded'
+      ? 'An embedded worker ends with its run, and the next starts the snapshot again, so take a long one without --follow.'
+      : 'The next run lands the rest.';
+  log('warn', `The run ended during a snapshot, so not all rows have landed. ${next}`);
+}
+
 /** Gives a gap, where the connector turns out to have one. Nothing has then been changed. */
 async function landFrom(capture: Capture, site: Site, tables: Tables, topic: Topic): Promise<string | undefined> {
   const { context, origin } = capture;
@@ -103,6 +111,7 @@ async function landFrom(capture: Capture, site: Site, tables: Tables, topic: Top
     // Debezium cannot fetch a value from a row that has been deleted since, and that delete comes before a new mark.
     if (owing()) await catchUp(origin.proof, reading);
     await pump.land({ isLast: true });
+    if (events.isInSnapshot) warnOfSnapshot(context);
     const error = owing()?.incompleteError();
     return error && Promise.reject(error);
   });

@@ -15,6 +15,8 @@ export class Events {
   /** As the text of its bytes. */
   lastMark: unknown;
   hasSnapshotEnded = false;
+  /** Whether the last that was read is part of a snapshot that has more to come. */
+  isInSnapshot = false;
   readonly #decoder: Decoder;
   readonly #tables: readonly (readonly [Feed, string])[];
   readonly #takesRows: boolean;
@@ -42,6 +44,8 @@ export class Events {
     if (!isEnvelope(value))
       return isMapping(value) && value.aggregate_type === 'Initial Snapshot' ? this.#ofSnapshot(value, offset) : [];
     this.news++;
+    // The rows of an incremental snapshot come among the changes, and have no such end.
+    this.isInSnapshot = value.op === 'r' && value.source.snapshot !== 'incremental';
     if (value.op === 'm' && isMapping(value.message)) this.lastMark = value.message.content;
     const { schema, db, table } = value.source;
     return this.#feedsOf(`${schema ?? db}.${table}`).flatMap((feed) =>
@@ -50,6 +54,7 @@ export class Events {
   }
 
   #ofSnapshot({ type, additional_data: details }: Row, offset: bigint): Changes {
+    this.isInSnapshot = ['STARTED', 'IN_PROGRESS', 'TABLE_SCAN_COMPLETED'].includes(String(type));
     if (type === 'STARTED' && this.#takesRows)
       this.#unscanned = this.#tables.map(([feed]) => feed).filter(({ from: [first = 0n] }) => first <= offset);
     if (type === 'COMPLETED') {
