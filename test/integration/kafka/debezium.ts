@@ -307,7 +307,8 @@ export function testDebezium(kafka, postgres) {
 
   it('refuses a table that it could not follow, or that publishing would break, and reserves nothing', async () => {
     const product = capturing(
-      `${PLAIN} CREATE TABLE bare (id bigint); CREATE TABLE other (id bigint, note text PRIMARY KEY)`,
+      `${PLAIN} CREATE TABLE bare (id bigint); CREATE TABLE other (id bigint, note text PRIMARY KEY);
+      CREATE TABLE derived (id bigint PRIMARY KEY, note text GENERATED ALWAYS AS ('x') STORED)`,
     );
     async function errorOf(more, own) {
       product.write('c.yaml', product.contract(more, own));
@@ -315,6 +316,7 @@ export function testDebezium(kafka, postgres) {
     }
     expect(await errorOf({ streams: ['bare'] })).toContain('has no replica identity');
     expect(await errorOf({ streams: ['other'] })).toContain('logs its deletes without id');
+    expect(await errorOf({ streams: ['derived'] })).toContain('generates note');
     expect(await errorOf({ streams: ['othe'] })).toContain('Did you mean "other"');
     expect(await errorOf({}, { connector_config: { 'publication.name': 'none' } })).toContain(
       'does not have all the changes',

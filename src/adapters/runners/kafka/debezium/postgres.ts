@@ -11,6 +11,7 @@ interface Listed extends Table {
   readonly isLogged: boolean;
   /** The columns that the log has of a deleted row. */
   readonly identity: string[];
+  readonly generated: string[];
 }
 
 const TABLES = `
@@ -18,7 +19,8 @@ const TABLES = `
     SELECT a.attname::text FROM pg_attribute a
     WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND (c.relreplident = 'f' OR EXISTS (
       SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indimmediate AND a.attnum = ANY (i.indkey)
-        AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END))) AS identity
+        AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END))) AS identity,
+    ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '') AS generated
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p') AND n.nspname !~ '^(pg_|information_schema$)' ORDER BY 2, 3`;
 
@@ -26,7 +28,7 @@ const COLUMNS = `
   SELECT attname AS name, format_type(atttypid, atttypmod) AS type FROM pg_attribute
   WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
-function requireCapturable(table: Listed, { key, expose }: Stream): void {
+function requireCapturable(table: Listed, { key, expose, columns }: Stream): void {
   const refuse = (problem: string): never => {
     throw new FluidError('load-refused', `${spellTable(table)} ${problem}`);
   };
@@ -40,6 +42,13 @@ function requireCapturable(table: Listed, { key, expose }: Stream): void {
   if (lacking.length > 0)
     refuse(
       `logs its deletes without ${listed(lacking)}, by which ${expose} is merged. ${remedy}, or use its own primary key.`,
+    );
+  const unlogged = table.generated.filter((each) =>
+    columns.some(({ name }) => name.toLowerCase() === each.toLowerCase()),
+  );
+  if (unlogged.length > 0)
+    refuse(
+      `generates ${listed(unlogged)}, which its log leaves out. Take that out of ${expose}, and name it as column.exclude.list in debezium.connector_config.`,
     );
 }
 
