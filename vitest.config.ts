@@ -17,8 +17,8 @@ const integration = { ...shared, globalSetup, testTimeout: 600_000 };
 /** The files that start a JVM or an object store. CI runs them one at a time, beside the others. */
 const HEAVY = 'test/integration/{spark,trino,athena,iceberg,kafka,debezium,s3,secrets,doctor-servers}*.test.ts';
 
-/** The light files that take minutes. One that began last would leave a core idle until it ended. */
-const LONG = /integration\/(landing-crashes|console|dbt|dlt|meltano|airbyte)/;
+/** The files that take minutes. One that began last would leave a core idle until it ended. */
+const LONG = /integration\/(kafka|landing-crashes|round-trip|console|dbt|dlt|meltano|airbyte)/;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
